@@ -1,0 +1,59 @@
+cmake_minimum_required(VERSION 3.20)
+project(rockelm LANGUAGES CXX)
+
+option(ROCKELM_WERROR "Treat compiler warnings as errors" OFF)
+option(ROCKELM_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED PATH_SUFFIXES pybind11/share/cmake/pybind11)
+find_package(Threads REQUIRED)
+
+# A conda or system Eigen wins over the cmeel-eigen wheel. Asking for version 3.4 would reject Eigen 5.
+find_package(Eigen3 CONFIG QUIET)
+if(NOT Eigen3_FOUND)
+  find_package(Eigen3 CONFIG REQUIRED PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+endif()
+if(Eigen3_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "rockelm needs Eigen 3.4 or later; found ${Eigen3_VERSION} in ${Eigen3_DIR}")
+endif()
+
+include_directories(cpp)
+add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
+if(ROCKELM_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(ROCKELM_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
+file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS cpp/*_simd.cpp)
+list(REMOVE_ITEM sources ${vector_sources})
+
+pybind11_add_module(_core MODULE NO_EXTRAS ${sources})
+target_link_libraries(_core PRIVATE Eigen3::Eigen Threads::Threads)
+target_compile_definitions(_core PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
+file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+set_source_files_properties(${binding_sources} PROPERTIES COMPILE_OPTIONS -O1)
+
+# The Eigen-free *_simd.cpp files are compiled once per instruction set: see cpp/linalg/dispatch.hpp.
+function(add_instruction_set name)
+  add_library(${name} OBJECT ${vector_sources})
+  target_compile_definitions(${name} PRIVATE ROCKELM_ISA=${name})
+  target_compile_options(${name} PRIVATE -ffp-contract=fast ${ARGN})
+  target_link_libraries(_core PRIVATE ${name})
+endfunction()
+
+add_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_instruction_set(avx2 -mavx2 -mfma)
+  add_instruction_set(avx512 -mavx512f -mavx512dq -mfma)
+endif()
+
+install(TARGETS _core DESTINATION rockelm)

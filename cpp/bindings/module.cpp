@@ -1,0 +1,9 @@
+#include "bindings/common.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() =
+      "The C++ core. A matrix has one column per data row, so Python passes and receives transposes.";
+  rockelm::bind_runtime(module);
+  rockelm::bind_features(module);
+  rockelm::bind_twin(module);
+}

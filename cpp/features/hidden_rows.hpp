@@ -1,0 +1,37 @@
+#pragma once
+
+#include "features/layer.hpp"
+
+namespace rockelm {
+
+// The hidden matrix of some rows of a table: kept if it fits `budget_bytes`, and otherwise mapped
+// again on every pass. Both give the same columns in the same order.
+class HiddenRows {
+ public:
+  // `first` counts within the chosen rows.
+  using BlockVisitor = std::function<void(const MatrixView& hidden, Index first)>;
+  using TileVisitor = std::function<void(const MatrixView& hidden, Index first, Index chunk)>;
+
+  HiddenRows(const Table& table, const Layer& layer, Indices rows, double budget_bytes,
+             const Runtime& runtime);
+
+  const Layer& layer() const { return layer_; }
+  Index count() const { return rows_.size(); }
+
+  // Visits rows [first, first + count) in large blocks, in order, on the caller's thread.
+  void for_each_block(Index first, Index count, const BlockVisitor& visit) const;
+
+  // Visits all rows in cache-sized tiles. Chunks run in parallel, each one's tiles in order. Their
+  // number does not depend on the threads, so sums kept per chunk are reproducible.
+  Index chunks() const;
+  void for_each_tile(const TileVisitor& visit) const;
+
+ private:
+  const Table& table_;
+  const Layer& layer_;
+  const Runtime& runtime_;
+  Indices rows_;
+  Matrix kept_;
+};
+
+}  // namespace rockelm

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstring>
+
+#include "linalg/types.hpp"
+
+namespace rockelm {
+
+// A read-only view of the caller's rows, strided or CSR, widened to double one row at a time.
+struct Table {
+  using Reader = void (*)(const char* source, Index step, Index count, double* out);
+
+  template <class Scalar>
+  static void read(const char* source, Index step, Index count, double* out) {
+    for (Index j = 0; j < count; ++j) {
+      Scalar value;
+      std::memcpy(&value, source + j * step, sizeof value);  // the source may be unaligned
+      out[j] = double(value);
+    }
+  }
+
+  struct IntegerArray {
+    const void* data = nullptr;
+    bool wide = false;
+
+    Index operator[](Index i) const {
+      return wide ? static_cast<const std::int64_t*>(data)[i] : static_cast<const std::int32_t*>(data)[i];
+    }
+  };
+
+  Index rows = 0, columns = 0;
+  const char* values = nullptr;
+  Reader reader = nullptr;
+  Index row_step = 0, value_step = 0;  // in bytes
+  IntegerArray row_starts, column_of;  // CSR only
+
+  bool sparse() const { return row_starts.data != nullptr; }
+
+  // Calls visit(column, value) for each cell that is not zero.
+  template <class Visit>
+  void for_each_entry(Index row, Visit visit) const {
+    constexpr Index kBatch = 64;
+    double batch[kBatch];
+    const Index end = sparse() ? row_starts[row + 1] : columns;
+    for (Index first = sparse() ? row_starts[row] : 0; first < end; first += kBatch) {
+      const Index count = std::min(kBatch, end - first);
+      reader(values + row * row_step + first * value_step, value_step, count, batch);
+      for (Index k = 0; k < count; ++k) {
+        if (batch[k] != 0) visit(sparse() ? column_of[first + k] : first + k, batch[k]);
+      }
+    }
+  }
+
+  void copy_row(Index row, double* out) const {
+    if (!sparse()) return reader(values + row * row_step, value_step, columns, out);
+    std::fill_n(out, columns, 0.0);
+    for_each_entry(row, [&](Index column, double value) { out[column] = value; });
+  }
+};
+
+}  // namespace rockelm

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "linalg/runtime.hpp"
+
+namespace rockelm {
+
+// A = L L' for a positive semi-definite A, given by its lower triangle. Where rounding leaves A
+// indefinite, its diagonal is raised by the least power of 100 that repairs it.
+class Cholesky {
+ public:
+  Cholesky() = default;
+  Cholesky(const MatrixView& matrix, const Runtime& runtime);
+
+  Vector solve(const VectorView& b) const { return solve_upper(solve_lower(b)); }
+  Vector solve_lower(Vector b) const;
+  Vector solve_upper(Vector b) const;
+
+  // columns = L^-1 columns
+  void whiten(MatrixRef columns, const Runtime& runtime) const;
+
+ private:
+  Matrix lower_;
+};
+
+}  // namespace rockelm

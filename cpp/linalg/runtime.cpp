@@ -1,0 +1,102 @@
+#include "linalg/runtime.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <fstream>
+#include <future>
+#include <mutex>
+
+namespace rockelm {
+namespace {
+
+constexpr std::chrono::milliseconds kPollInterval{100};  // a contended poll costs 5 ms
+
+struct Cancelled {};
+
+double machine_bytes() {
+  const double physical = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
+  double container = 0;
+  return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(physical, container) : physical;
+}
+
+}  // namespace
+
+Runtime::Runtime(int threads, double memory_bytes, std::function<void()> poll,
+                 std::function<void(double)> progress)
+    : threads_(std::max(threads, 1)),
+      memory_bytes_(memory_bytes),
+      poll_(std::move(poll)),
+      progress_(std::move(progress)) {}
+
+void Runtime::check() const {
+  if (cancelled_) throw Cancelled();
+  if (std::this_thread::get_id() != owner_ || Clock::now() - last_poll_ < kPollInterval) return;
+  poll_();
+  last_poll_ = Clock::now();
+}
+
+void Runtime::report(double residual) const {
+  check();
+  if (progress_ && std::this_thread::get_id() == owner_) progress_(residual);
+}
+
+void Runtime::parallel_for(Index tasks, const std::function<void(Index)>& body) const {
+  std::atomic<Index> next{0};
+  const auto work = [&] {
+    for (Index task = next++; task < tasks; task = next++) {
+      check();
+      body(task);
+    }
+  };
+  const Index helpers = std::min<Index>(threads_, tasks) - 1;
+  if (helpers < 1 || inside_loop_.exchange(true)) return work();
+
+  std::exception_ptr failure;
+  const auto guarded = [&](const auto& step) {
+    try {
+      step();
+    } catch (...) {
+      if (!cancelled_.exchange(true)) failure = std::current_exception();
+    }
+  };
+  std::vector<std::future<void>> running;
+  guarded([&] {
+    for (Index i = 0; i < helpers; ++i) running.push_back(std::async(std::launch::async, guarded, work));
+    work();
+    for (auto& helper : running) {
+      while (helper.wait_for(kPollInterval) != std::future_status::ready) check();
+    }
+  });
+  running.clear();  // joins
+  inside_loop_ = cancelled_ = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Runtime::parallel_ranges(Index total, Index piece, const std::function<void(Index, Index)>& body) const {
+  parallel_for(ceil_div(total, piece),
+               [&](Index task) { body(task * piece, std::min(piece, total - task * piece)); });
+}
+
+void require_memory(double bytes, const std::string& what, const std::string& remedy) {
+  static const double available = machine_bytes();
+  if (bytes <= 0.8 * available) return;
+  char sizes[128];
+  std::snprintf(sizes, sizeof sizes, " would need %.1f GB of memory, and this machine has %.1f GB. ",
+                bytes / 1e9, available / 1e9);
+  throw std::invalid_argument(what + sizes + remedy);
+}
+
+Matrix large_matrix(Index rows, Index columns) {
+  Matrix matrix(rows, columns);
+#ifdef MADV_HUGEPAGE
+  constexpr std::uintptr_t page = 2 << 20;
+  const auto start = (std::uintptr_t(matrix.data()) + page - 1) / page * page;
+  const auto end = std::uintptr_t(matrix.data() + matrix.size());
+  if (end > start + page) madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);
+#endif
+  return matrix;
+}
+
+}  // namespace rockelm

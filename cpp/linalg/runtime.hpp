@@ -1,0 +1,52 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <functional>
+#include <thread>
+
+#include "linalg/types.hpp"
+
+namespace rockelm {
+
+// What one call may use, and its link to the caller. Threads live only inside `parallel_for`, so a
+// fork between calls inherits no locks.
+class Runtime {
+ public:
+  // `poll` throws to interrupt. It and `progress` run only on the thread that built the runtime.
+  Runtime(int threads, double memory_bytes, std::function<void()> poll, std::function<void(double)> progress);
+
+  int threads() const { return threads_; }
+  double memory_bytes() const { return memory_bytes_; }
+
+  // Throws if the work should stop. Cheap, and callable from any thread.
+  void check() const;
+
+  // Reports one solver step and the quantity that it compares with its tolerance.
+  void report(double residual) const;
+
+  // Runs body(task) for each task in [0, tasks). A nested call runs on its caller's thread.
+  void parallel_for(Index tasks, const std::function<void(Index)>& body) const;
+
+  // Runs body(first, count) over [0, total) in pieces of `piece`.
+  void parallel_ranges(Index total, Index piece, const std::function<void(Index, Index)>& body) const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  int threads_;
+  double memory_bytes_;
+  std::function<void()> poll_;
+  std::function<void(double)> progress_;
+  std::thread::id owner_ = std::this_thread::get_id();
+  mutable Clock::time_point last_poll_ = Clock::now();
+  mutable std::atomic<bool> inside_loop_{false}, cancelled_{false};
+};
+
+// Refuses a job that needs more than the machine has. The message is `what`, the sizes, then `remedy`.
+void require_memory(double bytes, const std::string& what, const std::string& remedy);
+
+// An uninitialised matrix, on huge pages where the system has them: first touch is several times cheaper.
+Matrix large_matrix(Index rows, Index columns);
+
+}  // namespace rockelm

@@ -1,0 +1,43 @@
+"""Classifiers for data with wrong labels, outliers, noisy features and missing values."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._hidden_layer import HiddenLayer as HiddenLayer
+    from ._soft_scaler import SoftScaler as SoftScaler
+    from ._twin.general import TwinELM as TwinELM
+    from ._twin.hinge import CL1FTELM as CL1FTELM
+    from ._twin.hinge import FTELM as FTELM
+    from ._twin.hinge import TELM as TELM
+    from ._twin.hinge import TWSVM as TWSVM
+    from ._twin.smooth import CWTELM as CWTELM
+    from ._twin.smooth import FRTELM as FRTELM
+    from ._twin.smooth import SFRSTELM as SFRSTELM
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that a program pays only for the models it runs.
+_EXPORTS = {
+    "_hidden_layer": ["HiddenLayer"],
+    "_soft_scaler": ["SoftScaler"],
+    "_twin.general": ["TwinELM"],
+    "_twin.hinge": ["TELM", "FTELM", "CL1FTELM", "TWSVM"],
+    "_twin.smooth": ["SFRSTELM", "FRTELM", "CWTELM"],
+}
+_MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
+_SUBMODULES = ["datasets", "noise"]
+
+__all__ = sorted(_MODULE_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _SUBMODULES:
+        return import_module(f"{__name__}.{name}")
+    if name in _MODULE_OF:
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,78 @@
+"""Docstring entries that several estimators share. A line ``$name`` in a class's docstring stands for one."""
+
+import inspect
+import re
+from typing import TypeVar
+
+Class = TypeVar("Class", bound=type)
+
+# name: (type, description)
+_PARAMETERS = {
+    "C": ("float or list of one per class", "The weight of the other classes' loss."),
+    "cap": (
+        "float or list of one per class",
+        "Where the metric on a class's own rows flattens. Below 1 a plane can give up on its class.",
+    ),
+    "class_weight": ('dict, "balanced" or None', "Factors on the weights of each class's rows."),
+    "fisher": ("float or list of one per class", "The weight of the variance of ``f`` within the class."),
+    "fit_intercept": ("bool", "Whether planes have an unpenalised intercept. The papers' planes have none."),
+    "gamma": (
+        'float or "scale"',
+        'The inverse width of the nodes. "scale" uses the median distance between rows.',
+    ),
+    "hidden": (
+        "str or FrozenEstimator",
+        "A kind of node (see `HiddenLayer`), or a fitted `HiddenLayer`, which then also fixes\n"
+        "`n_hidden`, `gamma` and `scale`.",
+    ),
+    "loss_cap": ("float", "The residual beyond which the loss is flat."),
+    "max_iter": ("int", "The most solver steps before a ``ConvergenceWarning``."),
+    "n_hidden": (
+        "int",
+        "The number of nodes. Kernel nodes need distinct, independent rows, so may be fewer.",
+    ),
+    "p": ("float in (0, 2]", "The power of the metric on a class's own rows."),
+    "random_state": ("int, RandomState or None", "The seed of all random choices."),
+    "ridge": ("float", "The weight of the squared norm; for kernel nodes, the norm in the kernel's space."),
+    "scale": ('"robust", "minmax" or None', 'How columns are scaled. "robust" is `SoftScaler`.'),
+    "smoothing": ("float", "Rounds the corner of ``|f|^p`` at zero."),
+    "solver": (
+        '{"auto", "lbfgs", "cccp"}',
+        '"lbfgs", which "auto" picks, takes one pass over the rows a step. "cccp" is the paper\'s method:\n'
+        "a reweighted Cholesky solve a step.",
+    ),
+    "tail": ("float in [0, 1]", "The metric's slope beyond the cap, as a share of its slope there."),
+    "tol": ("float", "The solver stops when it can lower the objective by about this share or less."),
+    "verbose": ("bool", "Whether to show a progress bar."),
+}
+
+_PASSAGES = {
+    "twin_attributes": """\
+classes_ : ndarray of shape (n_classes,)
+    The sorted labels.
+hidden_layer_ : HiddenLayer
+    The scaling and the nodes.
+coef_ : ndarray of shape (n_classes, n_nodes)
+intercept_ : ndarray of shape (n_classes,)
+    The planes are ``f = hidden_layer_.transform(X) @ coef_.T + intercept_``.
+n_iter_ : int
+    The most steps that a plane took.
+objective_history_ : list of ndarray
+    For each plane, the objective at the start and after each step.""",
+    "twin_notation": """\
+Each class gets a plane ``f`` over the hidden nodes, and a row goes to the class of least ``|f|``.
+Sums are weighted, over the class's own rows ``A`` and all other rows ``B``, and ``u = 1 + f``.""",
+}
+
+
+def with_shared_entries(cls: Class) -> Class:
+    def entry(match: re.Match[str]) -> str:
+        name = match[1]
+        if name in _PASSAGES:
+            return _PASSAGES[name]
+        kind, description = _PARAMETERS[name]
+        default = repr(inspect.signature(cls).parameters[name].default).replace("'", '"')
+        return f"{name} : {kind}, default={default}\n" + re.sub("(?m)^", "    ", description)
+
+    cls.__doc__ = re.sub(r"(?m)^\$(\w+)$", entry, inspect.cleandoc(cls.__doc__ or ""))
+    return cls

@@ -1,0 +1,1 @@
+"""Twin-plane models: one problem, seven presets."""
