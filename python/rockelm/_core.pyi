@@ -1,0 +1,93 @@
+"""The C++ core. Its matrices have one column per data row, so Python passes and receives transposes."""
+
+from collections.abc import Callable
+from typing import Any, overload
+
+from ._types import Array, Table
+
+class Runtime:
+    def __init__(
+        self, threads: int, memory_bytes: float, progress: Callable[[float], None] | None, /
+    ) -> None: ...
+
+def require_memory(n_bytes: float, what: str, remedy: str, /) -> None: ...
+def build_info() -> dict[str, str]: ...
+def instruction_sets() -> list[str]: ...
+def use_instruction_set(name: str, /) -> None: ...
+def use_scipy_blas(enabled: bool, /) -> None: ...
+
+# Features
+
+def weighted_quantiles(X: Table, weights: Array, levels: Array, runtime: Runtime, /) -> Array: ...
+def hash_rows(X: Table, seed: int, runtime: Runtime, /) -> Array: ...
+
+class Scaling:
+    def __init__(self, offset: Array, spread: Array, soft: bool, knots: Array, mixing: Array, /) -> None: ...
+    def apply(self, X: Table, runtime: Runtime, /) -> Array: ...
+
+class Layer:
+    def __init__(
+        self, kind: str, scaling: Scaling, vectors: Table, biases: Array, gamma: float, /
+    ) -> None: ...
+    def map(self, X: Table, runtime: Runtime, /) -> Array: ...
+    def scores(self, X: Table, planes: Array, runtime: Runtime, /) -> Array: ...
+
+# Twin planes
+
+def loss_defaults() -> dict[str, dict[str, float]]: ...
+def capped_metric(f: Array, p: float, cap: float, tail: float, smoothing: float, /) -> Array: ...
+
+class Loss:
+    @overload
+    def __init__(self, name: str, parameters: dict[str, float], /) -> None: ...
+    @overload
+    def __init__(self, function: Callable[[Array], tuple[Array, Array]], /) -> None: ...
+    @property
+    def is_hinge(self) -> bool: ...
+    def tabulate(self, u: Array, /) -> Array: ...
+
+class Objective:
+    def __init__(
+        self, loss: Loss, C: Array, fisher: Array, cap: Array, p: float, tail: float, smoothing: float, /
+    ) -> None: ...
+
+class LocalRows:
+    def __init__(
+        self,
+        X: Table,
+        layer: Layer,
+        labels: Array,
+        weights: Array,
+        objective: Objective,
+        keep: bool,
+        runtime: Runtime,
+        /,
+    ) -> None: ...
+    def class_grams(self) -> list[Array]: ...
+    def evaluate(self, planes: Array, classes: Array, own_means: Array, /) -> tuple[Array, Array, Array]: ...
+    def reweighting(self, planes: Array, classes: Array, own_means: Array, /) -> list[Array]: ...
+
+class PlaneFit:
+    plane: Array
+    history: list[float]
+    iterations: int
+    converged: bool
+    residual: float
+    capped_share: float
+
+def fit_planes(
+    rows: Any,
+    objective: Objective,
+    ridge: Array,
+    fit_intercept: bool,
+    solver: str,
+    start: Array,
+    tol: float,
+    max_iter: int,
+    seed: int,
+    runtime: Runtime,
+) -> list[PlaneFit]: ...
+def require_hinge_memory(n_rows: int, n_nodes: int, /) -> None: ...
+def solve_box_qp(
+    Z: Array, lower: Array, upper: Array, start: Array, tol: float, max_iter: int, runtime: Runtime, /
+) -> tuple[Array, int, bool]: ...
