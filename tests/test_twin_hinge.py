@@ -98,7 +98,7 @@ def test_ftelm_without_fisher_is_telm():
 
 def test_linear_twsvm_separates_crossed_lines():
     rows, labels = make_xor(400, noise=0.01, random_state=0)
-    assert TWSVM(kernel="linear").fit(rows, labels).score(rows, labels) > 0.95
+    assert TWSVM(kernel="linear", C=0.01, ridge=1e-4).fit(rows, labels).score(rows, labels) > 0.95
     assert LinearSVC().fit(rows, labels).score(rows, labels) < 0.8
 
 

@@ -14,7 +14,7 @@ from ._training_set import TrainingSet
 from ._types import Array, Table
 
 # gamma="scale" is this over the median distance between centres (squared for "rbf").
-KERNEL_WIDTHS = {"rbf": 0.7, "laplace": 1.0}
+KERNEL_WIDTHS = {"rbf": 0.8, "laplace": 1.0}
 _DEPENDENT = 1e-8  # a centre's squared distance from the span of the others, in the kernel's space
 _WIDTH_CENTRES = 500
 

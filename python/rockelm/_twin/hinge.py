@@ -229,7 +229,8 @@ class TWSVM(TwinModel):
 
         1/2 sum_A f^2 + C sum_B max(1 + f, 0) + ridge/2 |coef|^2
 
-    The objective is exact: the standard one, with a ridge term.
+    The objective is exact: the standard one, with a ridge term. Where another class lies on both
+    sides of a plane, as with crossed lines, the hinge term cannot be met: use a small `C` and `ridge`.
 
     Parameters
     ----------
