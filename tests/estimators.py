@@ -12,7 +12,8 @@ HINGE_TWINS = ["TELM", "FTELM", "CL1FTELM", "TWSVM"]
 ALL = [name for name in rockelm.__all__ if isinstance(getattr(rockelm, name), type)]
 
 # These stop at a tolerance on a dual, so weights equal repeated rows only to that tolerance.
-DUAL = HINGE_TWINS
+KERNEL_MACHINES = ["PinSVM", "SVDD", "THSVM", "QHSVM"]
+DUAL = [*HINGE_TWINS, *KERNEL_MACHINES, "BinaryTreeClassifier"]
 
 
 def make(name, **parameters):

@@ -1,6 +1,8 @@
 import inspect
+import warnings
 
 import pytest
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from estimators import ALL, DUAL, each, make
@@ -16,6 +18,8 @@ def allowed_failures(estimator):
 @pytest.mark.filterwarnings("ignore:Nearly all rows")
 @parametrize_with_checks([make(name) for name in ALL], expected_failed_checks=allowed_failures)
 def test_scikit_learn_checks(estimator, check):
+    if check.func.__name__ == "check_class_weight_classifiers":  # weights 1e7 apart, and few iterations
+        warnings.simplefilter("ignore", ConvergenceWarning)
     check(estimator)
 
 

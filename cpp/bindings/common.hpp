@@ -20,6 +20,9 @@ Table as_table(py::handle source);
 void bind_runtime(py::module_& module);
 void bind_features(py::module_& module);
 void bind_twin(py::module_& module);
+void bind_ridge_path(py::module_& module);
+void bind_kernel(py::module_& module);
+void bind_uncertain(py::module_& module);
 
 }  // namespace rockelm
 

@@ -6,4 +6,7 @@ PYBIND11_MODULE(_core, module) {
   rockelm::bind_runtime(module);
   rockelm::bind_features(module);
   rockelm::bind_twin(module);
+  rockelm::bind_ridge_path(module);
+  rockelm::bind_kernel(module);
+  rockelm::bind_uncertain(module);
 }

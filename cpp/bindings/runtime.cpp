@@ -1,6 +1,7 @@
 #include "bindings/common.hpp"
 #include "linalg/blas.hpp"
 #include "linalg/dispatch.hpp"
+#include "linalg/solver.hpp"
 
 namespace rockelm {
 namespace {
@@ -64,6 +65,10 @@ void bind_runtime(py::module_& module) {
       .def(py::init([](int threads, double memory_bytes, std::function<void(double)> progress) {
         return std::make_unique<Runtime>(threads, memory_bytes, poll_signals, std::move(progress));
       }));
+  py::class_<SolverStatus>(module, "SolverStatus")
+      .def_readonly("iterations", &SolverStatus::iterations)
+      .def_readonly("converged", &SolverStatus::converged)
+      .def_readonly("residual", &SolverStatus::residual);
   module.def("require_memory", &require_memory);
   module.def("build_info", &build_info);
   module.def("instruction_sets", &instruction_sets);

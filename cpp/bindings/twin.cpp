@@ -1,4 +1,4 @@
-#include "bindings/common.hpp"
+#include "bindings/rows.hpp"
 #include "twin/box_qp.hpp"
 #include "twin/descent.hpp"
 #include "twin/hinge.hpp"
@@ -36,44 +36,6 @@ Objective make_objective(Loss loss, const Vector& C, const Vector& fisher, const
   return objective;
 }
 
-// Rows that Python holds, in blocks or on other machines.
-class PythonRows : public Reductions {
- public:
-  explicit PythonRows(py::handle source) : source_(source) {}
-
-  std::vector<Matrix> class_grams() override { return call<std::vector<Matrix>>("class_grams"); }
-
-  Evaluation evaluate(const Planes& planes) override {
-    auto [value, gradient, capped] = call<std::tuple<Vector, Matrix, Vector>>(
-        "evaluate", planes.coefficients, planes.classes, planes.own_means);
-    return {value, gradient, capped};
-  }
-
-  std::vector<Matrix> reweighting(const Planes& planes) override {
-    return call<std::vector<Matrix>>("reweighting", planes.coefficients, planes.classes, planes.own_means);
-  }
-
- private:
-  template <class Result, class... Arguments>
-  Result call(const char* name, const Arguments&... arguments) {
-    py::gil_scoped_acquire gil;
-    return source_.attr("reduce")(name, arguments...).template cast<Result>();
-  }
-
-  py::handle source_;
-};
-
-// LocalRows together with the view that it refers to.
-struct BoundRows {
-  Table table;
-  LocalRows rows;
-
-  BoundRows(const Table& source, const Layer& layer, const IndicesView& labels, const VectorView& weights,
-            const Objective& objective, bool keep, const Runtime& runtime)
-      : table(source),
-        rows(table, layer, labels, weights, objective, keep ? runtime.memory_bytes() : 0, runtime) {}
-};
-
 std::unique_ptr<BoundRows> make_rows(const Table& table, const Layer& layer, const IndicesView& labels,
                                      const VectorView& weights, const Objective& objective, bool keep,
                                      const Runtime& runtime) {
@@ -86,13 +48,11 @@ std::unique_ptr<BoundRows> make_rows(const Table& table, const Layer& layer, con
 std::vector<PlaneFit> fit_planes(py::handle source, const Objective& objective, const MatrixView& ridge,
                                  bool fit_intercept, const std::string& solver, const MatrixView& start,
                                  double tol, Index max_iter, std::uint64_t seed, const Runtime& runtime) {
-  PythonRows remote(source);
-  LocalRows* local = py::isinstance<BoundRows>(source) ? &source.cast<BoundRows&>().rows : nullptr;
-  require(local || !objective.loss.hinge_cap, "The dual solver needs the rows in memory.");
+  RowSource rows(source);
+  require(rows.local || !objective.loss.hinge_cap, "The dual solver needs the rows in memory.");
   py::gil_scoped_release release;
-  const TwinProblem problem(local ? static_cast<Reductions&>(*local) : remote, objective, ridge,
-                            fit_intercept);
-  if (objective.loss.hinge_cap) return solve_hinge(problem, *local, {tol, max_iter}, seed, runtime);
+  const TwinProblem problem(rows.reductions(), objective, ridge, fit_intercept);
+  if (objective.loss.hinge_cap) return solve_hinge(problem, *rows.local, {tol, max_iter}, seed, runtime);
   return descend(problem, solver == "cccp" ? Direction::cccp : Direction::lbfgs, start, {tol, max_iter},
                  runtime);
 }
@@ -144,12 +104,9 @@ void bind_rows(py::module_& module) {
 void bind_twin(py::module_& module) {
   bind_objective(module);
   bind_rows(module);
-  py::class_<PlaneFit>(module, "PlaneFit")
+  py::class_<PlaneFit, SolverStatus>(module, "PlaneFit")
       .def_readonly("plane", &PlaneFit::plane)
       .def_readonly("history", &PlaneFit::history)
-      .def_readonly("iterations", &PlaneFit::iterations)
-      .def_readonly("converged", &PlaneFit::converged)
-      .def_readonly("residual", &PlaneFit::residual)
       .def_readonly("capped_share", &PlaneFit::capped_share);
   module.def("fit_planes", &fit_planes, "rows"_a, "objective"_a, "ridge"_a, "fit_intercept"_a, "solver"_a,
              "start"_a, "tol"_a, "max_iter"_a, "seed"_a, "runtime"_a);

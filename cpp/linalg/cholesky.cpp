@@ -34,4 +34,12 @@ void Cholesky::whiten(MatrixRef columns, const Runtime& runtime) const {
   }
 }
 
+Matrix Cholesky::inverse(const Runtime& runtime) const {
+  Matrix root = Matrix::Identity(lower_.rows(), lower_.rows()),
+         result = Matrix::Zero(root.rows(), root.rows());
+  whiten(root, runtime);
+  blas::add_gram(1, root.transpose(), result);
+  return result.selfadjointView<Eigen::Lower>();
+}
+
 }  // namespace rockelm

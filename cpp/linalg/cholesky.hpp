@@ -18,6 +18,9 @@ class Cholesky {
   // columns = L^-1 columns
   void whiten(MatrixRef columns, const Runtime& runtime) const;
 
+  Matrix inverse(const Runtime& runtime) const;
+  double log_determinant() const { return 2 * lower_.diagonal().array().log().sum(); }
+
  private:
   Matrix lower_;
 };

@@ -34,6 +34,10 @@ inline Matrix pad_rows(const MatrixView& matrix, Index rows) {
   return result;
 }
 
+inline Matrix columns_of(const MatrixView& matrix, const Indices& chosen) {
+  return matrix(Eigen::seqN(0, matrix.rows()), chosen);
+}
+
 inline Indices all_indices(Index count) { return Indices::LinSpaced(count, 0, count - 1); }
 
 inline Indices as_indices(const std::vector<Index>& list) {

@@ -1,22 +1,15 @@
 #pragma once
 
 #include "linalg/runtime.hpp"
+#include "linalg/solver.hpp"
 #include "twin/reductions.hpp"
 
 namespace rockelm {
 
-struct SolverOptions {
-  double tol;
-  Index max_iter;
-};
-
-struct PlaneFit {
+struct PlaneFit : SolverStatus {
   Vector plane;
   std::vector<double> history;  // J at the start and after each step
-  Index iterations = 0;
-  bool converged = false;
-  double residual = HUGE_VAL;  // what the solver compares with tol
-  double capped_share = 0;     // of the class's own weight
+  double capped_share = 0;      // of the class's own weight
 };
 
 // A plane with J and its gradient there.

@@ -4,7 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._binary_tree import BinaryTreeClassifier as BinaryTreeClassifier
     from ._hidden_layer import HiddenLayer as HiddenLayer
+    from ._kernel.hyperspheres import QHSVM as QHSVM
+    from ._kernel.hyperspheres import THSVM as THSVM
+    from ._kernel.pin_svm import PinSVM as PinSVM
+    from ._kernel.svdd import SVDD as SVDD
     from ._soft_scaler import SoftScaler as SoftScaler
     from ._twin.general import TwinELM as TwinELM
     from ._twin.hinge import CL1FTELM as CL1FTELM
@@ -14,6 +19,9 @@ if TYPE_CHECKING:
     from ._twin.smooth import CWTELM as CWTELM
     from ._twin.smooth import FRTELM as FRTELM
     from ._twin.smooth import SFRSTELM as SFRSTELM
+    from ._uncertain.elm import UncertainELM as UncertainELM
+    from ._uncertain.ensemble import SelectiveEnsemble as SelectiveEnsemble
+    from ._uncertain.imputer import EMImputer as EMImputer
 
 __version__ = "0.1.0"
 
@@ -24,6 +32,13 @@ _EXPORTS = {
     "_twin.general": ["TwinELM"],
     "_twin.hinge": ["TELM", "FTELM", "CL1FTELM", "TWSVM"],
     "_twin.smooth": ["SFRSTELM", "FRTELM", "CWTELM"],
+    "_binary_tree": ["BinaryTreeClassifier"],
+    "_kernel.hyperspheres": ["QHSVM", "THSVM"],
+    "_kernel.pin_svm": ["PinSVM"],
+    "_kernel.svdd": ["SVDD"],
+    "_uncertain.elm": ["UncertainELM"],
+    "_uncertain.ensemble": ["SelectiveEnsemble"],
+    "_uncertain.imputer": ["EMImputer"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = ["datasets", "noise"]

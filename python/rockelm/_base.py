@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -39,13 +39,23 @@ def draw_seed(random_state: Seed) -> int:
     return int(check_random_state(random_state).randint(2**31))
 
 
-def warn_unconverged(estimator: Any, residual: float) -> None:
-    warnings.warn(
-        f"{type(estimator).__name__} stopped at max_iter={estimator.max_iter} with a residual of "
-        f"{residual:.1e}, above tol={estimator.tol:g}. Raise max_iter or tol, or regularise more.",
-        ConvergenceWarning,
-        stacklevel=2,
-    )
+def warn_unconverged(estimator: Any, solves: Iterable[Any]) -> None:
+    if residuals := [solve.residual for solve in solves if not solve.converged]:
+        warnings.warn(
+            f"{type(estimator).__name__} stopped at max_iter={estimator.max_iter} with a residual of "
+            f"{max(residuals):.1e}, above tol={estimator.tol:g}. Raise max_iter or tol, or regularise more.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+
+
+def with_absent_classes(scores: Array, present: Array) -> Array:
+    """Add a column that never wins for each class that had no weight."""
+    if present.all():
+        return scores
+    expanded = np.repeat(scores.min(axis=1, keepdims=True) + NEVER, len(present), axis=1)
+    expanded[:, present] = scores
+    return expanded
 
 
 class ScoringClassifier(ClassifierMixin, BaseEstimator):

@@ -10,6 +10,11 @@ class Runtime:
         self, threads: int, memory_bytes: float, progress: Callable[[float], None] | None, /
     ) -> None: ...
 
+class SolverStatus:
+    iterations: int
+    converged: bool
+    residual: float
+
 def require_memory(n_bytes: float, what: str, remedy: str, /) -> None: ...
 def build_info() -> dict[str, str]: ...
 def instruction_sets() -> list[str]: ...
@@ -67,12 +72,9 @@ class LocalRows:
     def evaluate(self, planes: Array, classes: Array, own_means: Array, /) -> tuple[Array, Array, Array]: ...
     def reweighting(self, planes: Array, classes: Array, own_means: Array, /) -> list[Array]: ...
 
-class PlaneFit:
+class PlaneFit(SolverStatus):
     plane: Array
     history: list[float]
-    iterations: int
-    converged: bool
-    residual: float
     capped_share: float
 
 def fit_planes(
@@ -91,3 +93,77 @@ def require_hinge_memory(n_rows: int, n_nodes: int, /) -> None: ...
 def solve_box_qp(
     Z: Array, lower: Array, upper: Array, start: Array, tol: float, max_iter: int, runtime: Runtime, /
 ) -> tuple[Array, int, bool]: ...
+
+# Leaving rows out
+
+class JudgedFit:
+    ridge: float
+    planes: Array
+    scores: Array
+    error: float
+    def leave_out(self, layer: Layer, X: Table, removed: Array, runtime: Runtime, /) -> Array: ...
+
+def tune_ridge(
+    rows: Any,
+    penalty: Array,
+    layer: Layer,
+    X: Table,
+    labels: Array,
+    weights: Array,
+    removed: Array,
+    ridge: float,
+    step: float,
+    runtime: Runtime,
+    /,
+) -> JudgedFit: ...
+
+# Kernel machines. A gamma of 0 is the linear kernel.
+
+class SmoResult(SolverStatus):
+    a: Array
+    gradient: Array
+    thresholds: Array
+
+def solve_smo(
+    points: Array,
+    gamma: float,
+    q: Array,
+    lower: Array,
+    upper: Array,
+    groups: Array,
+    start: Array,
+    tol: float,
+    max_iter: int,
+    runtime: Runtime,
+    /,
+) -> SmoResult: ...
+def local_density(points: Array, gamma: float, neighbours: int, runtime: Runtime, /) -> Array: ...
+
+# Missing features
+
+class GaussianFit(SolverStatus):
+    mean: Array
+    covariance: Array
+    precision: Array
+    history: list[float]
+
+def fit_gaussian(
+    rows: Array, weights: Array, prior_weight: float, tol: float, max_iter: int, runtime: Runtime, /
+) -> GaussianFit: ...
+def fill_gaps(rows: Array, mean: Array, precision: Array, runtime: Runtime, /) -> Array: ...
+
+class ConeFit(SolverStatus):
+    plane: Array
+    probability: Array
+    separation: float
+
+def fit_cones(
+    class_grams: list[Array],
+    penalty: Array,
+    probabilities: Array,
+    shrinkage: float,
+    tol: float,
+    max_iter: int,
+    runtime: Runtime,
+    /,
+) -> list[ConeFit]: ...

@@ -25,8 +25,13 @@ _PARAMETERS = {
         "A kind of node (see `HiddenLayer`), or a fitted `HiddenLayer`, which then also fixes\n"
         "`n_hidden`, `gamma` and `scale`.",
     ),
+    "kernel": ('{"rbf", "linear"}', "The kernel on scaled rows: ``exp(-gamma |x - z|^2)`` or ``x . z``."),
     "loss_cap": ("float", "The residual beyond which the loss is flat."),
     "max_iter": ("int", "The most solver steps before a ``ConvergenceWarning``."),
+    "min_probability": (
+        "float in (0, 1) or list of one per class",
+        "The accuracy to guarantee. Where that is out of reach it is lowered: see `probability_`.",
+    ),
     "n_hidden": (
         "int",
         "The number of nodes. Kernel nodes need distinct, independent rows, so may be fewer.",
@@ -35,6 +40,7 @@ _PARAMETERS = {
     "random_state": ("int, RandomState or None", "The seed of all random choices."),
     "ridge": ("float", "The weight of the squared norm; for kernel nodes, the norm in the kernel's space."),
     "scale": ('"robust", "minmax" or None', 'How columns are scaled. "robust" is `SoftScaler`.'),
+    "shrinkage": ("float", "The covariances' diagonals gain this multiple of the nodes' mean variance."),
     "smoothing": ("float", "Rounds the corner of ``|f|^p`` at zero."),
     "solver": (
         '{"auto", "lbfgs", "cccp"}',
@@ -42,11 +48,29 @@ _PARAMETERS = {
         "a reweighted Cholesky solve a step.",
     ),
     "tail": ("float in [0, 1]", "The metric's slope beyond the cap, as a share of its slope there."),
-    "tol": ("float", "The solver stops when it can lower the objective by about this share or less."),
+    "tau": ("float in [0, 1]", "The loss's slope on the right side of the margin. At 0 it is the hinge."),
+    "tol": ("float", "The solver stops once it is this close to optimal, by its own measure."),
     "verbose": ("bool", "Whether to show a progress bar."),
 }
 
 _PASSAGES = {
+    "kernel_attributes": """\
+support_ : ndarray of shape (n_support,)
+    The training rows with a coefficient.
+dual_coef_ : ndarray of shape (n_functions, n_support)
+    Each plane's normal or sphere's centre, as a combination of those rows in the kernel's space.
+gamma_ : float
+    The width in use, or 0 for the linear kernel.
+n_iter_ : int
+    The most pairs of multipliers that one solve moved.""",
+    "sphere_attributes": """\
+classes_ : ndarray of shape (n_classes,)
+    The sorted labels.
+radii_ : ndarray of shape (n_classes,)
+    Each ``R``.""",
+    "sphere_notation": """\
+Each class gets a sphere in the kernel's space. With ``d`` a row's squared distance from its centre and
+``R`` its radius, the row goes to the class of least ``d / R^2``. Means are weighted.""",
     "twin_attributes": """\
 classes_ : ndarray of shape (n_classes,)
     The sorted labels.

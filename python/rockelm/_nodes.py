@@ -16,7 +16,7 @@ from ._types import Array, Table
 # gamma="scale" is this over the median distance between centres (squared for "rbf").
 KERNEL_WIDTHS = {"rbf": 0.8, "laplace": 1.0}
 _DEPENDENT = 1e-8  # a centre's squared distance from the span of the others, in the kernel's space
-_WIDTH_CENTRES = 500
+WIDTH_CENTRES = 500
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,18 @@ class Nodes:
         )
 
 
+@dataclass(frozen=True)
+class Readout:
+    """Linear functions of some nodes."""
+
+    nodes: Nodes
+    coef: Array
+    intercept: Array
+
+    def __call__(self, X: Table) -> Array:
+        return self.nodes.scores(X, self.coef, self.intercept)
+
+
 def between(kind: str, centres: Table, gamma: float = 1.0) -> Array:
     """Return the nodes at `centres`, evaluated at those centres."""
     return Nodes(kind, Scaling.identity(centres.shape[1]), centres, gamma=gamma).map(centres)
@@ -74,7 +86,7 @@ def choose_rows(data: TrainingSet, count: int, seed: int) -> Array:
 
 
 def typical_gamma(kind: str, centres: Table) -> float:
-    distances = between(f"{kind}_distance", centres[:_WIDTH_CENTRES])
+    distances = between(f"{kind}_distance", centres[:WIDTH_CENTRES])
     positive = distances[np.tri(len(distances), k=-1, dtype=bool) & (distances > 1e-300)]
     return KERNEL_WIDTHS[kind] / float(np.median(positive)) if len(positive) else 1.0
 

@@ -72,6 +72,9 @@ def fit_scaling(kind: str | None, X: Table, weights: Array) -> Scaling:
     elif kind == "minmax":
         offset, high = quantiles(X, weights, [0, 1])
         spread = high - offset
+    elif kind == "standard":
+        offset = quantiles(X, weights, [0.5])[0]
+        spread = _standard_deviations(X - offset, weights)
     else:
         low, offset, high = quantiles(X, weights, [0.25, 0.5, 0.75])
         spread = (high - low) / _IQR_OF_NORMAL

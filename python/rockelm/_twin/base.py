@@ -95,8 +95,7 @@ class TwinModel(ScoringClassifier):
         return self
 
     def _warn(self, fits: list[_core.PlaneFit], classes: Array, objective: Objective) -> None:
-        if not all(fit.converged for fit in fits):
-            warn_unconverged(self, max(fit.residual for fit in fits))
+        warn_unconverged(self, fits)
         capped = classes[[fit.capped_share > _NEARLY_ALL for fit in fits]]
         if len(capped) and objective.tail == 0:
             warnings.warn(

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "linalg/runtime.hpp"
+
+namespace rockelm {
+
+// exp(-gamma |x - y|^2), or x . y where gamma is 0.
+struct Kernel {
+  double gamma;
+
+  bool linear() const { return gamma == 0; }
+
+  // out(i, j) = K(panel(i, :), points(:, j)). Single-threaded.
+  void evaluate(const MatrixView& panel, const MatrixView& points, MatrixRef out) const;
+};
+
+// Points laid out for the vector kernels: one per row, in panels that fit a core's cache.
+class Panels {
+ public:
+  explicit Panels(const MatrixView& points);
+
+  static constexpr Index kHeight = 136;  // padded(kHeight) == kHeight
+  static constexpr Index kWidth = 24;    // points to evaluate a panel against at a time
+
+  Index count() const { return count_; }
+  Index padded_count() const { return count_ * kHeight; }
+  auto operator[](Index panel) const { return values_.middleCols(panel * depth_, depth_); }
+
+ private:
+  Index count_, depth_;
+  Matrix values_;
+};
+
+}  // namespace rockelm

@@ -1,0 +1,1 @@
+"""The self-tuning classifier and its steps."""

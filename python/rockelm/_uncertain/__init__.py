@@ -1,0 +1,1 @@
+"""Models for missing features."""
