@@ -16,8 +16,7 @@ JudgedFit tune(py::handle source, const MatrixView& penalty, const Layer& layer,
 
 Matrix leave_out(const JudgedFit& judged, const Layer& layer, const Table& table, const MatrixView& removed,
                  const Runtime& runtime) {
-  return judged.fit.leave_out(HiddenRows(table, layer, all_indices(table.rows), 0, runtime), removed,
-                              runtime);
+  return judged.fit.leave_out(HiddenRows(table, layer, all_indices(table.rows), 0, runtime), removed);
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ class Cholesky {
   // columns = L^-1 columns
   void whiten(MatrixRef columns, const Runtime& runtime) const;
 
+  const Matrix& lower() const { return lower_; }  // its upper triangle is unspecified
   Matrix inverse(const Runtime& runtime) const;
   double log_determinant() const { return 2 * lower_.diagonal().array().log().sum(); }
 

@@ -1,5 +1,6 @@
 #include "twin/ridge_path.hpp"
 
+#include "linalg/inverse_form.hpp"
 #include "linalg/tiles.hpp"
 
 namespace rockelm {
@@ -24,18 +25,18 @@ RidgeFit::RidgeFit(const Matrix& gram, const Matrix& class_sums, const MatrixVie
   for (Index k = 0; k < planes_.cols(); ++k) planes_.col(k) = factor_.solve(class_sums.col(k));
 }
 
-Matrix RidgeFit::leave_out(const HiddenRows& rows, const MatrixView& removed, const Runtime& runtime) const {
+Matrix RidgeFit::leave_out(const HiddenRows& rows, const MatrixView& removed) const {
   require(removed.rows() == planes_.cols() && removed.cols() == rows.count() &&
               rows.layer().size() == planes_.rows(),
           "The rows to leave out do not match the fit.");
   const Matrix wide_planes = pad_rows(planes_, rows.layer().stride());
   Matrix scores(planes_.cols(), rows.count());
-  rows.for_each_block(0, rows.count(), [&](const MatrixView& hidden, Index first) {
+  const InverseForm form(factor_.lower());
+  rows.for_each_tile([&](const MatrixView& hidden, Index first, Index) {
     tile_inner(wide_planes, hidden, scores.middleCols(first, hidden.cols()));
-    Matrix whitened = hidden.topRows(planes_.rows());
-    factor_.whiten(whitened, runtime);
+    const Vector forms = form(hidden);
     for (Index i = first; i < first + hidden.cols(); ++i) {
-      const double q = whitened.col(i - first).squaredNorm(), kept = 1 - q * removed.col(i).sum();
+      const double q = forms[i - first], kept = 1 - q * removed.col(i).sum();
       // Leverage reaches 1 only where nothing is left to fit.
       scores.col(i) = kept > 1e-9 ? Vector((scores.col(i) - q * removed.col(i)) / kept)
                                   : Vector::Constant(scores.rows(), 1 / double(scores.rows()));
@@ -60,7 +61,7 @@ JudgedFit tune_ridge(Reductions& rows, const MatrixView& penalty, const Judges& 
 
   const auto judge = [&](double value) -> JudgedFit {
     RidgeFit fit(gram, class_sums, penalty, value, runtime);
-    const Matrix scores = fit.leave_out(judges.rows, judges.removed, runtime);
+    const Matrix scores = fit.leave_out(judges.rows, judges.removed);
     const double error = squared_error(scores, judges);
     runtime.report(error);
     return {std::move(fit), scores, error};

@@ -18,7 +18,7 @@ class RidgeFit {
 
   // Each row's scores from a fit that lacks weight removed(k, i) of class k at that row:
   //   (fit - q removed) / (1 - q sum(removed)),   q = h' A^-1 h
-  Matrix leave_out(const HiddenRows& rows, const MatrixView& removed, const Runtime& runtime) const;
+  Matrix leave_out(const HiddenRows& rows, const MatrixView& removed) const;
 
  private:
   double ridge_;

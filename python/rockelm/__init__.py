@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ._kernel.hyperspheres import THSVM as THSVM
     from ._kernel.pin_svm import PinSVM as PinSVM
     from ._kernel.svdd import SVDD as SVDD
+    from ._robust.classifier import RobustELMClassifier as RobustELMClassifier
     from ._soft_scaler import SoftScaler as SoftScaler
     from ._twin.general import TwinELM as TwinELM
     from ._twin.hinge import CL1FTELM as CL1FTELM
@@ -28,6 +29,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that a program pays only for the models it runs.
 _EXPORTS = {
     "_hidden_layer": ["HiddenLayer"],
+    "_robust.classifier": ["RobustELMClassifier"],
     "_soft_scaler": ["SoftScaler"],
     "_twin.general": ["TwinELM"],
     "_twin.hinge": ["TELM", "FTELM", "CL1FTELM", "TWSVM"],

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from pandas import Index, Series
 from sklearn.frozen import FrozenEstimator
 
 from ._types import Array, PerClass
@@ -56,28 +57,36 @@ def instance(description: str, *types: type) -> Rule:
     return Rule(description, lambda v: isinstance(v, types))
 
 
+def list_of(rule: Rule, description: str) -> Rule:
+    def accepts(value: Any) -> bool:
+        listed = isinstance(value, list | tuple | np.ndarray | Index | Series) and np.iterable(value)
+        return listed and all(map(rule.accepts, value))
+
+    return Rule(description, accepts)
+
+
 def each_class(rule: Rule) -> Rule:
-    return rule | Rule(
-        "a list with one for each class",
-        lambda v: isinstance(v, list | tuple | np.ndarray) and np.iterable(v) and all(map(rule.accepts, v)),
-    )
+    return rule | list_of(rule, "a list with one for each class")
 
 
 POSITIVE, NON_NEGATIVE, SHARE = number(0), number(0, ends="[)"), number(0, 1, "[]")
 FLAG = instance("True or False", bool, np.bool_)
 LAYER_KIND = one_of("rbf", "laplace", "sigmoid", "relu", "tanh", "linear")
+FROZEN_LAYER = instance("a fitted HiddenLayer inside a FrozenEstimator", FrozenEstimator)
+_COLUMN = instance("", str, int, np.integer, np.bool_)
 
 RULES = {
     "C": each_class(POSITIVE),
     "C_negative": NON_NEGATIVE,
     "cap": each_class(number(0, ends="(]")),
+    "categorical_features": one_of(None) | list_of(_COLUMN, "a list of column names, positions or booleans"),
     "class_weight": one_of(None, "balanced") | instance("a dict from label to weight", dict),
     "compactness": POSITIVE,
     "estimator": one_of(None) | Rule("a classifier", lambda v: hasattr(v, "fit") and hasattr(v, "predict")),
     "fisher": each_class(NON_NEGATIVE),
     "fit_intercept": FLAG,
     "gamma": POSITIVE | one_of("scale"),
-    "hidden": LAYER_KIND | instance("a fitted HiddenLayer inside a FrozenEstimator", FrozenEstimator),
+    "hidden": LAYER_KIND | FROZEN_LAYER,
     "kernel": one_of("rbf", "linear"),
     "loss_cap": number(0, ends="(]"),
     "max_iter": integer(1),

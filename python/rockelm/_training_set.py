@@ -12,6 +12,10 @@ SAMPLE_ROWS = 20_000
 _ROWS_OF_EVERY_CLASS = 10
 
 
+def take_rows(X: Table, rows: Array | slice) -> Table:
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
+
+
 @dataclass(frozen=True)
 class TrainingSet:
     """Rows with labels 0, 1, ... that count only the `present` classes, those of positive weight."""
@@ -21,6 +25,7 @@ class TrainingSet:
     weights: Array
     classes: Array
     present: Array
+    class_factors: Array | None = None  # what class_weight multiplied each label's weights by
 
     @classmethod
     def unlabelled(cls, X: Table, weights: Array) -> Self:
@@ -34,7 +39,7 @@ class TrainingSet:
         return int(self.present.sum())
 
     def take(self, rows: Array | slice) -> Self:
-        return replace(self, X=self.X[rows], labels=self.labels[rows], weights=self.weights[rows])
+        return replace(self, X=take_rows(self.X, rows), labels=self.labels[rows], weights=self.weights[rows])
 
     def without_zero_weights(self) -> Self:
         return self if self.weights.all() else self.take(np.flatnonzero(self.weights))

@@ -88,13 +88,17 @@ def label_rows(
         pd.factorize(y, sort=True) if y.dtype == object else np.unique(y, return_inverse=True)[::-1]
     )
     weights = check_weights(sample_weight, len(y))
+    factors = np.ones(len(classes))
     if class_weight is not None:
-        weights = weights * class_factors(class_weight, classes, np.bincount(labels, weights))[labels]
+        factors = class_factors(class_weight, classes, np.bincount(labels, weights))
+        weights = weights * factors[labels]
     present = np.bincount(labels, weights) > 0
     if present.sum() < min_classes:
         found = "Only one class" if present.any() else "No class"
         raise ValueError(f"{found} has rows of positive weight. A classifier needs at least two classes.")
-    return TrainingSet(X, np.maximum(np.cumsum(present) - 1, 0)[labels], weights, classes, present)
+    return TrainingSet(
+        X, np.maximum(np.cumsum(present) - 1, 0)[labels], weights, classes, present, factors[present]
+    )
 
 
 def check_training_set(estimator: Any, X: Data, y: Data, sample_weight: Data = None) -> TrainingSet:

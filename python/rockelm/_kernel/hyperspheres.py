@@ -118,9 +118,9 @@ class QHSVM(SphereClassifier):
 
     Parameters
     ----------
-    C : float above 1, default=2.0
-        The weight of the loss. Nearly separable data wants 3 or more, and wrong labels less.
-    compactness : float above 0, default=0.1
+    C : float above 1, default=2.5
+        The weight of the loss. Nearly separable data wants 3 or more, and wrong labels 2 or less.
+    compactness : float above 0, default=0.05
         How hard the centre is drawn to the class's mean.
     $tau
     surround_ratio : float in (0, 1] or None, default=None
@@ -150,8 +150,8 @@ class QHSVM(SphereClassifier):
     def __init__(
         self,
         *,
-        C: float = 2.0,
-        compactness: float = 0.1,
+        C: float = 2.5,
+        compactness: float = 0.05,
         tau: float = 0.1,
         surround_ratio: float | None = None,
         n_neighbors: int = 8,

@@ -84,7 +84,7 @@ class UncertainELM(ImputingClassifier):
         self,
         *,
         min_probability: PerClass = 0.9,
-        shrinkage: float = 1.0,
+        shrinkage: float = 0.5,
         hidden: Any = "rbf",
         n_hidden: int = 200,
         gamma: float | str = "scale",

@@ -38,7 +38,7 @@ class SelectiveEnsemble(ImputingClassifier):
     ----------
     n_estimators : int, default=40
         The number of learners trained.
-    selection : {"huber", "bounded", "sparse"}, default="huber"
+    selection : {"huber", "bounded", "sparse"}, default="sparse"
         The objective. "sparse" keeps the fewest.
     sparsity : float, default=0.01
         The cost of keeping learners.
@@ -76,14 +76,14 @@ class SelectiveEnsemble(ImputingClassifier):
         self,
         *,
         n_estimators: int = 40,
-        selection: str = "huber",
+        selection: str = "sparse",
         sparsity: float = 0.01,
         steepness: float | str = "auto",
         selection_ridge: float = 0.3,
         min_probability: PerClass = 0.9,
-        shrinkage: float = 1.0,
+        shrinkage: float = 0.5,
         hidden: Any = "rbf",
-        n_hidden: int = 50,
+        n_hidden: int = 100,
         gamma: float | str = "scale",
         scale: str | None = "robust",
         tol: float = 1e-4,

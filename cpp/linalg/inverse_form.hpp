@@ -1,0 +1,25 @@
+#pragma once
+
+#include "linalg/types.hpp"
+
+namespace rockelm {
+
+// h' (L L')^-1 h = |L^-1 h|^2 for tiles of columns that are in cache, by forward substitution a panel
+// of rows at a time. With D the panel's diagonal block and B its rows to the left of that,
+//   y_panel = [-D^-1 B, D^-1] [y_above; h_panel]
+// is one product with a matrix packed in advance.
+class InverseForm {
+ public:
+  explicit InverseForm(const MatrixView& lower);
+
+  // Single-threaded. `columns` has at least as many rows as L.
+  Vector operator()(const MatrixView& columns) const;
+
+ private:
+  static constexpr Index kPanel = 32;
+
+  Index size_;
+  std::vector<Matrix> panels_;
+};
+
+}  // namespace rockelm

@@ -1,0 +1,35 @@
+"""How much each column matters to fitted planes."""
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg.blas import dgemm
+
+from .._nodes import KERNEL_WIDTHS, Nodes, choose_rows
+from .._training_set import TrainingSet
+from .._types import Array
+
+_WORK = 2e9  # multiply-adds, which bound the rows that gradients are taken at
+
+
+def gradient_sizes(nodes: Nodes, coef: Array, data: TrainingSet, seed: int) -> Array:
+    """Return the planes' root-mean-square gradient along each column, up to a factor."""
+    if nodes.kind == "linear":
+        return np.asarray(np.sqrt(np.sum(coef**2, axis=0)))
+    if nodes.kind not in KERNEL_WIDTHS or sparse.issparse(nodes.vectors):  # as if each node were linear
+        return np.asarray(np.sqrt(sum((sparse.csr_array(nodes.vectors).T @ plane) ** 2 for plane in coef)))
+    planes = coef[1:] if len(coef) == 2 else coef
+    X = data.X[choose_rows(data, int(np.clip(_WORK / (planes.size * data.X.shape[1]), 100, 1000)), seed)]
+    rows, hidden, squares = nodes.scaling.apply(X), nodes.map(X), np.zeros(X.shape[1])
+    for plane in planes:  # an RBF's gradient is one product, and ranks columns as well for Laplace nodes
+        terms = hidden * plane
+        gradients = dgemm(1.0, nodes.vectors.T, terms.T).T - rows * terms.sum(axis=1)[:, None]
+        if nodes.scaling.mixing.size:
+            gradients = dgemm(1.0, gradients, nodes.scaling.mixing)
+        squares += np.sum(gradients**2, axis=0)
+    return np.asarray(np.sqrt(squares) / nodes.scaling.spread)
+
+
+def importances(gradients: Array, origins: Array, n_features: int) -> Array:
+    """Return each of the user's columns' share of the squared gradient."""
+    squares = np.bincount(origins, gradients**2, n_features) + 1e-300
+    return np.asarray(squares / squares.sum())

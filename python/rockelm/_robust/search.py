@@ -1,0 +1,172 @@
+"""Candidate layers, each fitted by least squares at its best ridge, and the few worth keeping."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from .. import _core
+from .._nodes import Nodes
+from .._twin.objective import Objective
+from .._twin.sources import RowSource, Sums, TableSource, run_reduction, with_known_grams
+from .._types import Array
+from .judges import Judges
+from .layers import DENSE_ONLY, KERNEL_OF, LayerFactory, Recipe, penalty_of
+from .relevance import gradient_sizes
+from .stacking import stack
+
+_RECIPES = [
+    Recipe("ranks", 1.0),
+    Recipe("whitened", 1.5),
+    Recipe("additive"),
+    Recipe("laplace", 1.0, relevance=0.5),
+    Recipe("ranks", 1.0, relevance=1.0),
+    Recipe("rbf", 1.5, relevance=0.5),
+    Recipe("rbf", 4.5, relevance=0.5),
+]
+T = dict(work=1e11, most=2500, gain=0.04)
+_WIDE = 500  # columns, beyond which whitening and steps cost more than they give
+_FIRST_RIDGE = 0.3
+_RIDGE_STEP = 4.0
+_SMALL_TABLE = 5000  # rows, up to which the search's layers are final
+_SMALL_TABLE_NODES = 700
+_SEARCH_NODES = 400
+_MOST_LARGE_LAYERS = 3
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user fixed. None leaves it to the search."""
+
+    kinds: list[str] | None
+    frozen: Nodes | None
+    n_hidden: int | None
+    gamma: float | None
+    ridge: float | None
+    relevance: Array | None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recipe: Recipe
+    factory: LayerFactory
+    seed: int
+    nodes: Nodes
+    fit: _core.JudgedFit
+    grams: Sums | None = None  # over all rows, where they were costly
+    weight: float = 0
+
+    @property
+    def scores(self) -> Array:
+        return self.fit.scores.T
+
+    def describe(self) -> dict[str, str | float]:
+        return {
+            "hidden": self.recipe.kind,
+            "n_hidden": len(self.nodes),
+            "gamma": self.nodes.gamma if self.recipe.kind not in ("additive", "linear") else np.nan,
+            "ridge": self.fit.ridge,
+            "relevance": self.recipe.relevance,
+            "error": self.fit.error,
+            "weight": float(self.weight),
+        }
+
+
+def blend(candidates: list[Candidate]) -> Array:
+    return np.asarray(sum(candidate.weight * candidate.scores for candidate in candidates))
+
+
+class Search:
+    def __init__(
+        self, judges: Judges, settings: Settings, seed: int, core: _core.Runtime, n_rows: int
+    ) -> None:
+        self.judges, self.settings, self.seed, self.core = judges, settings, seed, core
+        self.small = len(judges.data) <= _SMALL_TABLE
+        self.count = settings.n_hidden or (_SMALL_TABLE_NODES if self.small else _SEARCH_NODES)
+        self.n_rows = n_rows
+        most = (
+            min(self.count, len(judges.data)) if set(settings.kinds or []) <= set(KERNEL_OF) else self.count
+        )
+        _core.require_memory(
+            8.0 * (3 * judges.data.n_classes + 16) * most**2, f"Layers of {most} nodes", "Lower n_hidden."
+        )
+        self.relevance = np.ones(judges.data.X.shape[1]) if settings.relevance is None else settings.relevance
+        self.tried: list[Candidate] = []
+
+    def run(self) -> list[Candidate]:
+        """Try the plain layers, learn the columns' relevance from them, then try the layers that use it."""
+        recipes = self._recipes()
+        self._try([recipe for recipe in recipes if not recipe.relevance])
+        first = self.tried[0]
+        self.gradients = gradient_sizes(first.nodes, first.fit.planes[:-1].T, self.judges.data, self.seed)
+        if self.settings.relevance is None and not sparse.issparse(self.judges.data.X):
+            self.relevance = self.gradients
+            self._try([recipe for recipe in recipes if recipe.relevance])
+        return self._keep(self.tried)
+
+    def refit(self, kept: list[Candidate], larger: RowSource | None) -> list[Candidate]:
+        """Fit the kept layers to all rows, with more nodes where they were short of them."""
+        source, refitted = larger or TableSource(self.judges.data, keep=False), []
+        for candidate in kept:
+            count = self._final_count(candidate)
+            if larger or count > self.count:
+                nodes = self._nodes(candidate.recipe, candidate.factory, count, candidate.seed)
+                rows = source.rows(nodes, Objective(), self.core)
+                grams, ridge = run_reduction(rows, "class_grams"), candidate.fit.ridge
+                fit = self.judges.fit(
+                    with_known_grams(rows, grams), nodes, penalty_of(nodes), ridge, 1, self.core
+                )
+                candidate = replace(candidate, nodes=nodes, fit=fit, grams=grams if larger else None)
+            refitted.append(candidate)
+        return self._keep(refitted)
+
+    def _final_count(self, candidate: Candidate) -> int:
+        """Return more nodes for a layer whose error would rise with half as many."""
+        wanted = int(np.sqrt(candidate.weight * np.clip(T["work"] / self.n_rows, 1e6, T["most"] ** 2)))
+        fixed = self.settings.n_hidden or self.settings.frozen or candidate.recipe.kind not in KERNEL_OF
+        if fixed or len(candidate.nodes) < self.count or min(wanted, self.n_rows) < 1.2 * self.count:
+            return self.count
+        half = replace(candidate.nodes, vectors=candidate.nodes.vectors[::2])
+        error = self._judge(half, candidate.fit.ridge, 1).error
+        return wanted if error > (1 + T["gain"]) * candidate.fit.error else self.count
+
+    def _judge(self, nodes: Nodes, ridge: float, step: float) -> _core.JudgedFit:
+        rows = TableSource(self.judges.data, keep=False).rows(nodes, Objective(), self.core)
+        return self.judges.fit(rows, nodes, penalty_of(nodes), ridge, step, self.core)
+
+    def _recipes(self) -> list[Recipe]:
+        X, settings = self.judges.data.X, self.settings
+        if settings.frozen:
+            return [Recipe(settings.frozen.kind)]
+        if settings.kinds:
+            if sparse.issparse(X) and (dense := DENSE_ONLY.intersection(settings.kinds)):
+                raise ValueError(f"hidden={sorted(dense)[0]!r} needs dense input. Use 'rbf' or 'laplace'.")
+            recipes = [Recipe(kind, 1.5 if KERNEL_OF.get(kind) == "rbf" else 1) for kind in settings.kinds]
+            recipes += [recipe for recipe in _RECIPES if recipe.kind in settings.kinds]
+        elif sparse.issparse(X):
+            recipes = [Recipe("laplace"), Recipe("rbf", 0.5), Recipe("rbf", 1.5)]
+        else:
+            recipes = [r for r in _RECIPES if X.shape[1] <= _WIDE or r.kind not in ("whitened", "additive")]
+        if settings.gamma:
+            recipes = [replace(recipe, width=1) for recipe in recipes]
+        if settings.relevance is not None or sparse.issparse(X):
+            recipes = [replace(recipe, relevance=0) for recipe in recipes]
+        return list(dict.fromkeys(recipes))
+
+    def _nodes(self, recipe: Recipe, factory: LayerFactory, count: int, seed: int) -> Nodes:
+        return self.settings.frozen or factory.build(recipe, count, seed)
+
+    def _try(self, recipes: list[Recipe]) -> None:
+        judges, settings = self.judges, self.settings
+        factory = LayerFactory(judges.data, settings.gamma or "scale", self.relevance)
+        for recipe in recipes:
+            seed = self.seed + len(self.tried)  # different centres make layers err differently
+            nodes = self._nodes(recipe, factory, self.count, seed)
+            start = self.tried[-1].fit.ridge if self.tried else _FIRST_RIDGE * judges.unit
+            walk = (settings.ridge, 1.0) if settings.ridge else (start, _RIDGE_STEP)
+            self.tried.append(Candidate(recipe, factory, seed, nodes, self._judge(nodes, *walk)))
+
+    def _keep(self, candidates: list[Candidate]) -> list[Candidate]:
+        most = len(candidates) if self.small else _MOST_LARGE_LAYERS
+        weights = stack([c.scores for c in candidates], self.judges.data.labels, self.judges.counts, most)
+        return [replace(c, weight=w) for c, w in zip(candidates, weights, strict=True) if w > 0]
