@@ -1,4 +1,5 @@
 #include "bindings/common.hpp"
+#include "features/geometry.hpp"
 #include "features/layer.hpp"
 #include "features/statistics.hpp"
 
@@ -18,6 +19,8 @@ Matrix map_all(const Layer& layer, const Table& table, const Runtime& runtime) {
 void bind_features(py::module_& module) {
   module.def("weighted_quantiles", &weighted_quantiles, WithoutGil());
   module.def("hash_rows", &hash_rows, WithoutGil());
+  module.def("whitening", &whitening, WithoutGil());
+  module.def("squared_gradients", &squared_gradients, WithoutGil());
 
   py::class_<Scaling>(module, "Scaling")
       .def(py::init<Vector, Vector, bool, Matrix, const MatrixView&>())

@@ -2,6 +2,7 @@
 // Symmetric matrices are read and written through their lower triangle.
 #pragma once
 
+#include "linalg/dispatch.hpp"
 #include "linalg/types.hpp"
 
 namespace rockelm::blas {
@@ -13,6 +14,10 @@ struct Routines {
 };
 
 extern Routines routines;  // a null entry falls back to Eigen
+
+// With wide vectors, our own tiles form Gram matrices and Cholesky factors instead. A BLAS's workers spin
+// after each call, which takes the cores from the mapping that comes next.
+inline bool preferred() { return instruction_set == InstructionSet::baseline; }
 
 // gram += factor * a a'
 void add_gram(double factor, const MatrixView& a, MatrixRef gram);

@@ -19,6 +19,7 @@ class Cholesky {
   void whiten(MatrixRef columns, const Runtime& runtime) const;
 
   const Matrix& lower() const { return lower_; }  // its upper triangle is unspecified
+  Matrix inverse_factor() const;
   Matrix inverse(const Runtime& runtime) const;
   double log_determinant() const { return 2 * lower_.diagonal().array().log().sum(); }
 

@@ -14,6 +14,12 @@ inline void tile_pairs(Pairing pairing, const MatrixView& a, const MatrixView& b
   pairwise(Pairwise{pairing, input(a), input(b), output(out), a.rows(), b.cols(), a.cols()});
 }
 
+// out += a b
+inline void tile_add_product(const MatrixView& a, const MatrixView& b, MatrixRef out) {
+  pairwise(
+      Pairwise{Pairing::product, input(a), input(b), output(out), a.rows(), b.cols(), a.cols(), 1, true});
+}
+
 // out += a b'
 inline void tile_add_outer(const MatrixView& a, const MatrixView& b, MatrixRef out) {
   pairwise(Pairwise{Pairing::product,

@@ -6,7 +6,7 @@ namespace {
 
 // The accumulators of a tile fill most of the registers: 32 with AVX-512, else 16.
 constexpr int kTileVectors = kLanes == 8 ? 4 : 2;
-constexpr int kTileColumns = kLanes == 8 ? 6 : 4;
+constexpr int kTileColumns = kLanes == 2 ? 4 : 6;
 
 template <Pairing pairing>
 inline Lanes add_pair(Lanes total, Lanes a, Lanes b) {

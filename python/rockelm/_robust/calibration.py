@@ -78,13 +78,13 @@ class NoiseModel:
     rates: Array
 
     @classmethod
-    def fit(cls, scores: Array, labels: Array, counts: Array) -> Self:
+    def fit(cls, scores: Array, labels: Array, counts: Array) -> "NoiseModel":
         n_classes, total = scores.shape[1], counts.sum()
         given, shares = np.eye(n_classes, dtype=bool)[labels], counts[:, None] / total
         ceiling = 0.9 * (1 - 1 / n_classes)  # at 1 - 1/K a label would say nothing
         priors = np.r_[0, 0, np.full(n_classes, 1.0), np.full(n_classes, _RATE_PRIOR)] / total
 
-        def unpack(x: Array) -> Self:
+        def unpack(x: Array) -> "NoiseModel":
             return cls(float(np.exp(x[0])), x[2 : 2 + n_classes], ceiling * expit(x[1] + x[2 + n_classes :]))
 
         def loss(x: Array) -> tuple[float, Array]:

@@ -128,7 +128,7 @@ class RobustELMClassifier(ScoringClassifier):
         judges = self._encode(sample)
         all_rows = None if len(sample) == len(data) else AllRows(data, self._encoder_)
         larger = all_rows.source if all_rows and len(sample) < np.count_nonzero(data.weights) else None
-        layers, noise = self._fit(judges, larger, len(data), seed)
+        layers, noise = self._fit(judges, larger, seed)
 
         given = np.searchsorted(self.classes_, check_labels(y))
         scores = all_rows.left_out_scores(layers) if all_rows else blend(layers)
@@ -165,13 +165,11 @@ class RobustELMClassifier(ScoringClassifier):
         kinds = None if frozen or hidden is None else np.atleast_1d(hidden).tolist()
         return Settings(kinds, frozen, fixed["n_hidden"], fixed["gamma"], fixed["ridge"], relevance)
 
-    def _fit(
-        self, judges: Judges, larger: RowSource | None, n_rows: int, seed: int
-    ) -> tuple[list[Candidate], NoiseModel]:
-        """Make every choice on `judges`, and fit the planes to them or to the `larger` set that they sample."""
+    def _fit(self, judges: Judges, larger: RowSource | None, seed: int) -> tuple[list[Candidate], NoiseModel]:
+        """Make every choice on `judges`. Fit the planes to them, or to the `larger` set they sample."""
         labels = judges.data.labels
         with reporting_runtime("RobustELMClassifier", self.verbose) as core:
-            search = Search(judges, self._settings(), seed, core, n_rows)
+            search = Search(judges, self._settings(), seed, core)
             layers = search.refit(search.run(), larger)
             scores = blend(layers)
             noise = NoiseModel.fit(scores, labels, judges.plain_counts)

@@ -113,7 +113,8 @@ def numerals_as_text(column: pd.Series) -> str:
     ):
         return ""
     odd = distinct[pd.to_numeric(distinct, errors="coerce").isna()]
-    return f"Column {column.name!r} looks numeric but holds text, such as {(odd if len(odd) else distinct).iloc[0]!r}."
+    example = (odd if len(odd) else distinct).iloc[0]
+    return f"Column {column.name!r} looks numeric but holds text, such as {example!r}."
 
 
 def _mostly_numerals(distinct: pd.Series) -> bool:

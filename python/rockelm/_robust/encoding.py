@@ -76,7 +76,7 @@ def fit_encoder(data: TrainingSet, roles: list[Role], scale: str | None) -> Enco
     return Encoder(numeric, scaling, gaussian, flagged, categorical, levels, False)
 
 
-def _column(X: Table, position: int) -> Any:
+def _column(X: Table, position: int | np.integer[Any]) -> Any:
     return X.iloc[:, position] if isinstance(X, pd.DataFrame) else X[:, position]
 
 
@@ -101,7 +101,7 @@ def _common_levels(column: Any, weights: Array) -> Array:
 
 
 def _informative(gaps: Array, data: TrainingSet) -> Array:
-    """Return the columns whose gaps depend on the class, by a chi-squared test. Other flags are only noise."""
+    """Return the columns whose gaps depend on the class, by a chi-squared test."""
     columns = np.flatnonzero(gaps.any(axis=0))
     weights = data.weights / data.weights.mean()
     totals = np.bincount(data.labels, weights)

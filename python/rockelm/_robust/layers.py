@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import eigh
-from scipy.linalg.blas import dgemm
 
+from .. import _core
 from .._hidden_layer import HiddenLayer
 from .._nodes import KERNEL_WIDTHS, Nodes, choose_rows, typical_gamma
+from .._runtime import runtime
 from .._scaling import Scaling, quantiles
 from .._training_set import TrainingSet
 from .._types import Array
@@ -59,11 +59,7 @@ class LayerFactory:
         return quantiles(self.data.X, self.data.weights, np.linspace(0, 1, _KNOTS))
 
     def _whitening(self, scaling: Scaling) -> Array:
-        rows, shares = scaling.apply(self.data.X), self.data.weights / self.data.weights.sum()
-        centred = (rows - np.average(rows, 0, shares)) * np.sqrt(shares)[:, None]
-        variances, axes = eigh(dgemm(1.0, centred.T, centred.T, trans_b=True))
-        gains = (np.abs(variances) / max(variances.mean(), 1e-300) + _WHITENING_FLOOR) ** -0.5
-        return np.asarray(dgemm(1.0, axes * gains, axes, trans_b=True))
+        return _core.whitening(scaling.apply(self.data.X).T, self.data.weights, _WHITENING_FLOOR, runtime())
 
     def _steps(self, count: int) -> Nodes:
         """Return nodes ``x_j > t``, with thresholds at quantiles of the values and of the distinct values."""

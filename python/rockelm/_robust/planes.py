@@ -13,14 +13,15 @@ from .judges import Judges
 from .layers import penalty_of
 from .search import Candidate
 
-T = dict(r=0.5, cap=1.0, ridge=0.5, tol=1e-4, down=1.0)
+_RIDGE_FACTOR = 0.5  # bounded terms pull less than squares, so they want a weaker ridge
+_TOL = 1e-4
 _MAX_ITER = 50
 _NEGLIGIBLE = 0.1
 
 
 def robust_objective(robustness: float) -> Objective:
     """At 0 this is least squares, and at 1 SF-RSTELM's usual ``r = 0.5`` and ``cap = 1``."""
-    return Objective("sf", {"r": T["r"] * robustness + 1e-9}, cap=T["cap"] / robustness)
+    return Objective("sf", {"r": robustness / 2}, cap=1 / robustness)
 
 
 def convex_readout(candidate: Candidate) -> Readout:
@@ -38,11 +39,11 @@ def robust_readout(
     fits = _core.fit_planes(
         with_known_grams(rows, candidate.grams) if candidate.grams else rows,
         objective.compile(judges.data.present),
-        ridge=candidate.fit.ridge * T["ridge"] ** robustness * penalty_of(nodes).T,
+        ridge=candidate.fit.ridge * _RIDGE_FACTOR**robustness * penalty_of(nodes).T,
         fit_intercept=True,
         solver="lbfgs",
         start=start,
-        tol=T["tol"],
+        tol=_TOL,
         max_iter=_MAX_ITER,
         seed=0,
         runtime=core,
@@ -62,9 +63,7 @@ def final_readouts(
     convex, data = [convex_readout(layer) for layer in layers], judges.data
     if robustness < _NEGLIGIBLE:
         return convex
-    source = larger or TableSource(
-        replace(data, weights=data.weights * (1 - T["down"] * robustness * (1 - quality)))
-    )
+    source = larger or TableSource(replace(data, weights=data.weights * (1 - robustness * (1 - quality))))
     robust = [robust_readout(layer, source, judges, robustness, core) for layer in layers]
 
     # Robust planes are steeper. Bring them to the scale on which the scores were calibrated.

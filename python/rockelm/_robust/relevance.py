@@ -2,9 +2,10 @@
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg.blas import dgemm
 
+from .. import _core
 from .._nodes import KERNEL_WIDTHS, Nodes, choose_rows
+from .._runtime import runtime
 from .._training_set import TrainingSet
 from .._types import Array
 
@@ -19,13 +20,9 @@ def gradient_sizes(nodes: Nodes, coef: Array, data: TrainingSet, seed: int) -> A
         return np.asarray(np.sqrt(sum((sparse.csr_array(nodes.vectors).T @ plane) ** 2 for plane in coef)))
     planes = coef[1:] if len(coef) == 2 else coef
     X = data.X[choose_rows(data, int(np.clip(_WORK / (planes.size * data.X.shape[1]), 100, 1000)), seed)]
-    rows, hidden, squares = nodes.scaling.apply(X), nodes.map(X), np.zeros(X.shape[1])
-    for plane in planes:  # an RBF's gradient is one product, and ranks columns as well for Laplace nodes
-        terms = hidden * plane
-        gradients = dgemm(1.0, nodes.vectors.T, terms.T).T - rows * terms.sum(axis=1)[:, None]
-        if nodes.scaling.mixing.size:
-            gradients = dgemm(1.0, gradients, nodes.scaling.mixing)
-        squares += np.sum(gradients**2, axis=0)
+    rows, mixing = nodes.scaling.apply(X), nodes.scaling.mixing
+    # An RBF's gradient is one product, and it ranks columns as well for Laplace nodes.
+    squares = _core.squared_gradients(rows.T, nodes.vectors.T, nodes.map(X).T, planes.T, mixing, runtime())
     return np.asarray(np.sqrt(squares) / nodes.scaling.spread)
 
 

@@ -24,14 +24,16 @@ _RECIPES = [
     Recipe("rbf", 1.5, relevance=0.5),
     Recipe("rbf", 4.5, relevance=0.5),
 ]
-T = dict(work=1e11, most=2500, gain=0.04)
+_SECOND_ROUND = [Recipe("laplace", 1.0, relevance=1.0), Recipe("rbf", 1.5, relevance=0.75)]
 _WIDE = 500  # columns, beyond which whitening and steps cost more than they give
 _FIRST_RIDGE = 0.3
 _RIDGE_STEP = 4.0
-_SMALL_TABLE = 5000  # rows, up to which the search's layers are final
-_SMALL_TABLE_NODES = 700
-_SEARCH_NODES = 400
+_SMALL_TABLE = 5000  # rows, up to which any number of layers is affordable
 _MOST_LARGE_LAYERS = 3
+_SEARCH_NODES = 400
+# A layer that is the whole blend, and whose error rises by _GAIN with half its nodes, gets _FULL_NODES.
+_FULL_NODES, _GAIN = 1000, 0.05
+_MOST_GROWTH = 2.5  # in units of _FULL_NODES, on a small table
 
 
 @dataclass(frozen=True)
@@ -77,13 +79,10 @@ def blend(candidates: list[Candidate]) -> Array:
 
 
 class Search:
-    def __init__(
-        self, judges: Judges, settings: Settings, seed: int, core: _core.Runtime, n_rows: int
-    ) -> None:
+    def __init__(self, judges: Judges, settings: Settings, seed: int, core: _core.Runtime) -> None:
         self.judges, self.settings, self.seed, self.core = judges, settings, seed, core
         self.small = len(judges.data) <= _SMALL_TABLE
-        self.count = settings.n_hidden or (_SMALL_TABLE_NODES if self.small else _SEARCH_NODES)
-        self.n_rows = n_rows
+        self.count = settings.n_hidden or _SEARCH_NODES
         most = (
             min(self.count, len(judges.data)) if set(settings.kinds or []) <= set(KERNEL_OF) else self.count
         )
@@ -97,12 +96,20 @@ class Search:
         """Try the plain layers, learn the columns' relevance from them, then try the layers that use it."""
         recipes = self._recipes()
         self._try([recipe for recipe in recipes if not recipe.relevance])
-        first = self.tried[0]
-        self.gradients = gradient_sizes(first.nodes, first.fit.planes[:-1].T, self.judges.data, self.seed)
-        if self.settings.relevance is None and not sparse.issparse(self.judges.data.X):
+        self.gradients = self._gradients(self.tried[0])
+        weighted = [recipe for recipe in recipes if recipe.relevance]
+        if weighted:
             self.relevance = self.gradients
-            self._try([recipe for recipe in recipes if recipe.relevance])
+            self._try(weighted)
+        if weighted and not self.small:  # many rows can tell useless columns from weak ones
+            self.relevance = self.gradients = self._gradients(
+                min(self.tried[-len(weighted) :][:2], key=lambda candidate: candidate.fit.error)
+            )
+            self._try([recipe for recipe in _SECOND_ROUND if recipe.kind in {r.kind for r in weighted}])
         return self._keep(self.tried)
+
+    def _gradients(self, candidate: Candidate) -> Array:
+        return gradient_sizes(candidate.nodes, candidate.fit.planes[:-1].T, self.judges.data, self.seed)
 
     def refit(self, kept: list[Candidate], larger: RowSource | None) -> list[Candidate]:
         """Fit the kept layers to all rows, with more nodes where they were short of them."""
@@ -122,13 +129,14 @@ class Search:
 
     def _final_count(self, candidate: Candidate) -> int:
         """Return more nodes for a layer whose error would rise with half as many."""
-        wanted = int(np.sqrt(candidate.weight * np.clip(T["work"] / self.n_rows, 1e6, T["most"] ** 2)))
         fixed = self.settings.n_hidden or self.settings.frozen or candidate.recipe.kind not in KERNEL_OF
-        if fixed or len(candidate.nodes) < self.count or min(wanted, self.n_rows) < 1.2 * self.count:
+        if fixed or len(candidate.nodes) < self.count:
             return self.count
         half = replace(candidate.nodes, vectors=candidate.nodes.vectors[::2])
-        error = self._judge(half, candidate.fit.ridge, 1).error
-        return wanted if error > (1 + T["gain"]) * candidate.fit.error else self.count
+        gain = self._judge(half, candidate.fit.ridge, 1).error / max(candidate.fit.error, 1e-300) - 1
+        growth = min(gain / _GAIN, _MOST_GROWTH if self.small else 1)
+        wanted = int(_FULL_NODES * np.sqrt(candidate.weight) * growth)
+        return wanted if wanted > 1.1 * self.count else self.count
 
     def _judge(self, nodes: Nodes, ridge: float, step: float) -> _core.JudgedFit:
         rows = TableSource(self.judges.data, keep=False).rows(nodes, Objective(), self.core)

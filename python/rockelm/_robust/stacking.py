@@ -1,7 +1,6 @@
 """Weights for layers, from their leave-one-out scores."""
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
 from .._types import Array
@@ -18,8 +17,8 @@ def stack(scores: list[Array], labels: Array, counts: Array, most: int) -> Array
     kept = np.arange(len(gram))
     while True:
         # The least w'Gw over the simplex is, rescaled, the least w'Gw - 2 sum(w) over w >= 0.
-        root = cholesky(gram[np.ix_(kept, kept)])
-        shares = nnls(root, solve_triangular(root, np.ones(len(kept)), trans="T"))[0]
+        root = np.linalg.cholesky(gram[np.ix_(kept, kept)])
+        shares = nnls(root.T, np.linalg.solve(root, np.ones(len(kept))))[0]
         shares /= shares.sum()
         if len(kept) <= most and shares.min() >= _SLIGHT:
             return np.bincount(kept, shares, len(gram))
