@@ -77,7 +77,7 @@ def fit_encoder(data: TrainingSet, roles: list[Role], scale: str | None) -> Enco
 
 
 def _column(X: Table, position: int | np.integer[Any]) -> Any:
-    return X.iloc[:, position] if isinstance(X, pd.DataFrame) else X[:, position]
+    return X.iloc[:, int(position)] if isinstance(X, pd.DataFrame) else X[:, position]
 
 
 def _numbers(X: Table, positions: Array) -> Array:
