@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from ._kernel.svdd import SVDD as SVDD
     from ._robust.classifier import RobustELMClassifier as RobustELMClassifier
     from ._soft_scaler import SoftScaler as SoftScaler
+    from ._storage.archive import load as load
+    from ._storage.archive import save as save
     from ._twin.general import TwinELM as TwinELM
     from ._twin.hinge import CL1FTELM as CL1FTELM
     from ._twin.hinge import FTELM as FTELM
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
     from ._uncertain.elm import UncertainELM as UncertainELM
     from ._uncertain.ensemble import SelectiveEnsemble as SelectiveEnsemble
     from ._uncertain.imputer import EMImputer as EMImputer
+    from ._versions import show_versions as show_versions
 
 __version__ = "0.1.0"
 
@@ -41,9 +44,11 @@ _EXPORTS = {
     "_uncertain.elm": ["UncertainELM"],
     "_uncertain.ensemble": ["SelectiveEnsemble"],
     "_uncertain.imputer": ["EMImputer"],
+    "_storage.archive": ["save", "load"],
+    "_versions": ["show_versions"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
-_SUBMODULES = ["datasets", "noise"]
+_SUBMODULES = ["dask", "datasets", "evaluation", "noise", "plot"]
 
 __all__ = sorted(_MODULE_OF)
 

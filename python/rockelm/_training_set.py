@@ -9,7 +9,7 @@ from scipy import sparse
 from ._types import Array, Table
 
 SAMPLE_ROWS = 20_000
-_ROWS_OF_EVERY_CLASS = 10
+ROWS_OF_EVERY_CLASS = 10
 
 
 def take_rows(X: Table, rows: Array | slice) -> Table:
@@ -41,6 +41,12 @@ class TrainingSet:
     def take(self, rows: Array | slice) -> Self:
         return replace(self, X=take_rows(self.X, rows), labels=self.labels[rows], weights=self.weights[rows])
 
+    def with_rows(self, X: Table, codes: Array, weights: Array) -> Self:
+        """Return other rows of the same classes. `codes` index `classes`, and class_weight is applied."""
+        if self.class_factors is not None:
+            weights = weights * self.spread(self.class_factors, 0)[codes]
+        return replace(self, X=X, labels=np.maximum(np.cumsum(self.present) - 1, 0)[codes], weights=weights)
+
     def without_zero_weights(self) -> Self:
         return self if self.weights.all() else self.take(np.flatnonzero(self.weights))
 
@@ -52,8 +58,8 @@ class TrainingSet:
         rng = np.random.default_rng(seed)
         chosen = [rng.choice(rows, size, replace=False)]
         counts = np.bincount(self.labels[chosen[0]], minlength=self.n_classes)
-        for label in np.flatnonzero(counts < _ROWS_OF_EVERY_CLASS):
-            chosen.append(rng.permutation(rows[self.labels[rows] == label])[:_ROWS_OF_EVERY_CLASS])
+        for label in np.flatnonzero(counts < ROWS_OF_EVERY_CLASS):
+            chosen.append(rng.permutation(rows[self.labels[rows] == label])[:ROWS_OF_EVERY_CLASS])
         return np.unique(np.concatenate(chosen))
 
     def sample(self, seed: int, at_least: int = 0) -> Self:

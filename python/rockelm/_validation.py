@@ -89,16 +89,14 @@ def label_rows(
     )
     weights = check_weights(sample_weight, len(y))
     factors = np.ones(len(classes))
+    totals = np.bincount(labels, weights)
     if class_weight is not None:
-        factors = class_factors(class_weight, classes, np.bincount(labels, weights))
-        weights = weights * factors[labels]
-    present = np.bincount(labels, weights) > 0
+        factors = class_factors(class_weight, classes, totals)
+    present = totals * factors > 0
     if present.sum() < min_classes:
         found = "Only one class" if present.any() else "No class"
         raise ValueError(f"{found} has rows of positive weight. A classifier needs at least two classes.")
-    return TrainingSet(
-        X, np.maximum(np.cumsum(present) - 1, 0)[labels], weights, classes, present, factors[present]
-    )
+    return TrainingSet(X, labels, weights, classes, present, factors[present]).with_rows(X, labels, weights)
 
 
 def check_training_set(estimator: Any, X: Data, y: Data, sample_weight: Data = None) -> TrainingSet:

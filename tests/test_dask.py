@@ -1,0 +1,160 @@
+import os
+import signal
+from itertools import count
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.frozen import FrozenEstimator
+
+import rockelm
+from estimators import HINGE_TWINS, SMOOTH_TWINS, each, make
+from samples import blobs, with_gaps
+
+distributed = pytest.importorskip("distributed")
+da, dd = pytest.importorskip("dask.array"), pytest.importorskip("dask.dataframe")
+
+CHUNKS = (150, 0, 50, 200, 0, 100, 100)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def client():
+    options = {
+        "n_workers": 2,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        yield client
+
+
+def sorted_by_class(rows=600, flipped=0.1):
+    X, y = blobs(rows, classes=3, flipped=flipped)
+    order = np.argsort(y, kind="stable")
+    return X[order], np.array(["a", "b", "c"])[y[order]]
+
+
+def spread(*arrays, chunks=CHUNKS):
+    return [da.from_array(array, (chunks, *array.shape[1:])) for array in arrays]
+
+
+def frozen(name, X, **parameters):
+    layer = FrozenEstimator(rockelm.HiddenLayer(n_hidden=40, random_state=0).fit(X))
+    return make(name, hidden=layer, tol=1e-10, **parameters)
+
+
+def assert_same_planes(first, second):
+    assert_array_equal(first.classes_, second.classes_)
+    assert_allclose(first.coef_, second.coef_, atol=1e-6)
+    assert_allclose(first.intercept_, second.intercept_, atol=1e-6)
+
+
+@each(SMOOTH_TWINS)
+def test_planes_equal_the_in_memory_ones_on_sorted_and_empty_partitions(name):
+    X, y = sorted_by_class()
+    model = frozen(name, X)
+    assert_same_planes(rockelm.dask.fit(clone(model), *spread(X, y)), model.fit(X, y))
+
+
+def test_weights_and_a_class_without_weight():
+    X, y = sorted_by_class()
+    weights = np.random.default_rng(0).uniform(0, 2, len(y)) * (y != "a")
+    model = frozen("SFRSTELM", X, class_weight="balanced")
+    assert_same_planes(rockelm.dask.fit(clone(model), *spread(X, y, weights)), model.fit(X, y, weights))
+
+
+def test_a_killed_worker_changes_nothing(client, monkeypatch):
+    X, y = sorted_by_class()
+    model, passes, total, victims = frozen("SFRSTELM", X), count(), rockelm.dask._total, []
+
+    def kill_then_total(*arguments):
+        if next(passes) == 3:
+            address, _ = max(client.has_what().items(), key=lambda item: len(item[1]))
+            victims.append(client.run(os.getpid)[address])
+            os.kill(victims[0], signal.SIGKILL)
+        return total(*arguments)
+
+    monkeypatch.setattr(rockelm.dask, "_total", kill_then_total)
+    assert_same_planes(rockelm.dask.fit(clone(model), *spread(X, y)), model.fit(X, y))
+    client.wait_for_workers(2)
+    assert victims[0] not in client.run(os.getpid).values()
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"), [("SFRSTELM", np.nan), ("SFRSTELM", np.inf), ("RobustELMClassifier", np.inf)]
+)
+def test_a_bad_cell_gives_the_in_memory_error(name, cell):
+    X, y = sorted_by_class()
+    X[420, 1], model = cell, make(name)
+    with pytest.raises(ValueError, match=r"NaN|infinity") as local:
+        model.fit(X, y)
+    with pytest.raises(ValueError, match=r"NaN|infinity") as remote:
+        rockelm.dask.fit(model, *spread(X, y))
+    assert str(remote.value) == str(local.value)
+    assert not hasattr(model, "classes_")
+
+
+def test_the_sample_spans_all_partitions_and_rare_classes():
+    X, y = sorted_by_class(30_000, flipped=0)
+    y[-3:], X[-3:] = "d", 9
+    data = spread(X, y, chunks=5000)
+    first, second = (rockelm.dask.fit(make("SFRSTELM", n_hidden=40), *data) for _ in range(2))
+    assert_array_equal(first.coef_, second.coef_)
+    assert first.score(X, y) > make("SFRSTELM", n_hidden=40).fit(X, y).score(X, y) - 0.01
+    assert list(first.classes_) == ["a", "b", "c", "d"]
+
+
+@pytest.mark.parametrize("rows", [600, 24_000])
+def test_the_robust_classifier_fits_a_mixed_frame(rows, tmp_path):
+    X, y = sorted_by_class(rows)
+    frame = pd.DataFrame(with_gaps(X, 0.05), columns=list("pqrs")).assign(
+        hint=np.where(X[:, 0] > 1, "hi", "lo")
+    )
+    table = dd.from_pandas(frame.assign(y=y), npartitions=5)
+    model = make("RobustELMClassifier", n_hidden=30)
+    local = clone(model).fit(frame, y)
+    rockelm.dask.fit(model, table.drop(columns="y"), table["y"])
+    predicted = rockelm.dask.predict(model, table.drop(columns="y")).compute()
+    assert predicted.index.equals(frame.index)
+    assert np.mean(predicted == local.predict(frame)) > (0.999 if rows == 600 else 0.98)
+    assert model.noise_rate_ == pytest.approx(0.1, abs=0.04)
+    with pytest.raises(AttributeError, match="stay on the workers"):
+        model.label_issues()
+    rockelm.save(model, tmp_path / "model")
+    assert list(rockelm.load(tmp_path / "model").predict(frame)) == list(predicted)
+
+
+def test_a_twin_model_keeps_column_names_and_predicts_lazily():
+    X, y = sorted_by_class()
+    frame = pd.DataFrame(X, columns=list("pqrs"))
+    table = dd.from_pandas(frame.assign(y=y), npartitions=4)
+    model = rockelm.dask.fit(make("SFRSTELM"), table[list("pqrs")], table["y"])
+    assert list(model.feature_names_in_) == list("pqrs")
+    assert_allclose(
+        model.decision_function(frame), clone(model).fit(frame, y).decision_function(frame), atol=1e-4
+    )
+
+    lazy = rockelm.dask.predict(model.fit(X, y), da.from_array(X, (CHUNKS, 2)))
+    assert isinstance(lazy, da.Array)
+    assert_array_equal(lazy.compute(), model.predict(X))
+
+
+@each(HINGE_TWINS)
+def test_hinge_models_are_refused_with_the_reason(name):
+    with pytest.raises(ValueError, match="hinge loss"):
+        rockelm.dask.fit(make(name), *spread(*sorted_by_class()))
+
+
+def test_other_mistakes_are_named():
+    X, y = sorted_by_class()
+    with pytest.raises(ValueError, match="cannot be fitted on Dask"):
+        rockelm.dask.fit(make("QHSVM"), *spread(X, y))
+    with pytest.raises(TypeError, match="y must be a Dask"):
+        rockelm.dask.fit(make("SFRSTELM"), *spread(X), y)
+    with pytest.raises(ValueError, match="partitioned alike"):
+        rockelm.dask.fit(make("SFRSTELM"), *spread(X), da.from_array(y[:100]))
+    with pytest.raises(ValueError, match="one class"):
+        rockelm.dask.fit(make("SFRSTELM"), *spread(X, np.zeros(600)))
