@@ -18,7 +18,7 @@ def table(labels=("007", "NA")):
     y[np.subtract(WRONG_ROWS, 2)] ^= 1
     frame = pd.DataFrame(X.round(3), columns=["length", "größe"])
     frame.loc[::9, "length"] = np.nan
-    return frame.assign(site=np.array(["01", "x1"])[np.arange(80) % 2], kind=np.array(labels)[y])
+    return frame.assign(site=np.array(["north", "south"])[np.arange(80) % 2], kind=np.array(labels)[y])
 
 
 def csv(frame=None, **options):
@@ -43,9 +43,8 @@ def run(tmp_path, monkeypatch, capsys):
 
 
 def parsed(text, **options):
-    return pd.read_csv(
-        io.StringIO(text), converters=dict.fromkeys(["given", "suggested", "prediction"], str), **options
-    )
+    labels = dict.fromkeys(["given", "suggested", "prediction"], str)
+    return pd.read_csv(io.StringIO(text), dtype=labels, keep_default_na=False, **options)
 
 
 AUDIT, FIT, PREDICT = "audit data.csv --target kind", "fit data.csv --target kind -o m", "predict m data.csv"
@@ -109,7 +108,7 @@ def with_cell(row, column, value):
         (with_cell(7, "length", "inf"), "", "'length' contains infinity"),
         (with_cell(9, "kind", ""), "", "no label in 1 rows, first in row 9"),
         (with_cell(9, "kind", "?"), "", "first in row 9"),
-        (csv() + "1,2,x1,NA,5\n", "", "line 82"),
+        (csv() + "1,2,north,NA,5\n", "", "line 82"),
         (csv().encode("cp1252"), "", "--encoding"),
         (csv().replace("site", "kind"), "", "heads two columns"),
         (csv(table().assign(kind=range(80))), "", "too many for classes"),

@@ -120,7 +120,7 @@ def test_the_robust_classifier_fits_a_mixed_frame(rows, tmp_path):
     predicted = rockelm.dask.predict(model, table.drop(columns="y")).compute()
     assert predicted.index.equals(frame.index)
     assert np.mean(predicted == local.predict(frame)) > (0.999 if rows == 600 else 0.98)
-    assert model.noise_rate_ == pytest.approx(0.1, abs=0.04)
+    assert model.noise_rate_ == pytest.approx(local.noise_rate_, abs=0.01)
     with pytest.raises(AttributeError, match="stay on the workers"):
         model.label_issues()
     rockelm.save(model, tmp_path / "model")

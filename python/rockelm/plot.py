@@ -49,7 +49,8 @@ def noise_curves(results: pd.DataFrame, score: str = "accuracy", *, ax: Axes | N
 
     A point is the mean over folds and data sets. A failed fit leaves a gap.
     """
-    means = summarize(results, score).mean.groupby("level").agg(lambda values: values.to_numpy().mean())
+    means = summarize(results, score).mean
+    means = means.groupby("level").mean().mask(means.isna().groupby("level").any())
     ax = _axes(ax, "noise level", score)
     for index, name in enumerate(means):
         ax.plot(means.index, means[name], marker=_MARKERS[index % len(_MARKERS)], label=_plain(name))
@@ -122,7 +123,7 @@ def decision_regions(model: Any, X: Data, y: Data = None, *, ax: Axes | None = N
     for index, label in enumerate(getattr(model, "classes_", [1, -1])):
         colour, marker = f"C{index}", _MARKERS[index % len(_MARKERS)]
         ax.contourf(*mesh, (predicted == label).reshape(_GRID, _GRID), [0.5, 1.5], colors=colour, alpha=0.12)
-        ax.scatter(*points[labels == label].T, s=12, color=colour, marker=marker, label=_plain(label))
+        ax.plot(*points[labels == label].T, marker, markersize=3, color=colour, label=_plain(label))
         if index < outlines.shape[1] and outlines[:, index].min() < 0 < outlines[:, index].max():
             ax.contour(*mesh, outlines[:, index].reshape(_GRID, _GRID), [0], colors=colour)
     ax.legend()

@@ -49,19 +49,23 @@ def _read_csv(options: Namespace, text: Iterable[str], verbatim: Iterable[str]) 
             encoding=options.encoding,
             skiprows=options.skip_rows,
             dtype=dict.fromkeys(set(text) - set(verbatim), str),
-            converters=dict.fromkeys(verbatim, lambda cell: cell.strip() or None),
+            converters=dict.fromkeys(verbatim, _verbatim),
             na_values="?",
             skipinitialspace=True,
             skip_blank_lines=False,
             index_col=False,
             low_memory=False,
-            float_precision="round_trip",
         )
     for name in table.columns:
         if pd.api.types.infer_dtype(table[name]) == "string":
             table[name] = table[name].str.strip()
     first = options.skip_rows + 2
     return table.set_axis(pd.RangeIndex(first, first + len(table), name="row"))
+
+
+def _verbatim(cell: str) -> str | None:
+    """Keep pandas from reading "NA" as a gap, with a space that is stripped again."""
+    return f" {cell}" if cell.strip() else None
 
 
 def require_columns(table: pd.DataFrame, names: Iterable[str], path: str) -> None:

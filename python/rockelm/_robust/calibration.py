@@ -13,6 +13,7 @@ from .._types import Array
 _KNEE = 0.02  # scores below this are mostly noise
 _BIAS_PRIOR = 10.0
 _RATE_PRIOR = 3.0
+_TAIL = 6.0  # what a score of 0 takes from its class's logit
 
 
 def _minimise(
@@ -67,15 +68,18 @@ class Calibration:
 
 @dataclass(frozen=True)
 class NoiseModel:
-    """The true class has probabilities ``softmax(slope s + bias)``, and class k is recorded as another,
-    chosen uniformly, at ``rates[k]``.
+    """The true class has probabilities ``softmax(slope s + bias - tail(s))``, and class k is recorded as
+    another, chosen uniformly, at ``rates[k]``.
 
     Overlap between classes fades far from the boundary and wrong labels do not, which tells them apart.
+    The fixed tail makes it fade as a score falls from `floors`, half the class's mean score, to 0. Without
+    it a gentle slope would pass off a few wrong labels, far from any boundary, as overlap.
     """
 
     slope: float
     bias: Array
     rates: Array
+    floors: Array
 
     @classmethod
     def fit(cls, scores: Array, labels: Array, counts: Array) -> "NoiseModel":
@@ -83,9 +87,11 @@ class NoiseModel:
         given, shares = np.eye(n_classes, dtype=bool)[labels], counts[:, None] / total
         ceiling = 0.9 * (1 - 1 / n_classes)  # at 1 - 1/K a label would say nothing
         priors = np.r_[0, 0, np.full(n_classes, 1.0), np.full(n_classes, _RATE_PRIOR)] / total
+        floors = np.maximum(np.sum(shares * scores, axis=0), 1 / total) / 2
 
         def unpack(x: Array) -> "NoiseModel":
-            return cls(float(np.exp(x[0])), x[2 : 2 + n_classes], ceiling * expit(x[1] + x[2 + n_classes :]))
+            rates = ceiling * expit(x[1] + x[2 + n_classes :])
+            return cls(float(np.exp(x[0])), x[2 : 2 + n_classes], rates, floors)
 
         def loss(x: Array) -> tuple[float, Array]:
             model = unpack(x)
@@ -101,7 +107,8 @@ class NoiseModel:
         return unpack(_minimise(loss, start, [(0, 3.5), (-9, 5), *[(-20, 20)] * (2 * n_classes)]))
 
     def _joint(self, scores: Array, given: Array) -> tuple[Array, Array]:
-        true = softmax(self.slope * scores + self.bias, axis=1)
+        tail = _TAIL * np.clip(1 - scores / self.floors, 0, 1.5) ** 2
+        true = softmax(self.slope * scores + self.bias - tail, axis=1)
         return true, true * np.where(given, 1 - self.rates, self.rates / (len(self.rates) - 1))
 
     def posterior(self, scores: Array, labels: Array) -> Array:
