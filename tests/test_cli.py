@@ -10,7 +10,7 @@ import rockelm
 from rockelm._cli import main
 from samples import blobs
 
-WRONG_ROWS = [5, 40]  # as a spreadsheet numbers them
+WRONG_ROWS = [4, 40]  # as a spreadsheet numbers them
 
 
 def table(labels=("007", "NA")):
@@ -88,7 +88,7 @@ def test_other_dialects_are_read_and_written(run):
 def test_row_numbers_count_titles_and_blank_rows(run):
     lines = csv().splitlines(keepends=True)
     data = "".join(["Survey\n", *lines[:10], "\n", ",,,\n", *lines[10:]])
-    assert sorted(parsed(run(f"{AUDIT} --skip-rows 1", data))["row"]) == [6, 43]
+    assert sorted(parsed(run(f"{AUDIT} --skip-rows 1", data))["row"]) == [5, 43]
 
 
 def with_cell(row, column, value):

@@ -76,7 +76,7 @@ def test_empty_rows_and_columns_and_wide_tables_work(name):
 
 @each(["EMImputer", "UncertainELM", "SelectiveEnsemble"])
 def test_too_many_columns_are_refused_with_the_limit(name):
-    with pytest.raises(ValueError, match=r"1,024.*SimpleImputer"):
+    with pytest.raises(ValueError, match=r"1024.*SimpleImputer"):
         make(name).fit(*blobs(10, 1025))
 
 

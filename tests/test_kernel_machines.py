@@ -191,6 +191,23 @@ def test_a_small_cache_changes_nothing(name):
     )
 
 
+@pytest.mark.parametrize("ratio", [None, 0.4])
+def test_a_problem_of_many_working_sets_closes_its_duality_gap(ratio):
+    X, y = blobs(1500, gap=2)
+    model, K = QHSVM(surround_ratio=ratio, **EXACT).fit(X, y), np.exp(-0.4 * cdist(X, X, "sqeuclidean"))
+    own, bound, s = y == 0, model.surrounding_ if ratio else y >= 0, np.ones(1500)
+    inner, outer, core = (
+        shares(s, own & bound),
+        shares(s, ~own & bound),
+        shares(s, own & ~bound if ratio else own),
+    )
+    centre, v = coefficients(model, 0, 1500), model.compactness
+    a, d, R, Q = v * (centre - core), distances(K, centre), model.radii_[0] ** 2, model.outer_radii_[0] ** 2
+    losses = inner @ pinball(d - R, model.tau) + outer @ pinball(Q - d, model.tau)
+    dual = v * core @ distances(K, core) - a @ K @ a / v - a @ (2 * K @ core - 1)
+    assert R - Q + model.C * losses + v * core @ d == pytest.approx(dual, rel=1e-6)
+
+
 @each(KERNEL_MACHINES)
 def test_the_iteration_cap_warns(name):
     with pytest.warns(ConvergenceWarning, match="max_iter=2"):

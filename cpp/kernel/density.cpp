@@ -7,33 +7,42 @@
 namespace rockelm {
 namespace {
 
-// The nearest points met so far, nearest first.
+// Each point's nearest points among those met so far, nearest first.
 class Nearest {
  public:
-  explicit Nearest(Index count)
-      : distances_(Vector::Constant(count, HUGE_VAL)), points_(Indices::Zero(count)) {}
+  Nearest(Index count, Index size)
+      : distances_(Matrix::Constant(count, size, HUGE_VAL)),
+        limits_(Vector::Constant(size, HUGE_VAL)),
+        points_(Eigen::Matrix<Index, Eigen::Dynamic, Eigen::Dynamic>::Zero(count, size)) {}
 
-  const Indices& points() const { return points_; }
+  Indices of(Index point) const { return points_.col(point); }
 
-  void offer(const double* distances, Index first, Index count, Index own) {
-    const Index last = points_.size() - 1;
-    double limit = distances_[last];
+  // Introduces `own` and the points first, first + 1, ... to each other.
+  void meet(Index own, Index first, Index count, const double* distances) {
+    const double* const limits = &limits_[first];
+    double limit = limits_[own];
     for (Index k = 0; k < count; ++k) {
-      if (distances[k] >= limit || first + k == own) continue;
-      Index place = last;
-      for (; place > 0 && distances_[place - 1] > distances[k]; --place) {
-        distances_[place] = distances_[place - 1];
-        points_[place] = points_[place - 1];
-      }
-      distances_[place] = distances[k];
-      points_[place] = first + k;
-      limit = distances_[last];
+      if (distances[k] >= std::max(limit, limits[k])) continue;
+      if (distances[k] < limits[k]) insert(first + k, own, distances[k]);
+      if (distances[k] < limit) limit = insert(own, first + k, distances[k]);
     }
   }
 
  private:
-  Vector distances_;
-  Indices points_;
+  double insert(Index own, Index other, double distance) {
+    Index place = points_.rows() - 1;
+    for (; place > 0 && distances_(place - 1, own) > distance; --place) {
+      distances_(place, own) = distances_(place - 1, own);
+      points_(place, own) = points_(place - 1, own);
+    }
+    distances_(place, own) = distance;
+    points_(place, own) = other;
+    return limits_[own] = distances_(points_.rows() - 1, own);
+  }
+
+  Matrix distances_;
+  Vector limits_;  // the distance of each point's farthest neighbour
+  Eigen::Matrix<Index, Eigen::Dynamic, Eigen::Dynamic> points_;
 };
 
 // From squared distances between points to those in the kernel's space.
@@ -50,23 +59,31 @@ Vector local_density(Kernel kernel, const MatrixView& points, Index neighbours, 
   if (count < 1) return Vector::Zero(size);
   constexpr Index height = Panels::kHeight;
   const Panels panels(points);
-  Matrix exponents(count, size);       // q D
-  Vector totals = Vector::Zero(size);  // each point's sum of D
-
-  runtime.parallel_ranges(size, Panels::kWidth, [&](Index first, Index width) {
-    std::vector<Nearest> nearest(width, Nearest(count));
-    Matrix tile(height, width);
-    for (Index panel = 0; panel < panels.count(); ++panel) {
-      const Index length = std::min(height, size - panel * height);
-      tile_pairs(Pairing::squared_difference, panels[panel], points.middleCols(first, width), tile);
-      for (Index j = 0; j < width; ++j)
-        nearest[j].offer(tile.col(j).data(), panel * height, length, first + j);
-      to_kernel_distances(kernel, tile);
-      totals.segment(first, width) += tile.topRows(length).colwise().sum();
+  Nearest nearest(count, size);
+  Vector totals = Vector::Zero(size);  // each point's sum of D over earlier points
+  panels.for_each_pair(runtime, [&](Index early, Index late) {
+    Matrix tile(height, Panels::kWidth);
+    for (Index first = late * height, end = std::min(size, first + height); first < end;
+         first += tile.cols()) {
+      const Index width = std::min(tile.cols(), end - first);
+      const auto length = [&](Index j) { return std::min(height, first + j - early * height); };
+      tile_pairs(Pairing::squared_difference, panels[early], points.middleCols(first, width),
+                 tile.leftCols(width));
+      for (Index j = 0; j < width; ++j) nearest.meet(first + j, early * height, length(j), &tile(0, j));
+      if (!kernel.linear())
+        activate(Activation::exponential, -kernel.gamma, nullptr, tile.data(), height * width);
+      for (Index j = 0; j < width; ++j) {
+        const double sum = tile.col(j).head(length(j)).sum();
+        totals[first + j] += kernel.linear() ? sum : 2 * (double(length(j)) - sum);
+      }
     }
+  });
+
+  Matrix exponents(count, size);  // q D
+  runtime.parallel_ranges(size, height, [&](Index first, Index width) {
     for (Index j = 0; j < width; ++j) {
       Matrix around(points.rows(), count + 1);
-      around << columns_of(points, nearest[j].points()), points.col(first + j);
+      around << columns_of(points, nearest.of(first + j)), points.col(first + j);
       Matrix D(padded(count), count + 1);
       tile_pairs(Pairing::squared_difference, pad_rows(around.leftCols(count).transpose(), D.rows()), around,
                  D);
@@ -76,7 +93,7 @@ Vector local_density(Kernel kernel, const MatrixView& points, Index neighbours, 
       exponents.col(first + j) = (1 + (to_own.mean() > 0 ? to_centre / to_own.mean() : 0)) * to_own;
     }
   });
-  const double mean = totals.sum() / double(size * (size - 1));
+  const double mean = 2 * totals.sum() / double(size * (size - 1));
   return (exponents.array() / -std::max(mean, 1e-300)).exp().colwise().sum();
 }
 

@@ -21,4 +21,12 @@ Panels::Panels(const MatrixView& points)
   }
 }
 
+void Panels::for_each_pair(const Runtime& runtime, const std::function<void(Index, Index)>& visit) const {
+  for (Index round = 0; round < count_; ++round) {  // pairs with i + j = round, modulo the count
+    runtime.parallel_for(count_, [&](Index i) {
+      if (const Index j = (round + count_ - i) % count_; i <= j) visit(i, j);
+    });
+  }
+}
+
 }  // namespace rockelm

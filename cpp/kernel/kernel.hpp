@@ -26,6 +26,10 @@ class Panels {
   Index padded_count() const { return count_ * kHeight; }
   auto operator[](Index panel) const { return values_.middleCols(panel * depth_, depth_); }
 
+  // Calls visit(i, j) once for each pair of panels i <= j. Calls that run together share no panel, and
+  // each panel meets the others in a fixed order, so they may update per-point results without locks.
+  void for_each_pair(const Runtime& runtime, const std::function<void(Index, Index)>& visit) const;
+
  private:
   Index count_, depth_;
   Matrix values_;

@@ -59,6 +59,29 @@ Vector KernelRows::multiply(const Indices& chosen, const Vector& factors,
   return product.head(points_.cols());
 }
 
+Vector KernelRows::multiply_all(const Vector& factors) {
+  const Index size = points_.cols();
+  if (kernel_.linear() || 2 * (factors.array() != 0).count() < size) {
+    return multiply(all_indices(size), factors, [](Index) { return false; });
+  }
+  constexpr Index height = Panels::kHeight;
+  Vector padded_factors = Vector::Zero(panels_.padded_count()), product = padded_factors;
+  padded_factors.head(size) = factors;
+  panels_.for_each_pair(runtime_, [&](Index early, Index late) {
+    Matrix tile(height, Panels::kWidth);
+    for (Index first = late * height, end = std::min(size, first + height); first < end;
+         first += tile.cols()) {
+      const Index count = std::min(tile.cols(), end - first);
+      kernel_.evaluate(panels_[early], points_.middleCols(first, count), tile.leftCols(count));
+      for (Index j = 0; j < count; ++j) {
+        axpy(factors[first + j], &tile(0, j), &product[early * height], height);
+        if (early < late) product[first + j] += dot(&tile(0, j), &padded_factors[early * height], height);
+      }
+    }
+  });
+  return product.head(size);
+}
+
 Matrix KernelRows::block(const Indices& chosen) const {
   const Matrix points = columns_of(points_, chosen),
                panel = pad_rows(points.transpose(), padded(chosen.size()));

@@ -16,6 +16,9 @@ class KernelRows {
   // K(chosen, chosen), with padded rows.
   Matrix block(const Indices& chosen) const;
 
+  // K factors. Where most factors count, each pair of points is evaluated once, not twice.
+  Vector multiply_all(const Vector& factors);
+
  private:
   void evict(const std::function<bool(Index)>& wanted);
 

@@ -84,13 +84,15 @@ class Solver {
     for (double violation; iterations_ < max_iter_ && (violation = set.violation()) > tol;) {
       runtime_.report(violation);
       const double target = std::max(tol, kProgress * violation);
-      const Indices unsettled = set.unsettled();
-      const bool shrink = unsettled.size() > kWorkingSet && 2 * unsettled.size() < set.size();
+      const Indices movable = set.movable();
+      const bool has_fixed = 4 * movable.size() < 3 * set.size();  // those stay out for the whole solve
+      const Indices unsettled = has_fixed ? movable : set.unsettled();
+      const bool shrink = unsettled.size() > kWorkingSet && (has_fixed || 2 * unsettled.size() < set.size());
       chosen = shrink ? unsettled : set.steepest(kWorkingSet, chosen);
       Vector next = set.a;
       if (shrink) {
         WorkingSet part = set.subset(chosen);
-        optimise(part, columns_of(points, chosen), target, cache_bytes / 2);
+        optimise(part, columns_of(points, chosen), has_fixed ? tol : target, cache_bytes / 2);
         next(chosen) = part.a;
       } else {
         visit(set, chosen, rows, set.size() <= kWorkingSet ? tol : target, next);
@@ -127,10 +129,7 @@ SmoResult solve_smo(const KernelQp& qp, const Vector& start, const SolverOptions
     require(length == size, "The parts of a quadratic program differ in size.");
   }
   require(qp.groups.minCoeff() >= 0 && qp.groups.maxCoeff() < kGroups, "Groups are 0 or 1.");
-  const Vector pull =
-      KernelRows(qp.kernel, qp.points, 0, runtime).multiply(all_indices(size), start, [](Index) {
-        return false;
-      });
+  const Vector pull = KernelRows(qp.kernel, qp.points, 0, runtime).multiply_all(start);
   WorkingSet set{start, qp.q + pull, qp.lower, qp.upper, qp.groups};
 
   Solver solver(qp.kernel, options.max_iter, runtime);

@@ -35,6 +35,14 @@ double WorkingSet::threshold(int group) const {
   return std::isinf(lowest) ? highest : std::isinf(highest) ? lowest : (lowest + highest) / 2;
 }
 
+Indices WorkingSet::movable() const {
+  std::vector<Index> kept;
+  for (Index i = 0; i < size(); ++i) {
+    if (lower[i] < upper[i]) kept.push_back(i);
+  }
+  return as_indices(kept);
+}
+
 Indices WorkingSet::unsettled() const {
   const auto limits = ranges();
   std::vector<Index> kept;

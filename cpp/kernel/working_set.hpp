@@ -33,6 +33,9 @@ struct WorkingSet {
   // All but the variables that are at a bound and in no violating pair.
   Indices unsettled() const;
 
+  // The variables whose box is more than a point.
+  Indices movable() const;
+
   // About `count` variables: those of `previous` that are still free, up to half, then the steepest of
   // each group in each direction.
   Indices steepest(Index count, const Indices& previous) const;

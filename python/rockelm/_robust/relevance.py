@@ -16,7 +16,8 @@ def gradient_sizes(nodes: Nodes, coef: Array, data: TrainingSet, seed: int) -> A
     """Return the planes' root-mean-square gradient along each column, up to a factor."""
     if nodes.kind == "linear":
         return np.asarray(np.sqrt(np.sum(coef**2, axis=0)))
-    if nodes.kind not in KERNEL_WIDTHS or sparse.issparse(nodes.vectors):  # as if each node were linear
+    if nodes.kind not in KERNEL_WIDTHS or any(map(sparse.issparse, (nodes.vectors, data.X))):
+        # As if each node were linear.
         return np.asarray(np.sqrt(sum((sparse.csr_array(nodes.vectors).T @ plane) ** 2 for plane in coef)))
     planes = coef[1:] if len(coef) == 2 else coef
     X = data.X[choose_rows(data, int(np.clip(_WORK / (planes.size * data.X.shape[1]), 100, 1000)), seed)]

@@ -95,9 +95,9 @@ class Search:
     def run(self) -> list[Candidate]:
         """Try the plain layers, learn the columns' relevance from them, then try the layers that use it."""
         recipes = self._recipes()
-        self._try([recipe for recipe in recipes if not recipe.relevance])
+        weighted = [recipe for recipe in recipes if recipe.relevance and self.settings.relevance is None]
+        self._try([recipe for recipe in recipes if recipe not in weighted])
         self.gradients = self._gradients(self.tried[0])
-        weighted = [recipe for recipe in recipes if recipe.relevance]
         if weighted:
             self.relevance = self.gradients
             self._try(weighted)
@@ -157,7 +157,9 @@ class Search:
             recipes = [r for r in _RECIPES if X.shape[1] <= _WIDE or r.kind not in ("whitened", "additive")]
         if settings.gamma:
             recipes = [replace(recipe, width=1) for recipe in recipes]
-        if settings.relevance is not None or sparse.issparse(X):
+        if settings.relevance is not None:
+            recipes = [replace(recipe, relevance=float(recipe.kind in KERNEL_OF)) for recipe in recipes]
+        elif sparse.issparse(X):
             recipes = [replace(recipe, relevance=0) for recipe in recipes]
         return list(dict.fromkeys(recipes))
 
