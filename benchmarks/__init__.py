@@ -1,0 +1,1 @@
+"""Measurements behind the documentation: `papers` and `quality` for accuracy, `timing` for asv."""

@@ -1,0 +1,4 @@
+from ..report import main
+from . import ensembles, spheres, twin
+
+main([*twin.EXPERIMENTS, *spheres.EXPERIMENTS, *ensembles.EXPERIMENTS])

@@ -1,0 +1,1 @@
+"""RobustELMClassifier beside its peers, on real data."""
