@@ -19,8 +19,8 @@ from .tables import as_text, beside, percent, published, ranks, run
 
 MODELS = ["TELM", "FTELM", "CL1FTELM", "CWTELM", "FRTELM", "SFRSTELM"]
 UCI = ["australian", "vote", "ionosphere", "wdbc", "german", "wholesale", "pima", "sonar", "qsar"]
-LAYERS = {"our layer": {}, "the paper's layer": {"hidden": "sigmoid", "scale": "minmax"}}
-RIDGES = {"our layer": [0.05, 0.5, 2], "the paper's layer": [0.001, 0.03, 1]}
+LAYERS = {"our layer": {}, "the paper's layer": {"hidden": "sigmoid", "scale": "minmax", "ridge": 0.01}}
+RIDGES = {"our layer": [0.05, 0.5, 2], "the paper's layer": [1e-4, 0.01, 1]}
 
 
 def _in_unit_box(names: list[str]) -> dict[str, Any]:
@@ -39,7 +39,7 @@ def _tuned(scope: Scope, datasets: Any, **options: Any) -> dict[str, pd.DataFram
             )
             for name in MODELS
         }
-        grids = dict.fromkeys(MODELS, {"elm__ridge": RIDGES[layer], "elm__C": [0.5, 1.5]})  # noqa: RUF024
+        grids = {name: {"elm__ridge": RIDGES[layer], "elm__C": [0.5, 1.5]} for name in MODELS}
         results[layer] = run(models, datasets, cv=scope.folds(5), param_grids=scope.grids(grids), **options)
     return results
 

@@ -10,28 +10,10 @@ from rockelm.evaluation import compare
 
 from ..report import Scope
 
-# The defaults were chosen on the first group, and never run on the second until they were fixed.
+# The defaults were chosen on the first group. The second played no part in that.
 DEVELOPMENT = [
-    "heart",
-    "australian",
-    "banana",
-    "german",
-    "horse-colic",
-    "ilpd",
-    "ionosphere",
-    "musk",
-    "pima",
-    "qsar",
-    "sonar",
-    "spambase",
-    "splice",
-    "thyroid",
-    "usps",
-    "vote",
-    "wdbc",
-    "wholesale",
-    "wifi",
-    "wilt",
+    *["heart", "australian", "banana", "german", "horse-colic", "ilpd", "ionosphere", "musk", "pima", "qsar"],
+    *["sonar", "spambase", "splice", "thyroid", "usps", "vote", "wdbc", "wholesale", "wifi", "wilt"],
 ]
 UNSEEN = ["breast-w", "cleveland", "coil20", "hepatitis", "mammographic", "mnist", "wpbc"]
 MOST_ROWS = 2000

@@ -1,0 +1,35 @@
+"""Seeded tables for the benchmarks."""
+
+import numpy as np
+from scipy import sparse
+
+from rockelm._types import Array, Table
+from rockelm.datasets import make_ndc
+from rockelm.noise import flip_labels, mask_features
+
+TEST_ROWS = 10_000
+
+
+def clusters(rows: int) -> tuple[Array, Array, Array, Array]:
+    """Return NDC training rows of 35 columns with 10% wrong labels, then clean test rows."""
+    X, y = make_ndc(rows + TEST_ROWS, n_features=35, random_state=0)
+    return *flip_labels(X[:rows], y[:rows], 0.1, random_state=0), X[rows:], y[rows:]
+
+
+def gaussian_with_gaps(rows: int, columns: int, share: float) -> tuple[Array, Array]:
+    """Return correlated rows with gaps, and the same rows whole."""
+    rng = np.random.default_rng(0)
+    whole = rng.normal(size=(rows, 10)) @ rng.normal(size=(10, columns)) + rng.normal(size=(rows, columns))
+    return mask_features(whole, None, share, random_state=0)[0], whole
+
+
+def documents(rows: int, columns: int, entries: int) -> tuple[Table, Array]:
+    """Return sparse rows in which a fifth of the entries come from a few columns of the row's class."""
+    rng = np.random.default_rng(0)
+    y, places = rng.integers(2, size=rows), rng.integers(columns, size=(rows, entries), dtype=np.int32)
+    places[:, : entries // 5] = 200 * y[:, None] + rng.integers(300, size=(rows, entries // 5))
+    X = sparse.csr_array(
+        (np.ones(places.size), places.ravel(), entries * np.arange(rows + 1)), (rows, columns)
+    )
+    X.sum_duplicates()
+    return X, y
