@@ -2,11 +2,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+BUILD_TOOLS := PATH="$(abspath $(BIN)):$$PATH"
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -name '*.[ch]pp' -o -name '*.py')
 # A fixed build directory, with the build tools in .venv, makes rebuilds incremental.
 BUILD := --no-build-isolation -Cbuild-dir=build/release -Ccmake.define.ROCKELM_WERROR=$(if $(WERROR),ON,OFF)
 
-.PHONY: demo test lint bench papers sanitize dist
+.PHONY: demo test lint bench papers quality sanitize dist
 
 demo: .venv/package
 	$(BIN)/rockelm demo
@@ -20,6 +21,28 @@ lint: .venv/package .venv/group-test .venv/group-lint
 	$(BIN)/mypy
 	find cpp -name '*.[ch]pp' | xargs $(BIN)/clang-format --dry-run --Werror
 
+sanitize: .venv/package .venv/group-test
+	$(BUILD_TOOLS) $(INSTALL) --no-build-isolation --no-deps --upgrade --target build/sanitized \
+		-Cbuild-dir=build/sanitize -Ccmake.define.ROCKELM_SANITIZE=ON -Cinstall.strip=false .
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+		ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$(abspath build/sanitized) $(BIN)/pytest -q -n 2 --capture=sys
+
+# The wheel is built from the sdist, then tried in a new environment outside the checkout.
+dist: .venv/group-release
+	rm -rf dist build/unrepaired
+	$(BIN)/python -m build --outdir build/unrepaired
+	$(BUILD_TOOLS) auditwheel repair --wheel-dir dist build/unrepaired/*.whl
+	cp build/unrepaired/*.tar.gz dist
+	trial=$$(mktemp -d) && trap 'rm -rf "$$trial"' EXIT && $(PYTHON) -m venv "$$trial" && cd "$$trial" && \
+		bin/pip install --quiet --disable-pip-version-check --no-compile "$(CURDIR)"/dist/*.whl && bin/rockelm demo
+
+bench: .venv/package .venv/group-test .venv/group-bench
+	$(BIN)/asv machine --yes
+	$(BIN)/asv run --python=same --set-commit-hash $$(git rev-parse HEAD) $(ARGS)
+
+papers quality: .venv/package .venv/group-test .venv/group-bench
+	$(BIN)/python -m benchmarks.$@ $(ARGS)
+
 .venv/created:
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --upgrade 'pip>=25.1'
@@ -30,7 +53,7 @@ lint: .venv/package .venv/group-test .venv/group-lint
 	touch $@
 
 .venv/package: $(SOURCES) .venv/group-build
-	PATH="$(abspath $(BIN)):$$PATH" $(INSTALL) $(BUILD) .
+	$(BUILD_TOOLS) $(INSTALL) $(BUILD) .
 	touch $@
 
 .PRECIOUS: .venv/group-%
