@@ -68,7 +68,7 @@ def test_weights_and_a_class_without_weight():
 
 def test_a_killed_worker_changes_nothing(client, monkeypatch):
     X, y = sorted_by_class()
-    model, passes, total, victims = frozen("SFRSTELM", X), count(), rockelm.dask._total, []
+    model, passes, total, victims = frozen("SFRSTELM", X), count(), rockelm.dask.Partitions.total, []
 
     def kill_then_total(*arguments):
         if next(passes) == 3:
@@ -77,7 +77,7 @@ def test_a_killed_worker_changes_nothing(client, monkeypatch):
             os.kill(victims[0], signal.SIGKILL)
         return total(*arguments)
 
-    monkeypatch.setattr(rockelm.dask, "_total", kill_then_total)
+    monkeypatch.setattr(rockelm.dask.Partitions, "total", kill_then_total)
     assert_same_planes(rockelm.dask.fit(clone(model), *spread(X, y)), model.fit(X, y))
     client.wait_for_workers(2)
     assert victims[0] not in client.run(os.getpid).values()
