@@ -24,7 +24,7 @@ def show_versions() -> None:
         "compiler": build["compiler"],
         "Eigen": build["eigen"],
         "instruction set": build["instruction_set"],
-        "matrix products": build["level3"],
+        "back end": build["level3"],
         "BLAS": ", ".join(libraries) or "SciPy's, not identified",
         "threads": thread_budget(),
     }

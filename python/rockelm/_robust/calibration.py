@@ -13,7 +13,7 @@ from .._types import Array
 _KNEE = 0.02  # scores below this are mostly noise
 _BIAS_PRIOR = 10.0
 _RATE_PRIOR = 3.0
-_TAIL = 6.0  # what a score of 0 takes from its class's logit
+_TAIL = 8.0  # what a score of 0 takes from its class's logit
 
 
 def _minimise(
@@ -72,8 +72,8 @@ class NoiseModel:
     another, chosen uniformly, at ``rates[k]``.
 
     Overlap between classes fades far from the boundary and wrong labels do not, which tells them apart.
-    The fixed tail makes it fade as a score falls from `floors`, half the class's mean score, to 0. Without
-    it a gentle slope would pass off a few wrong labels, far from any boundary, as overlap.
+    The fixed tail makes it fade as a score falls from `floors`, a little under the class's mean, to 0.
+    Without it a gentle slope would pass off a few wrong labels, far from any boundary, as overlap.
     """
 
     slope: float
@@ -87,7 +87,7 @@ class NoiseModel:
         given, shares = np.eye(n_classes, dtype=bool)[labels], counts[:, None] / total
         ceiling = 0.9 * (1 - 1 / n_classes)  # at 1 - 1/K a label would say nothing
         priors = np.r_[0, 0, np.full(n_classes, 1.0), np.full(n_classes, _RATE_PRIOR)] / total
-        floors = np.maximum(np.sum(shares * scores, axis=0), 1 / total) / 2
+        floors = np.clip(0.75 * np.sum(shares * scores, axis=0), 0.5 / total, 0.4)
 
         def unpack(x: Array) -> "NoiseModel":
             rates = ceiling * expit(x[1] + x[2 + n_classes :])
