@@ -52,7 +52,11 @@ def boundary(scope: Scope) -> Results:
 
     figure, (X, y) = Figure((11, 3.6), layout="constrained"), make_boundary_noise(200, random_state=0)
     linear = {"kernel": "linear", "scale": None}
-    models = {"THSVM, linear": THSVM(**linear), "QHSVM, linear": QHSVM(**linear), "QHSVM, RBF": QHSVM()}
+    models = {
+        "THSVM, linear, repulsion=0.1": THSVM(repulsion=0.1, **linear),
+        "QHSVM, linear, compactness=5": QHSVM(compactness=5, **linear),
+        "QHSVM, RBF": QHSVM(),
+    }
     for ax, (title, model) in zip(figure.subplots(1, 3), models.items(), strict=True):
         plot.decision_regions(model.fit(X, y), X, y, ax=ax).set_title(title)
     yield "spheres", figure

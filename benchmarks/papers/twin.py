@@ -70,9 +70,9 @@ def artificial(scope: Scope) -> Results:
 
     figure = Figure((11, 3.4), layout="constrained")
     for ax, (name, (X, y)) in zip(figure.subplots(1, 3), sets.items(), strict=True):
-        model = rockelm.SFRSTELM(random_state=0)
-        model.set_params(**{"hidden": "linear", "scale": None} if name == "XOR" else {})
-        plot.decision_regions(model.fit(X, y), X, y, ax=ax).set_title(f"{name}, {model.hidden} layer")
+        crossed = rockelm.TWSVM(kernel="linear", scale=None, C=0.01, ridge=1e-4)
+        model = (crossed if name == "XOR" else rockelm.SFRSTELM(random_state=0)).fit(X, y)
+        plot.decision_regions(model, X, y, ax=ax).set_title(f"{name}: {type(model).__name__}")
     yield "planes", figure
 
 
@@ -109,7 +109,7 @@ def convergence(scope: Scope) -> Results:
     yield "twin-steps", pd.DataFrame(steps).rename_axis("p = 1")
     yield "convergence", figure
 
-    figure = Figure((9, 3.4), layout="constrained")
+    figure = Figure((10, 3.4), layout="constrained")
     left, right = figure.subplots(1, 2)
     plot.losses(ax=left), plot.capped_metrics(ax=right)
     yield "losses", figure

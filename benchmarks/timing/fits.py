@@ -124,7 +124,7 @@ class Impute(Slow):
         "IterativeImputer": IterativeImputer,
         "KNNImputer": KNNImputer,
     }
-    params, param_names = list(imputers), ["imputer"]
+    params, param_names, repeat = list(imputers), ["imputer"], 1
 
     def setup(self, _: str) -> None:
         self.X, self.whole = gaussian_with_gaps(20_000, 50, 0.2)

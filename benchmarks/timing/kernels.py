@@ -76,7 +76,7 @@ class Density(Kernel):
 class BoxQp(Kernel):
     """The dual of one TELM plane with 2,000 variables. OSQP gets the dense matrix, as in the papers."""
 
-    params, param_names, timeout = ["rockelm", "OSQP"], ["solver"], 600
+    params, param_names, repeat, rounds, timeout = ["rockelm", "OSQP"], ["solver"], 3, 1, 600
 
     def setup(self, solver: str) -> None:
         X, y, *_ = clusters(6000)

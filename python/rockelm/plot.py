@@ -88,7 +88,7 @@ def losses(
         loss = compile_loss(chosen[name] if isinstance(chosen, Mapping) else name, {})
         ax.plot(u, loss.tabulate(u)[0], ["-", "--", "-."][index % 3], label=_plain(name))
     ax.set_ylim(top=min(3, ax.get_ylim()[1]), bottom=-0.1)
-    ax.legend()
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return ax
 
 
