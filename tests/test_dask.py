@@ -142,6 +142,16 @@ def test_a_twin_model_keeps_column_names_and_predicts_lazily():
     assert_array_equal(lazy.compute(), model.predict(X))
 
 
+def test_columns_of_one_parquet_table_stay_aligned(tmp_path):
+    X, y = sorted_by_class()
+    frame = pd.DataFrame(X, columns=list("pqrs"))
+    dd.from_pandas(frame.assign(y=y), npartitions=12).to_parquet(tmp_path)
+    table, model = dd.read_parquet(tmp_path), frozen("SFRSTELM", frame)
+    assert_same_planes(
+        rockelm.dask.fit(clone(model), table.drop(columns="y"), table["y"]), model.fit(frame, y)
+    )
+
+
 @each(HINGE_TWINS)
 def test_hinge_models_are_refused_with_the_reason(name):
     with pytest.raises(ValueError, match="hinge loss"):

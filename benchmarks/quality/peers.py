@@ -44,8 +44,7 @@ def _models() -> dict[str, Any]:
 def _summary(results: pd.DataFrame) -> pd.DataFrame:
     table, by_set = mean_accuracy(results), mean_accuracy(results, ["model", "dataset"])
     leads = [by_set.loc[OURS, name] - by_set.loc[table[name].drop(OURS).idxmax(), name] for name in table]
-    table["seconds a fit"] = results.groupby("model")["fit_time"].mean().map("{:.2f}".format)
-    last = {lead.name: f"{lead.mean():+.1f} ± {lead.sem():.1f}" for lead in leads} | {"seconds a fit": ""}
+    last = {lead.name: f"{lead.mean():+.1f} ± {lead.sem():.1f}" for lead in leads}
     return pd.concat([table, pd.DataFrame(last, ["lead over the best peer"])]).rename_axis("accuracy, %")
 
 

@@ -102,7 +102,8 @@ def _pieces(X: Any, y: Any, sample_weight: Any) -> list[tuple[Any, ...]]:
         for name, column in columns.items():
             if isinstance(column, da.Array) and column.shape[0] == X.shape[0]:  # unknown lengths are NaN
                 columns[name] = column.rechunk({0: X.chunks[0]})
-    pieces = [np.ravel(collection.to_delayed()) for collection in (X, *columns.values())]
+    # Optimised alone, a narrow column of a Parquet table would be merged into fewer partitions than X.
+    pieces = [np.ravel(each.to_delayed(optimize_graph=False)) for each in (X, *columns.values())]
     if len(sizes := {len(piece) for piece in pieces}) > 1:
         raise ValueError(f"X, y and sample_weight must be partitioned alike, not in {sorted(sizes)} parts.")
     return list(zip(*pieces, strict=True))
