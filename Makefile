@@ -5,7 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 BUILD_TOOLS := PATH="$(abspath $(BIN)):$$PATH"
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -name '*.[ch]pp' -o -name '*.py')
 # A fixed build directory, with the build tools in .venv, makes rebuilds incremental.
-BUILD := --no-build-isolation -Cbuild-dir=build/release -Ccmake.define.ROCKELM_WERROR=$(if $(WERROR),ON,OFF)
+SETTINGS := -Cbuild-dir=build/release -Ccmake.define.ROCKELM_WERROR=$(if $(WERROR),ON,OFF)
 
 .PHONY: demo test lint bench papers quality sanitize dist
 
@@ -27,10 +27,10 @@ sanitize: .venv/package .venv/group-test
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$(abspath build/sanitized) $(BIN)/pytest -q -n 2 --capture=sys
 
-# The wheel is built from the sdist, then tried in a new environment outside the checkout.
-dist: .venv/group-release
+# The wheel is tried in a new environment outside the checkout.
+dist: .venv/group-build .venv/group-release
 	rm -rf dist build/unrepaired
-	$(BIN)/python -m build --outdir build/unrepaired
+	$(BUILD_TOOLS) python -m build --no-isolation --sdist --wheel $(SETTINGS) --outdir build/unrepaired
 	$(BUILD_TOOLS) auditwheel repair --wheel-dir dist build/unrepaired/*.whl
 	cp build/unrepaired/*.tar.gz dist
 	trial=$$(mktemp -d) && trap 'rm -rf "$$trial"' EXIT && $(PYTHON) -m venv "$$trial" && cd "$$trial" && \
@@ -53,7 +53,7 @@ papers quality: .venv/package .venv/group-test .venv/group-bench
 	touch $@
 
 .venv/package: $(SOURCES) .venv/group-build
-	$(BUILD_TOOLS) $(INSTALL) $(BUILD) .
+	$(BUILD_TOOLS) $(INSTALL) --no-build-isolation $(SETTINGS) .
 	touch $@
 
 .PRECIOUS: .venv/group-%

@@ -1,6 +1,6 @@
 from ..report import main
 from .ablation import ablation
 from .audit import audit
-from .peers import accuracy, calibration, unseen
+from .peers import accuracy, calibration, curves, unseen
 
-main([accuracy, unseen, calibration, audit, ablation])
+main([accuracy, curves, unseen, calibration, audit, ablation])

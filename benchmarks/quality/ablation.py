@@ -12,7 +12,7 @@ from rockelm._robust import classifier, planes
 from rockelm._twin.objective import Objective
 
 from ..report import Results, Scope
-from .protocol import CONDITIONS, DEVELOPMENT, mean_accuracy, under_every_condition
+from .protocol import DEVELOPMENT, mean_accuracy, under_every_condition
 
 
 class EqualWeights(RobustELMClassifier):
@@ -30,27 +30,21 @@ class SquaredLoss(RobustELMClassifier):
             return super().fit(X, y)
 
 
-def _add_useless_columns(X: Any, y: Any, level: int, random_state: int) -> Any:
-    return np.column_stack([X, np.random.default_rng(random_state).normal(size=(len(X), level))]), y
-
-
 def ablation(scope: Scope) -> Results:
     models = {
         "all steps": RobustELMClassifier(),
         "Laplace layers only": RobustELMClassifier(hidden="laplace"),
+        "RBF layers only": RobustELMClassifier(hidden="rbf"),
         "a fixed ridge of 0.3": RobustELMClassifier(ridge=0.3),
         "no column relevance": RobustELMClassifier(relevance=None),
         "no added nodes": RobustELMClassifier(n_hidden=400),
         "medians, not EM": make_pipeline(SimpleImputer(strategy="median"), RobustELMClassifier()),
         "no down-weighting": EqualWeights(),
         "no SF-RSTELM loss": SquaredLoss(),
+        "neither of those two": RobustELMClassifier(robustness=0),
     }
-    conditions = {name: CONDITIONS[name] for name in ("clean", "20% wrong labels", "30% missing")}
-    conditions["20 useless columns"] = {"noise": _add_useless_columns, "levels": [20], "corrupt": "all"}
-    narrow = [name for name in DEVELOPMENT if name not in ("musk", "usps")]  # those take most of the time
-    by_set = mean_accuracy(under_every_condition(scope, models, narrow, conditions), ["model", "dataset"])
-    changes = (
-        by_set.drop("all steps").sub(by_set.loc["all steps"], level="dataset").groupby("model", sort=False)
+    table = mean_accuracy(under_every_condition(scope, models, DEVELOPMENT))
+    yield (
+        "ablation",
+        (table - table.iloc[0])[1:].map("{:+.2f}".format).rename_axis("change in accuracy, points"),
     )
-    table = changes.mean().map("{:+.2f}".format) + changes.sem().map(" ± {:.2f}".format)
-    yield "ablation", table.rename_axis("change in accuracy, points")

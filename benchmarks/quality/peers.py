@@ -50,6 +50,9 @@ def _summary(results: pd.DataFrame) -> pd.DataFrame:
 
 def accuracy(scope: Scope) -> Results:
     yield "accuracy", _summary(under_every_condition(scope, _models(), DEVELOPMENT))
+
+
+def curves(scope: Scope) -> Results:
     small = tables(scope.some(["heart", "australian", "ionosphere", "pima", "qsar", "sonar", "vote", "wdbc"]))
     results = compare(_models(), small, levels=[0, 0.1, 0.2, 0.3], cv=scope.folds(5), n_jobs=-1)
     figure = Figure((6.5, 3.8), layout="constrained")

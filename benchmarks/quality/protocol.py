@@ -15,7 +15,7 @@ DEVELOPMENT = [
     *["heart", "australian", "banana", "german", "horse-colic", "ilpd", "ionosphere", "musk", "pima", "qsar"],
     *["sonar", "spambase", "splice", "thyroid", "usps", "vote", "wdbc", "wholesale", "wifi", "wilt"],
 ]
-UNSEEN = ["breast-w", "cleveland", "hepatitis", "mammographic", "mnist", "wpbc"]
+UNSEEN = ["breast-w", "cleveland", "hepatitis", "mammographic", "wpbc"]
 MOST_ROWS = 2000
 CONDITIONS = {
     "clean": {"levels": [0]},
@@ -35,13 +35,11 @@ def tables(names: list[str]) -> dict[str, Any]:
     return found
 
 
-def under_every_condition(
-    scope: Scope, models: dict[str, Any], names: list[str], conditions: dict[str, Any] = CONDITIONS
-) -> pd.DataFrame:
+def under_every_condition(scope: Scope, models: dict[str, Any], names: list[str]) -> pd.DataFrame:
     sets = tables(scope.some(names))
     return pd.concat(
         compare(models, sets, cv=scope.folds(5), n_jobs=-1, **options).assign(condition=condition)
-        for condition, options in conditions.items()
+        for condition, options in CONDITIONS.items()
     )
 
 
