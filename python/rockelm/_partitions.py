@@ -59,17 +59,9 @@ class Partitions:
             quotas[:, label] = np.bincount(owners, minlength=len(blocks))
         draws = [_task(_draw)(blocks[i], quotas[i], seed + i) for i in np.flatnonzero(quotas.any(axis=1))]
         pieces = dask.compute(*draws)
-        first = pieces[0].X
-        stack = (
-            pd.concat
-            if isinstance(first, pd.DataFrame)
-            else sparse.vstack
-            if sparse.issparse(first)
-            else np.vstack
-        )
         return replace(
             pieces[0],
-            X=stack([piece.X for piece in pieces]),
+            X=_stack([piece.X for piece in pieces]),
             labels=np.concatenate([piece.labels for piece in pieces]),
             weights=np.concatenate([piece.weights for piece in pieces]),
         )
@@ -143,6 +135,12 @@ def _draw(block: TrainingSet, quotas: Array, seed: int) -> TrainingSet:
         for label, quota in enumerate(quotas)
     ]
     return block.take(np.sort(np.concatenate(rows)))
+
+
+def _stack(tables: list[Table]) -> Table:
+    if isinstance(tables[0], pd.DataFrame):
+        return pd.concat(tables)
+    return sparse.vstack(tables) if sparse.issparse(tables[0]) else np.vstack(tables)
 
 
 def _add_all(*terms: Sums) -> Sums:

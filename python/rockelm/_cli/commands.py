@@ -57,8 +57,8 @@ def _predict(options: Namespace) -> None:
     model = load(options.model)
     if not hasattr(model, "predict"):
         raise ValueError(f"{options.model} holds a {type(model).__name__}, which does not predict.")
-    X, rows = prediction_input(model, options)
-    table = pd.DataFrame({"row": rows, "prediction": model.predict(X)})
+    X = prediction_input(model, options)
+    table = pd.DataFrame({"row": X.index, "prediction": model.predict(X)})
     if hasattr(model, "predict_proba"):
         table[[f"p_{label}" for label in model.classes_]] = model.predict_proba(X).round(4)
     write_table(table, options)

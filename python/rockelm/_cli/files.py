@@ -48,7 +48,7 @@ def _read_csv(options: Namespace, text: Iterable[str], verbatim: Iterable[str]) 
             decimal=options.decimal,
             encoding=options.encoding,
             skiprows=options.skip_rows,
-            dtype=dict.fromkeys(set(text) - set(verbatim), str),
+            dtype=dict.fromkeys(text, str),
             converters=dict.fromkeys(verbatim, _verbatim),
             na_values="?",
             skipinitialspace=True,

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from .._robust.columns import as_levels, numerals_as_text
-from .._types import Data
 from .files import read_table, require_columns
 
 _MANY_CLASSES = 20
@@ -59,8 +58,8 @@ def _refuse_text(column: pd.Series, options: Namespace, alternative: str = "") -
     )
 
 
-def prediction_input(model: Any, options: Namespace) -> tuple[Data, pd.Index]:
-    """Return the model's columns in the model's order, and the rows' numbers."""
+def prediction_input(model: Any, options: Namespace) -> pd.DataFrame:
+    """Return the model's columns in the model's order, indexed by the rows' numbers."""
     names, encoder = list(getattr(model, "feature_names_in_", [])), getattr(model, "_encoder_", None)
     if not names:
         raise ValueError(f"{options.model} was fitted without column names. Fit it on a data frame.")
@@ -76,4 +75,4 @@ def prediction_input(model: Any, options: Namespace) -> tuple[Data, pd.Index]:
             warnings.warn(
                 f"Column {name!r} has none of the model's levels, such as {known[-1]!r}.", stacklevel=1
             )
-    return table[names], table.index
+    return table[names]
