@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from rockelm._types import Array, Table
+from rockelm._common.types import Array, Table
 from rockelm.datasets import make_ndc
 from rockelm.noise import flip_labels, mask_features
 

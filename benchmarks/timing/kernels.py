@@ -5,12 +5,12 @@ import osqp
 from scipy import sparse
 
 from rockelm import HiddenLayer, SoftScaler, _core
-from rockelm._robust.judges import Judges
-from rockelm._robust.layers import penalty_of
-from rockelm._runtime import runtime
+from rockelm._common.runtime import runtime
+from rockelm._common.validation import label_rows
+from rockelm._layers.kinds import penalty_of
+from rockelm._tuning.judges import Judges
 from rockelm._twin.objective import Objective
 from rockelm._twin.sources import TableSource
-from rockelm._validation import label_rows
 
 from .data import clusters
 

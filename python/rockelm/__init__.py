@@ -4,16 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._binary_tree import BinaryTreeClassifier as BinaryTreeClassifier
-    from ._hidden_layer import HiddenLayer as HiddenLayer
+    from ._common.versions import show_versions as show_versions
+    from ._kernel.binary_tree import BinaryTreeClassifier as BinaryTreeClassifier
     from ._kernel.hyperspheres import QHSVM as QHSVM
     from ._kernel.hyperspheres import THSVM as THSVM
     from ._kernel.pin_svm import PinSVM as PinSVM
     from ._kernel.svdd import SVDD as SVDD
+    from ._layers.hidden_layer import HiddenLayer as HiddenLayer
     from ._robust.classifier import RobustELMClassifier as RobustELMClassifier
-    from ._soft_scaler import SoftScaler as SoftScaler
     from ._storage.archive import load as load
     from ._storage.archive import save as save
+    from ._table.soft_scaler import SoftScaler as SoftScaler
     from ._twin.general import TwinELM as TwinELM
     from ._twin.hinge import CL1FTELM as CL1FTELM
     from ._twin.hinge import FTELM as FTELM
@@ -25,19 +26,18 @@ if TYPE_CHECKING:
     from ._uncertain.elm import UncertainELM as UncertainELM
     from ._uncertain.ensemble import SelectiveEnsemble as SelectiveEnsemble
     from ._uncertain.imputer import EMImputer as EMImputer
-    from ._versions import show_versions as show_versions
 
 __version__ = "0.1.0"
 
 # Names load on first use, so that a program pays only for the models it runs.
 _EXPORTS = {
-    "_hidden_layer": ["HiddenLayer"],
+    "_layers.hidden_layer": ["HiddenLayer"],
     "_robust.classifier": ["RobustELMClassifier"],
-    "_soft_scaler": ["SoftScaler"],
+    "_table.soft_scaler": ["SoftScaler"],
     "_twin.general": ["TwinELM"],
     "_twin.hinge": ["TELM", "FTELM", "CL1FTELM", "TWSVM"],
     "_twin.smooth": ["SFRSTELM", "FRTELM", "CWTELM"],
-    "_binary_tree": ["BinaryTreeClassifier"],
+    "_kernel.binary_tree": ["BinaryTreeClassifier"],
     "_kernel.hyperspheres": ["QHSVM", "THSVM"],
     "_kernel.pin_svm": ["PinSVM"],
     "_kernel.svdd": ["SVDD"],
@@ -45,7 +45,7 @@ _EXPORTS = {
     "_uncertain.ensemble": ["SelectiveEnsemble"],
     "_uncertain.imputer": ["EMImputer"],
     "_storage.archive": ["save", "load"],
-    "_versions": ["show_versions"],
+    "_common.versions": ["show_versions"],
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}
 _SUBMODULES = ["dask", "datasets", "evaluation", "noise", "plot"]

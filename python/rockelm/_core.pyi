@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, overload
 
-from ._types import Array, Table
+from ._common.types import Array, Table
 
 class Runtime:
     def __init__(

@@ -17,10 +17,10 @@ from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
-from ._base import draw_seed
-from ._parameters import Rule, one_of
-from ._types import Array, Data, Seed
-from ._validation import check_labels
+from ._common.base import draw_seed
+from ._common.parameters import Rule, one_of
+from ._common.types import Array, Data, Seed
+from ._common.validation import check_labels
 from .datasets import load_benchmark
 from .noise import add_gaussian_noise, add_outliers, flip_labels, mask_features
 

@@ -12,9 +12,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length, check_random_state
 
-from ._parameters import NON_NEGATIVE, SHARE, one_of
-from ._types import Array, Data, Seed
-from ._validation import check_labels
+from ._common.parameters import NON_NEGATIVE, SHARE, one_of
+from ._common.types import Array, Data, Seed
+from ._common.validation import check_labels
 
 __all__ = ["add_gaussian_noise", "add_outliers", "flip_labels", "mask_features"]
 

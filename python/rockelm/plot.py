@@ -11,12 +11,12 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from . import _core
+from ._common.parameters import RULES, one_of
+from ._common.types import Array, Data
+from ._common.validation import check_table
 from ._kernel.hyperspheres import SphereClassifier
-from ._parameters import RULES, one_of
 from ._twin.base import TwinModel
 from ._twin.objective import LossFunction, compile_loss
-from ._types import Array, Data
-from ._validation import check_table
 from .evaluation import summarize
 
 try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._atomic_file import check_destination
+from .._common.atomic_file import check_destination
 from .._robust.classifier import RobustELMClassifier
 from .._storage.archive import load, save
 from .files import write_table

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from .._atomic_file import replacing
+from .._common.atomic_file import replacing
 
 _LAYOUT_HINT = "Check --sep, and use --skip-rows if the header is not the first line."
 _FORMULA = re.compile(r"(?![-+][\d.,]*\Z)\s*[=+\-@]")  # a bare sign or a signed number is harmless

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._robust.columns import as_levels, numerals_as_text
+from .._table.columns import as_levels, numerals_as_text
 from .files import read_table, require_columns
 
 _MANY_CLASSES = 20

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
-from .._robust.columns import column_roles
+from .._table.columns import column_roles
 
 
 def _as_text(X: pd.DataFrame) -> pd.DataFrame:

@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 
 from .. import _core
-from .._base import ScoringClassifier, atomic_fit, with_absent_classes
-from .._docstrings import with_shared_entries
-from .._parameters import number
-from .._runtime import reporting_runtime
-from .._training_set import TrainingSet
-from .._types import Array, Data
-from .._validation import check_table, check_training_set
+from .._common.base import ScoringClassifier, atomic_fit, with_absent_classes
+from .._common.docstrings import with_shared_entries
+from .._common.parameters import number
+from .._common.runtime import reporting_runtime
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Data
+from .._common.validation import check_table, check_training_set
 from .space import KernelSpace
 from .sphere import Side, Sphere, fit_sphere, record_spheres, shares
 

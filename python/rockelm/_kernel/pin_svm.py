@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 
 from .. import _core
-from .._base import ScoringClassifier, atomic_fit, with_absent_classes
-from .._docstrings import with_shared_entries
-from .._nodes import Nodes, Readout
-from .._parameters import POSITIVE
-from .._runtime import reporting_runtime
-from .._types import Array, ClassWeight, Data
-from .._validation import check_table, check_training_set
+from .._common.base import ScoringClassifier, atomic_fit, with_absent_classes
+from .._common.docstrings import with_shared_entries
+from .._common.parameters import POSITIVE
+from .._common.runtime import reporting_runtime
+from .._common.types import Array, ClassWeight, Data
+from .._common.validation import check_table, check_training_set
+from .._layers.nodes import Nodes, Readout
 from .space import KernelSpace
 
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _core
-from .._base import warn_unconverged
-from .._nodes import WIDTH_CENTRES, Nodes, choose_rows, typical_gamma
-from .._scaling import Scaling, fit_scaling, quantiles
-from .._training_set import TrainingSet
-from .._types import Array
+from .._common.base import warn_unconverged
+from .._common.training_set import TrainingSet
+from .._common.types import Array
+from .._layers.nodes import WIDTH_CENTRES, Nodes, choose_rows, typical_gamma
+from .._table.scaling import Scaling, fit_scaling, quantiles
 
 
 @dataclass

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._nodes import Nodes, Readout
-from .._types import Array
+from .._common.types import Array
+from .._layers.nodes import Nodes, Readout
 from .space import KernelSpace
 
 

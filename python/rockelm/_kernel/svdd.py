@@ -7,12 +7,12 @@ from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import atomic_fit
-from .._docstrings import with_shared_entries
-from .._runtime import reporting_runtime
-from .._training_set import TrainingSet
-from .._types import Array, Data
-from .._validation import check_table, check_weights
+from .._common.base import atomic_fit
+from .._common.docstrings import with_shared_entries
+from .._common.runtime import reporting_runtime
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Data
+from .._common.validation import check_table, check_weights
 from .space import KernelSpace
 from .sphere import Side, fit_sphere, record_spheres, shares
 

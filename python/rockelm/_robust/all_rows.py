@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._runtime import runtime, working_bytes
-from .._training_set import TrainingSet
+from .._common.runtime import runtime, working_bytes
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Table
+from .._table.encoding import Encoder
+from .._tuning.judges import hash_rows, left_out_weights
+from .._tuning.search import Candidate
 from .._twin.sources import BlockSource, RowSource, TableSource, local_blocks
-from .._types import Array, Table
-from .encoding import Encoder
-from .judges import hash_rows, left_out_weights
-from .search import Candidate
 
 _COPIES = 4  # of a block, alive at once while it is encoded
 

@@ -7,25 +7,34 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
-from .._base import ScoringClassifier, atomic_fit, draw_seed, with_absent_classes
-from .._docstrings import with_shared_entries
-from .._hidden_layer import layer_for
-from .._parameters import FROZEN_LAYER, LAYER_KIND, NON_NEGATIVE, POSITIVE, SHARE, integer, list_of, one_of
-from .._runtime import reporting_runtime
-from .._training_set import TrainingSet, take_rows
+from .._audit.findings import Audit
+from .._common.base import ScoringClassifier, atomic_fit, draw_seed, with_absent_classes
+from .._common.docstrings import with_shared_entries
+from .._common.parameters import (
+    FROZEN_LAYER,
+    LAYER_KIND,
+    NON_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    integer,
+    list_of,
+    one_of,
+)
+from .._common.runtime import reporting_runtime
+from .._common.training_set import TrainingSet, take_rows
+from .._common.types import Array, ClassWeight, Data, Seed
+from .._common.validation import check_labels, label_rows
+from .._layers.hidden_layer import layer_for
+from .._layers.kinds import DENSE_ONLY
+from .._table.columns import check_input, column_roles
+from .._table.encoding import fit_encoder
+from .._tuning.calibration import Calibration, NoiseModel
+from .._tuning.judges import Judges
+from .._tuning.relevance import importances
+from .._tuning.search import Candidate, Search, Settings, blend
 from .._twin.sources import RowSource
-from .._types import Array, ClassWeight, Data, Seed
-from .._validation import check_labels, label_rows
 from .all_rows import AllRows, row_blocks
-from .audit import Audit
-from .calibration import Calibration, NoiseModel
-from .columns import check_input, column_roles
-from .encoding import fit_encoder
-from .judges import Judges
-from .layers import DENSE_ONLY
 from .planes import final_readouts, total
-from .relevance import importances
-from .search import Candidate, Search, Settings, blend
 
 _AUTO = one_of("auto")
 _KIND = LAYER_KIND | one_of(*sorted(DENSE_ONLY))

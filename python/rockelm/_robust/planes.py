@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
-from .._nodes import Readout
+from .._common.types import Array, Table
+from .._layers.kinds import penalty_of
+from .._layers.nodes import Readout
+from .._tuning.judges import Judges
+from .._tuning.search import Candidate
 from .._twin.objective import Objective
 from .._twin.sources import RowSource, TableSource, with_known_grams
-from .._types import Array, Table
-from .judges import Judges
-from .layers import penalty_of
-from .search import Candidate
 
 _RIDGE_FACTOR = 0.5  # bounded terms pull less than squares, so they want a weaker ridge
 _TOL = 1e-4

@@ -12,8 +12,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from .. import __version__
-from .._atomic_file import replacing
-from .._types import Array
+from .._common.atomic_file import replacing
+from .._common.types import Array
 from .codec import Writer, read
 
 FORMAT_VERSION = 1

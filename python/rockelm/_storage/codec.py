@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 
-from .._parameters import check_parameters
-from .._types import Array
+from .._common.parameters import check_parameters
+from .._common.types import Array
 from .schema import check_state, class_named, is_known, state_of
 
 

@@ -15,12 +15,12 @@ from scipy import sparse
 
 import rockelm
 
-from .._nodes import Nodes, Readout
-from .._robust.audit import Audit
-from .._robust.calibration import Calibration
-from .._robust.encoding import Encoder
-from .._scaling import Scaling
-from .._uncertain.imputer import Gaussian
+from .._audit.findings import Audit
+from .._layers.nodes import Nodes, Readout
+from .._table.encoding import Encoder
+from .._table.gaussian import Gaussian
+from .._table.scaling import Scaling
+from .._tuning.calibration import Calibration
 
 State = dict[str, Any]
 Sizes = dict[str, int]

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from .. import _core
-from .._base import NEVER, ScoringClassifier, atomic_fit, draw_seed, warn_unconverged
-from .._hidden_layer import HiddenLayer, fitted, layer_for
-from .._runtime import reporting_runtime
-from .._training_set import TrainingSet
-from .._types import Array, Data, Seed
-from .._validation import check_table, check_training_set
+from .._common.base import NEVER, ScoringClassifier, atomic_fit, draw_seed, warn_unconverged
+from .._common.runtime import reporting_runtime
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Data, Seed
+from .._common.validation import check_table, check_training_set
+from .._layers.hidden_layer import HiddenLayer, fitted, layer_for
 from .objective import Objective
 from .sources import RowSource, TableSource
 

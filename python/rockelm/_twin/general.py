@@ -3,9 +3,9 @@
 from typing import Any
 
 from .. import _core
-from .._docstrings import with_shared_entries
-from .._parameters import Rule, instance, one_of
-from .._types import ClassWeight, PerClass, Seed
+from .._common.docstrings import with_shared_entries
+from .._common.parameters import Rule, instance, one_of
+from .._common.types import ClassWeight, PerClass, Seed
 from .base import TwinModel
 from .objective import LossFunction, Objective
 

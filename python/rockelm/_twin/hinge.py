@@ -4,10 +4,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._docstrings import with_shared_entries
-from .._hidden_layer import HiddenLayer
-from .._training_set import TrainingSet
-from .._types import Array, ClassWeight, Data, PerClass, Seed
+from .._common.docstrings import with_shared_entries
+from .._common.training_set import TrainingSet
+from .._common.types import Array, ClassWeight, Data, PerClass, Seed
+from .._layers.hidden_layer import HiddenLayer
 from .base import TwinModel
 from .sources import RowSource
 

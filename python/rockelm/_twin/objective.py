@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._parameters import RULES, per_class
-from .._types import Array, PerClass
+from .._common.parameters import RULES, per_class
+from .._common.types import Array, PerClass
 
 LossFunction: TypeAlias = Callable[..., tuple[Array, Array]]
 

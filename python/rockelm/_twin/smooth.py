@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .._docstrings import with_shared_entries
-from .._types import ClassWeight, PerClass, Seed
+from .._common.docstrings import with_shared_entries
+from .._common.types import ClassWeight, PerClass, Seed
 from .base import TwinModel
 
 

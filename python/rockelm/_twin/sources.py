@@ -6,10 +6,10 @@ from functools import reduce
 from typing import Any, Protocol, TypeAlias
 
 from .. import _core
-from .._nodes import Nodes
-from .._runtime import runtime
-from .._training_set import TrainingSet
-from .._types import Array, Table
+from .._common.runtime import runtime
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Table
+from .._layers.nodes import Nodes
 from .objective import Objective
 
 Encode: TypeAlias = Callable[[Table], Table]

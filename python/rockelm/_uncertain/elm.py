@@ -6,16 +6,16 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _core
-from .._base import ScoringClassifier, atomic_fit, draw_seed, warn_unconverged, with_absent_classes
-from .._docstrings import with_shared_entries
-from .._hidden_layer import fitted, layer_for
-from .._parameters import per_class
-from .._runtime import reporting_runtime
-from .._training_set import TrainingSet
+from .._common.base import ScoringClassifier, atomic_fit, draw_seed, warn_unconverged, with_absent_classes
+from .._common.docstrings import with_shared_entries
+from .._common.parameters import per_class
+from .._common.runtime import reporting_runtime
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Data, PerClass, Seed
+from .._common.validation import check_table, check_training_set
+from .._layers.hidden_layer import fitted, layer_for
 from .._twin.objective import Objective
 from .._twin.sources import TableSource
-from .._types import Array, Data, PerClass, Seed
-from .._validation import check_table, check_training_set
 from .imputer import EMImputer
 
 

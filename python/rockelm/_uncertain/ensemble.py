@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import trange
 
-from .._base import atomic_fit, draw_seed, warn_unconverged
-from .._docstrings import with_shared_entries
-from .._training_set import TrainingSet
-from .._types import Array, Data, PerClass, Seed
-from .._validation import check_training_set
+from .._common.base import atomic_fit, draw_seed, warn_unconverged
+from .._common.docstrings import with_shared_entries
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Data, PerClass, Seed
+from .._common.validation import check_training_set
 from .elm import ImputingClassifier, UncertainELM
 from .selection import SelectionProblem
 

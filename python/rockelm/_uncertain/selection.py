@@ -10,7 +10,7 @@ import numpy as np
 import osqp
 from scipy import sparse
 
-from .._types import Array
+from .._common.types import Array
 
 _HUBER_KNEE = 0.5
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from sklearn.datasets import fetch_openml
 
-from .._types import Array
+from .._common.types import Array
 
 _OPENML_IDS = {
     "australian": 40981,

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.utils import check_random_state
 
-from .._parameters import NON_NEGATIVE, SHARE, integer
-from .._types import Array, Seed
+from .._common.parameters import NON_NEGATIVE, SHARE, integer
+from .._common.types import Array, Seed
 
 
 def _balanced_labels(n_samples: int, rng: np.random.RandomState) -> Array:

@@ -1,0 +1,1 @@
+"""What held-out scores say of the training targets."""
