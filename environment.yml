@@ -14,5 +14,6 @@ dependencies:
   - scipy>=1.11.4
   - scikit-learn>=1.6
   - pandas>=2.2
+  - narwhals>=2.0.1
   - osqp>=1.0
   - tqdm>=4.60
