@@ -9,7 +9,7 @@ from rockelm.evaluation import compare, summarize
 
 
 def run(models: dict[str, Any], datasets: Any, **options: Any) -> pd.DataFrame:
-    return compare(models, datasets, n_jobs=-1, **options)
+    return compare(models, datasets, n_jobs=-1, **{"scoring": "accuracy"} | options)
 
 
 def percent(results: pd.DataFrame) -> pd.DataFrame:

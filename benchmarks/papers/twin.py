@@ -21,6 +21,18 @@ MODELS = ["TELM", "FTELM", "CL1FTELM", "CWTELM", "FRTELM", "SFRSTELM"]
 UCI = ["australian", "vote", "ionosphere", "wdbc", "german", "wholesale", "pima", "sonar", "qsar"]
 LAYERS = {"our layer": {}, "the paper's layer": {"hidden": "sigmoid", "scale": "minmax", "ridge": 0.01}}
 RIDGES = {"our layer": [0.05, 0.5, 2], "the paper's layer": [1e-4, 0.01, 1]}
+# Section 4.1.3 bounds every bounded loss at 2. Ours are bounded at 2 loss_cap, sigma^2 and 1 / r.
+BOUND = 2.0
+SAME_BOUND = {
+    "CL1FTELM": {"loss_cap": BOUND / 2},
+    "CWTELM": {"sigma": BOUND**0.5},
+    "FRTELM": {"loss_cap": BOUND / 2},
+    "SFRSTELM": {"r": 1 / BOUND},
+}
+
+
+def _models(**settings: Any) -> dict[str, Any]:
+    return {name: getattr(rockelm, name)(**settings, **SAME_BOUND.get(name, {})) for name in MODELS}
 
 
 def _in_unit_box(names: list[str]) -> dict[str, Any]:
@@ -34,10 +46,8 @@ def _tuned(scope: Scope, datasets: Any, **options: Any) -> dict[str, pd.DataFram
     results = {}
     for layer, settings in LAYERS.items():
         models = {
-            name: Pipeline(
-                [("fill", rockelm.EMImputer()), ("elm", getattr(rockelm, name)(n_hidden=200, **settings))]
-            )
-            for name in MODELS
+            name: Pipeline([("fill", rockelm.EMImputer()), ("elm", model)])
+            for name, model in _models(n_hidden=200, **settings).items()
         }
         grids = {name: {"elm__ridge": RIDGES[layer], "elm__C": [0.5, 1.5]} for name in MODELS}
         results[layer] = run(models, datasets, cv=scope.folds(5), param_grids=scope.grids(grids), **options)
@@ -46,14 +56,7 @@ def _tuned(scope: Scope, datasets: Any, **options: Any) -> dict[str, pd.DataFram
 
 def _untuned(scope: Scope, datasets: Any, **options: Any) -> list[pd.DataFrame]:
     return [
-        percent(
-            run(
-                {name: getattr(rockelm, name)(**settings) for name in MODELS},
-                datasets,
-                cv=scope.folds(3),
-                **options,
-            )
-        )
+        percent(run(_models(**settings), datasets, cv=scope.folds(3), **options))
         for settings in LAYERS.values()
     ]
 
