@@ -1,5 +1,6 @@
 """From what a caller passes to tables, labels and weights that the core can read."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
+from .containers import as_pandas, column_names, unmasked
 from .training_set import TrainingSet
 from .types import Array, ClassWeight, Data, Table
 
@@ -20,6 +22,11 @@ _DTYPES = ["f8", "f4", "?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
 def check_table(estimator: Any, X: Data, *, reset: bool) -> Table:
     """Validate X against the estimator's tags and, unless `reset`, the columns that it was fitted on."""
     tags = get_tags(estimator).input_tags
+    X = as_pandas(unmasked(X))
+    if isinstance(X, pd.DataFrame):
+        X = _check_names(estimator, X, reset=reset)
+    elif reset:
+        vars(estimator).pop("_column_names_", None)
     X = validate_data(
         estimator,
         X,
@@ -32,6 +39,69 @@ def check_table(estimator: Any, X: Data, *, reset: bool) -> Table:
         X = X.copy()
         X.sum_duplicates()
     return X
+
+
+def check_frame(estimator: Any, X: pd.DataFrame, *, reset: bool) -> None:
+    """Record or check a frame's columns, without a look at its cells."""
+    fitted = getattr(estimator, "feature_names_in_", None)
+    if reset or fitted is None or fitted.tolist() != X.columns.tolist():  # the usual case stays quick
+        validate_data(estimator, _check_names(estimator, X, reset=reset), reset=reset, skip_check_array=True)
+
+
+def check_width(estimator: Any, X: Array, *, reset: bool) -> None:
+    """Record or check the columns of an array, which have no names."""
+    if reset:
+        vars(estimator).pop("_column_names_", None)
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
+
+
+def _check_names(estimator: Any, X: pd.DataFrame, *, reset: bool) -> pd.DataFrame:
+    """Record or check names that are not all text, and return X with names that scikit-learn takes."""
+    names = column_names(X)
+    are_text = all(type(name) is str for name in X.columns.tolist())
+    if reset:
+        vars(estimator).pop("_column_names_", None)
+        if not are_text:
+            estimator._column_names_ = np.array(names, dtype=object)
+    elif hasattr(estimator, "_column_names_"):
+        _compare_names(estimator._column_names_.tolist(), names)
+        are_text = False
+    elif hasattr(estimator, "feature_names_in_") and not are_text:
+        fitted = estimator.feature_names_in_.tolist()
+        _compare_names(fitted, names)
+        if fitted == names:
+            return X.set_axis(names, axis=1)
+    return X if are_text else X.set_axis(range(len(names)), axis=1)
+
+
+def _compare_names(fitted: list[str], names: list[str]) -> None:
+    if fitted == names:
+        return
+    problem = "The feature names should match those that were passed during fit."
+    if set(fitted) == set(names):
+        raise ValueError(f"{problem} They must be in the same order: {', '.join(fitted[:5])} and so on.")
+    # 0, 1, 2 and so on is what pandas calls columns that have no names.
+    if all(each != [str(position) for position in range(len(each))] for each in (fitted, names)):
+        unseen, missing = sorted(set(names) - set(fitted)), sorted(set(fitted) - set(names))
+        raise ValueError(f"{problem} Unseen at fit time: {unseen[:5]}. Now missing: {missing[:5]}.")
+
+
+def warn_if_misaligned(X: Data, y: Data, sample_weight: Data = None) -> None:
+    """Warn if pandas objects hold one index in two orders, since rows are paired by position."""
+    given = {"X": X, "y": y, "sample_weight": sample_weight}
+    indexes = [
+        (name, data.index) for name, data in given.items() if isinstance(data, pd.DataFrame | pd.Series)
+    ]
+    for name, index in indexes[1:]:
+        first_name, first = indexes[0]
+        if len(index) != len(first) or index.equals(first):
+            continue
+        if index.isin(first).all() and first.isin(index).all():
+            warnings.warn(
+                f"{first_name} and {name} have the same index in different orders, but rows are paired by "
+                f"position. If the index pairs them, pass {name}.loc[{first_name}.index].",
+                stacklevel=2,
+            )
 
 
 def check_labels(y: Data) -> Array:
@@ -101,6 +171,7 @@ def label_rows(
 
 def check_training_set(estimator: Any, X: Data, y: Data, sample_weight: Data = None) -> TrainingSet:
     """Validate a classifier's training data, and record its columns and `classes_`."""
+    warn_if_misaligned(X, y, sample_weight)
     X = check_table(estimator, X, reset=True)
     data = label_rows(X, y, sample_weight, getattr(estimator, "class_weight", None))
     estimator.classes_ = data.classes

@@ -1,0 +1,34 @@
+"""The one way in for the tables that the self-tuning estimators take."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._common.containers import as_pandas, unmasked
+from .._common.types import Data, Table
+from .._common.validation import check_frame, check_table, check_width
+
+
+def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
+    """Return a pandas frame if X is a frame or holds text, and otherwise a checked array or CSR matrix."""
+    X = as_pandas(unmasked(X))
+    if isinstance(X, pd.DataFrame):
+        check_frame(estimator, X, reset=reset)
+        return _not_empty(X)
+    if not sparse.issparse(X) and (values := np.asarray(X)).ndim == 2 and values.dtype.kind in "OUTMm":
+        check_width(estimator, values, reset=reset)
+        # In a list that holds text, NumPy would turn the numbers into text as well.
+        cells = values if values.dtype.kind in "OMm" else np.asarray(X, dtype=object)
+        return _not_empty(pd.DataFrame(cells).infer_objects())
+    X = check_table(estimator, X, reset=reset)
+    if sparse.issparse(X) and np.isnan(X.data).any():
+        raise ValueError("Sparse X contains NaN. Gaps are filled only in dense input.")
+    return X
+
+
+def _not_empty(X: pd.DataFrame) -> pd.DataFrame:
+    if 0 in X.shape:
+        raise ValueError(f"X has the shape {X.shape}, but at least one row and one column are needed.")
+    return X

@@ -1,0 +1,115 @@
+"""What every kind of column offers, and a column's cells as distinct values."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..._common.types import Array, Table
+
+if TYPE_CHECKING:
+    from .profile import Profile
+
+_FEW_CELLS = 16  # below this, finding the distinct values costs more than it saves
+
+
+class Parts(NamedTuple):
+    """What one column adds to each block of cells."""
+
+    numbers: Sequence[Array] = ()
+    codes: Array | None = None
+    words: Table | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """How to read one of the user's columns. The fields are plain data, and are saved."""
+
+    @classmethod
+    def recognise(cls, profile: "Profile") -> "Column | None":
+        """Return a fitted column if the training cells are of this kind."""
+        raise NotImplementedError
+
+    def read(self, cells: pd.Series) -> Parts:
+        raise NotImplementedError
+
+    def describe(self) -> tuple[str, str]:
+        """Return the kind and a few words of detail."""
+        raise NotImplementedError
+
+    @property
+    def n_numbers(self) -> int:
+        return 0
+
+    @property
+    def n_levels(self) -> int:
+        """The number of levels of its code, or 0 if it gives none."""
+        return 0
+
+    @property
+    def n_words(self) -> int:
+        return 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out cached lookups."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def _require(self, condition: Any, problem: str) -> None:
+        if not condition:
+            raise ValueError(f"The parts of a {type(self).__name__} do not fit together: {problem}.")
+
+
+def are_distinct_texts(values: Any) -> bool:
+    if not isinstance(values, np.ndarray) or values.dtype != object or values.ndim != 1:
+        return False
+    return all(isinstance(value, str) for value in values) and len(set(values)) == len(values)
+
+
+def distinct(cells: pd.Series) -> tuple[Array, list[Any]]:
+    """Return values and each cell's position among them. The last is None, which stands for every gap."""
+    array = cells.array
+    if len(array) <= _FEW_CELLS and cells.dtype.kind == "O":
+        values = [None if _is_gap(value) else value for value in np.asarray(array, dtype=object).tolist()]
+        return np.arange(len(values)), [*values, None]
+    return factorize(cells)
+
+
+def factorize(cells: pd.Series) -> tuple[Array, list[Any]]:
+    """As `distinct`, but no value is repeated and a gap's position is -1."""
+    try:
+        positions, values = cells.array.factorize()
+    except (TypeError, NotImplementedError):
+        odd = next(value for value in cells if not pd.api.types.is_scalar(value))
+        raise not_a_cell(cells.name, odd) from None
+    return positions, [*np.asarray(values.astype(object)).tolist(), None]
+
+
+def _is_gap(value: Any) -> bool:
+    return not isinstance(value, str) and pd.isna(value) is True
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def empty_cells(cells: pd.Series) -> Array:
+    positions, values = distinct(cells)
+    return np.array([is_blank(value) for value in values], dtype=float)[positions]
+
+
+def not_a_cell(name: Any, value: Any) -> TypeError:
+    return TypeError(
+        f"Column {name!r} holds a {type(value).__name__}, but each cell of the X argument must be "
+        "a string, a date or a real number."
+    )
+
+
+def warn(name: Any, finding: str) -> None:
+    warnings.warn(f"Column {name!r} {finding}", stacklevel=2)
+
+
+def quoted(value: Any) -> str:
+    return repr(str(value)[:60])

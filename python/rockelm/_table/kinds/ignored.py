@@ -1,0 +1,39 @@
+"""Columns whose values teach nothing."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .base import Column, Parts, empty_cells, warn
+from .profile import Profile
+
+
+@dataclass(frozen=True, eq=False)
+class IgnoredColumn(Column):
+    reason: str = ""
+    flags_gaps: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
+
+    def __post_init__(self) -> None:
+        self._require(isinstance(self.reason, str), "its reason must be text")
+        self._require(isinstance(self.flags_gaps, bool), "flags_gaps must be true or false")
+
+    @classmethod
+    def recognise(cls, profile: Profile) -> Column | None:
+        if not (profile.is_nearly_unique and profile.others_tell_rows_apart()):
+            return None
+        warn(
+            profile.name,
+            f"has {len(profile.values):,} different values, like an identifier, and is ignored. "
+            "If it is a category, list it in categorical_features.",
+        )
+        return cls("identifier", profile.has_gaps)
+
+    @property
+    def n_numbers(self) -> int:
+        return int(self.flags_gaps)
+
+    def read(self, cells: pd.Series) -> Parts:
+        return Parts([empty_cells(cells)] if self.flags_gaps else [])
+
+    def describe(self) -> tuple[str, str]:
+        return "ignored", self.reason + "; only whether it is empty counts" * self.flags_gaps

@@ -1,0 +1,181 @@
+"""Numbers, and numbers among which a few cells hold words."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .base import Column, Parts, distinct, is_blank, not_a_cell, quoted, warn
+from .category import CodedColumn, fit_levels
+from .profile import MANY_LEVELS, Profile
+from .spelling import LONGEST_VALUE, NUMERAL, TRUTHS, UNSIGNED, notation, spell
+
+_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
+_FEW_LEVELS = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
+_EVEN_STEPS = 0.8  # of the steps between sorted values: so many are equal only in a counter
+_EXPECTED_TIES = 12  # amounts that should tie this often fail to tie once in 160,000 columns
+
+_NO_WORD = "#"  # a word is the cell's text with this in place of its number
+_AMOUNT = re.compile(rf"(?:[<>≤≥~]=?\s?)?[-+]?{UNSIGNED}(?:\+|\s?%|\s[^\W\d]+)?")
+_PADDED = re.compile(r"0\d+")
+_DIGITS = re.compile(r"(?:(?<![\w.])-)?(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*")
+_REMEDIES = {
+    "currency": "a currency sign. Remove the signs and any thousands separators",
+    "thousands": "a thousands separator. Remove the separators, as pandas.read_csv does with thousands=",
+    "decimal": "a decimal comma. Convert it to numbers, as pandas.read_csv does with decimal=','",
+}
+
+
+class NotANumberError(ValueError):
+    """Text where a number belongs. It says where, so that a caller can name the row of a file."""
+
+    column: Any
+    text: str
+    notation: str
+
+
+def _not_a_number(name: Any, text: str, style: str, alternative: str = "") -> NotANumberError:
+    problem = f"looks numeric but holds text, such as {quoted(text)}, with {_REMEDIES.get(style)}"
+    if not style:
+        problem = f"must hold numbers, but has the text {quoted(text)}. Correct it, or make it a gap"
+    error = NotANumberError(f"Column {name!r} {problem}{alternative}.")
+    error.column, error.text, error.notation = name, text, style
+    return error
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn(Column):
+    @classmethod
+    def recognise(cls, profile: Profile) -> Column | None:
+        if profile.holds == "complex":
+            raise ValueError(f"Column {profile.name!r} must hold real numbers. Complex data not supported.")
+        if profile.holds not in _NUMBERS:
+            return None
+        if _is_row_key(profile):
+            warn(
+                profile.name,
+                "counts the rows, like an identifier. It is used as a number; consider dropping it.",
+            )
+        return cls()
+
+    @property
+    def n_numbers(self) -> int:
+        return 1
+
+    def read(self, cells: pd.Series) -> Parts:
+        dtype = cells.dtype
+        if dtype.kind in "biuf":
+            plain = isinstance(dtype, np.dtype)
+            return Parts([cells.values if plain else cells.to_numpy(dtype=float, na_value=np.nan)])
+        if dtype.kind in "cmM" and cells.count():
+            raise ValueError(f"Column {cells.name!r} must hold real numbers, not {dtype}.")
+        positions, values = distinct(cells)
+        return Parts([np.array([_number(value, cells.name) for value in values])[positions]])
+
+    def describe(self) -> tuple[str, str]:
+        return "number", ""
+
+
+def _number(value: Any, name: Any) -> float:
+    if is_blank(value):
+        return np.nan
+    try:
+        return float(TRUTHS.get(value.strip().lower(), value) if isinstance(value, str) else value)
+    except ValueError:
+        raise _not_a_number(name, value, notation(value)) from None
+    except TypeError:
+        raise not_a_cell(name, value) from None
+
+
+def _is_row_key(profile: Profile) -> bool:
+    """A key is whole, never ties, and is spaced too evenly or too closely to be an amount."""
+    values = NumberColumn().read(profile.cells).numbers[0]
+    if profile.holds == "boolean" or not np.all(np.isfinite(values) & (values == np.round(values))):
+        return False
+    steps = np.diff(np.unique(values)).astype(float)
+    if len(steps) < MANY_LEVELS:
+        return False
+    middle = steps[len(steps) // 4 : -len(steps) // 4]
+    expected_ties = len(middle) ** 2 / (2 * middle.sum())
+    if expected_ties < _EXPECTED_TIES and np.mean(steps == np.median(steps)) < _EVEN_STEPS:
+        return False
+    return len(steps) + 1 == profile.n_distinct_rows and profile.others_tell_rows_apart()
+
+
+@dataclass(frozen=True, eq=False)
+class NumberOrWordColumn(CodedColumn):
+    """Gives the number in each cell, if any, and a code for the text around it."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._require(self.n_levels, "it has no levels")
+
+    @classmethod
+    def recognise(cls, profile: Profile) -> Column | None:
+        if profile.holds == "categorical" or len(profile.values) <= _FEW_LEVELS:
+            return None
+        if profile.share(_is_amount) < 0.5:
+            return None
+        texts = [text for text in profile.level_counts if text]
+        _refuse_notations(profile.name, texts, ", or list the column in categorical_features")
+        if profile.share(lambda text: _PADDED.fullmatch(text.strip())) > 0.02:  # codes, such as "02134"
+            return None
+        words: Counter[str] = Counter()
+        for text, count in profile.level_counts.items():
+            words[_split(text)[1]] += count
+        example = next((text for text in texts if _split(text)[1] != _NO_WORD), None)
+        finding = "holds numbers as text, and is used as numbers"
+        if example is not None:
+            finding = (
+                f"holds numbers and words, such as {quoted(example)}, and is used as a number and a word"
+            )
+        warn(profile.name, f"{finding}. If these are codes, list it in categorical_features.")
+        return cls(*fit_levels(dict(sorted(words.items()))))
+
+    @property
+    def n_numbers(self) -> int:
+        return 1
+
+    def read(self, cells: pd.Series) -> Parts:
+        if cells.dtype.kind in "biufcmM":
+            numbers = NumberColumn().read(cells).numbers[0]
+            return Parts([numbers], self._codes([_NO_WORD, ""])[np.isnan(numbers).astype(int)])
+        positions, values = distinct(cells)
+        texts = [spell(value) for value in values]
+        _refuse_notations(cells.name, texts)
+        amounts, words = zip(*map(_split, texts), strict=True)
+        return Parts([np.array(amounts)[positions]], self._codes(list(words))[positions])
+
+    def describe(self) -> tuple[str, str]:
+        words = [word for word in self.levels if word not in ("", _NO_WORD)]
+        return "number or word", ", ".join(words[:3]) + ", ..." * (len(words) > 3) or "numbers as text"
+
+
+def _is_amount(text: str) -> bool:
+    return len(text) <= LONGEST_VALUE and bool(_AMOUNT.fullmatch(text.strip()) or notation(text))
+
+
+def _split(text: str) -> tuple[float, str]:
+    """Return the last number in the text, and the word that remains."""
+    text = text.strip()[:LONGEST_VALUE]
+    if NUMERAL.fullmatch(text) or text.lower() in ("inf", "-inf"):
+        return float(text), _NO_WORD
+    *_, last = None, *_DIGITS.finditer(text)
+    if last is None or not NUMERAL.fullmatch(last[0]):
+        return np.nan, text
+    return float(last[0]), text[: last.start()] + _NO_WORD + text[last.end() :]
+
+
+def _refuse_notations(name: Any, texts: list[str], alternative: str = "") -> None:
+    """Refuse what could be misread by a factor of 1,000. One "1,5" shows that "1,524" has a decimal comma."""
+    examples: dict[str, str] = {}
+    for text in texts:
+        if len(text) <= LONGEST_VALUE and not NUMERAL.fullmatch(text):
+            for style in map(notation, [text, *_DIGITS.findall(text)]):
+                examples.setdefault(style, text)
+    for style in ("currency", "decimal", "thousands"):
+        if style in examples:
+            raise _not_a_number(name, examples[style], style, alternative)

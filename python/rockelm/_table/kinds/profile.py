@@ -1,0 +1,107 @@
+"""What a training column holds, measured so that neither the order of rows nor their copies matter."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._common.types import Array
+from .base import factorize, is_blank
+from .spelling import spell
+
+MANY_LEVELS = 30  # fewer values are a category, however few the rows
+_NEARLY_ALL = 0.9  # of the rows: so many different values leave nothing to learn about each
+_EXAMPLES = 200  # different values that are enough to tell a column's kind
+
+
+class Profiles:
+    """The columns of one table, and which of its rows are copies."""
+
+    def __init__(self, columns: list[pd.Series]) -> None:
+        self.columns = [Profile(cells, position, self) for position, cells in enumerate(columns)]
+
+    @cached_property
+    def row_hashes(self) -> Array:
+        """A sum over columns, so that one column's share can be taken out again."""
+        return np.asarray(sum(column.hashes() for column in self.columns))
+
+    @cached_property
+    def distinct_rows(self) -> Array:
+        return np.flatnonzero(~pd.Index(self.row_hashes).duplicated())
+
+
+class Profile:
+    def __init__(self, cells: pd.Series, position: int, table: Profiles) -> None:
+        self.cells, self.name = cells, cells.name
+        self._position, self._table = position, table
+
+    @cached_property
+    def _factorized(self) -> tuple[Array, list[Any]]:
+        return factorize(self.cells)
+
+    @cached_property
+    def values(self) -> list[Any]:
+        """The different values, without gaps and blanks, in no set order."""
+        return [value for value in self._factorized[1] if not is_blank(value)]
+
+    @cached_property
+    def holds(self) -> str:
+        """The type of the values in pandas's words, such as "string", or "categorical" or "empty"."""
+        dtype = self.cells.dtype
+        if dtype.kind in "biufcMm" and not isinstance(dtype, pd.ArrowDtype):
+            names = {"b": "boolean", "f": "floating", "c": "complex", "M": "datetime", "m": "timedelta"}
+            return names.get(dtype.kind, "integer") if self.cells.count() else "empty"
+        if self.values and str(dtype).startswith(("category", "dictionary")):
+            return "categorical"
+        return str(pd.api.types.infer_dtype(self.values))
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        positions, values = self._factorized
+        return bool(len(self.values) < len(values) - 1 or positions.min() < 0)
+
+    @cached_property
+    def level_counts(self) -> dict[str, int]:
+        """The number of different rows with each level, in the order of the levels' spelling."""
+        positions, values = self._factorized
+        counts = np.bincount(positions[self._table.distinct_rows] % len(values), minlength=len(values))
+        totals: dict[str, int] = {}
+        for level, count in zip(map(spell, values), counts.tolist(), strict=True):
+            totals[level] = totals.get(level, 0) + count
+        return {level: totals[level] for level in sorted(totals) if totals[level]}
+
+    @cached_property
+    def examples(self) -> list[str]:
+        return self.sample(_EXAMPLES)
+
+    def sample(self, size: int) -> list[str]:
+        """Return at most `size` different values as text, evenly spread over their sorted order."""
+        levels = [level for level in self.level_counts if level]
+        return levels[:: -(-len(levels) // size) or 1]
+
+    def share(self, matches: Callable[[str], Any]) -> float:
+        """Return the share of the different values that match."""
+        return sum(bool(matches(text)) for text in self.examples) / max(1, len(self.examples))
+
+    @property
+    def n_distinct_rows(self) -> int:
+        return len(self._table.distinct_rows)
+
+    @cached_property
+    def is_nearly_unique(self) -> bool:
+        filled_rows = self.n_distinct_rows - self.level_counts.get("", 0)
+        return len(self.values) > MANY_LEVELS and len(self.values) >= _NEARLY_ALL * filled_rows
+
+    def others_tell_rows_apart(self) -> bool:
+        """Without this, a value that is unique among the different rows may be a level with many copies."""
+        others = self._table.row_hashes - self.hashes()
+        return 2 * len(pd.unique(others)) > self.n_distinct_rows
+
+    def hashes(self) -> Array:
+        if self.cells.dtype.kind in "biufMm" and isinstance(self.cells.dtype, np.dtype):
+            identities = pd.util.hash_array(self.cells.to_numpy())
+        else:
+            identities = self._factorized[0].astype(np.uint64)
+        return np.asarray(pd.util.hash_array(identities + np.uint64((self._position + 1) << 40)))

@@ -1,0 +1,53 @@
+"""Values as text, and text as numbers."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+LONGEST_VALUE = 100  # characters: longer text is no number or date, and is never matched against one
+
+UNSIGNED = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMERAL = re.compile(rf"[-+]?{UNSIGNED}")
+_WHOLE = re.compile(r"([-+]?\d+)(?:\.0*)?")
+TRUTHS = {"false": 0, "true": 1}
+_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
+
+_CURRENCY = "[$¢£¥₠-₿]"
+_GROUPED = r"[1-9]\d{0,2}(?:(?:[,'\u2019\s]\d{2,3})*[,'\u2019\s]\d{3}(?:\.\d+)?|(?:\.\d{3}){2,})"
+_NOTATIONS = {
+    "currency": re.compile(rf"[-+(]?(?:[A-Z]{{0,2}}{_CURRENCY}\s?-?\d[\d.,'\s]*|\d[\d.,'\s]*{_CURRENCY})\)?"),
+    "thousands": re.compile(rf"[-+]?{_GROUPED}\s?%?"),
+    "decimal": re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[.'\s]\d{3})+),\d+(?:[eE][-+]?\d+)?\s?%?"),
+}
+
+
+def spell(value: Any) -> str:
+    """Return the name of a value's level. A gap's is ""."""
+    if isinstance(value, str):
+        return str(value) if value.strip() else ""
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else str(int(value)) if value.is_integer() else str(value)
+    return "" if value is None else str(value)
+
+
+def meaning(level: str) -> str | float:
+    """Return what all spellings of a value share, such as 1 for "01", "1.0" and "TRUE"."""
+    text = level.strip()
+    if len(text) > LONGEST_VALUE:
+        return text
+    if whole := _WHOLE.fullmatch(text):
+        return int(whole[1])  # a float would merge long codes
+    if not NUMERAL.fullmatch(text):
+        return TRUTHS.get(text.lower(), text)
+    number = float(text)
+    if abs(number) < _LARGEST_FLOAT32 and float(np.float32(number)) == number:
+        return float(str(np.float32(number)))  # 0.10000000149 is how 0.1 comes out of a float32
+    return number
+
+
+def notation(text: str) -> str:
+    """Name what keeps a number from being read: "currency", "thousands" or "decimal". Otherwise ""."""
+    if len(text) > LONGEST_VALUE:
+        return ""
+    return next((name for name, pattern in _NOTATIONS.items() if pattern.fullmatch(text.strip())), "")

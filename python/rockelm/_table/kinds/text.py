@@ -1,0 +1,114 @@
+"""Free text, and categories whose levels share words, as TF-IDF."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import CountVectorizer
+
+from ..._common.types import Array
+from .base import Column, Parts, are_distinct_texts, distinct
+from .category import CodedColumn, fit_levels
+from .profile import MANY_LEVELS, Profile
+from .spelling import spell
+
+LONGEST_TEXT = 10_000  # characters, about 1,700 words. The rest of a cell is not read.
+MOST_TERMS = 30_000
+_VOCABULARY_CHARACTERS = 5_000_000  # of different texts: bounds the memory that counting their terms takes
+_SENTENCE = 6  # words. Values that are longer on average are not the names of levels.
+
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese put no space between words, so each character is one.
+_UNSPACED = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+# A word is a run of anything else but these. \w would break words at the vowel marks of many scripts.
+_BREAKS = r"\s\x00-/:-@\[-`{-\xbf\u060c\u061b\u061f\u0964\u0965\u2000-\u200b\u200e-\u206f\u3000-\u303f\ufeff"
+_SYMBOLS = r"\u2600-\u27bf\U0001f300-\U0001faff"
+_TOKEN = rf"[{_UNSPACED}{_SYMBOLS}]|[^{_BREAKS}{_UNSPACED}{_SYMBOLS}]+"
+_SPACED_WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
+
+
+def _normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text[:LONGEST_TEXT]).casefold()
+
+
+def _counter(**options: Any) -> CountVectorizer:
+    return CountVectorizer(
+        preprocessor=_normalised, token_pattern=_TOKEN, ngram_range=(1, 2), dtype=np.float64, **options
+    )
+
+
+def _length(text: str) -> int:
+    return len(_SPACED_WORD.findall(text[:LONGEST_TEXT]))
+
+
+@dataclass(frozen=True, eq=False)
+class TextColumn(CodedColumn):
+    """Gives words and, if it has levels, a code. A term weighs (1 + log count) idf, before L2 norming."""
+
+    terms: Array = field(kw_only=True)
+    idf: Array = field(kw_only=True)
+    flags_gaps: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._require(are_distinct_texts(self.terms) and self.n_words, "its terms must be different texts")
+        self._require(isinstance(self.idf, np.ndarray) and self.idf.dtype.kind == "f", "idf must be floats")
+        self._require(self.idf.shape == self.terms.shape, "each term needs one idf")
+        self._require(np.all(np.isfinite(self.idf) & (self.idf > 0)), "idf must be positive")
+        self._require(isinstance(self.flags_gaps, bool), "flags_gaps must be true or false")
+
+    @classmethod
+    def recognise(cls, profile: Profile) -> Column | None:
+        if len(profile.values) <= MANY_LEVELS or not all(isinstance(value, str) for value in profile.values):
+            return None
+        lengths = np.array([_length(text) for text in profile.examples])
+        if np.mean(lengths > 1) < 1 / 3:
+            return None
+        terms, idf = _vocabulary(profile)
+        if not len(terms):
+            return None
+        if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.others_tell_rows_apart()):
+            return cls(terms[:0], terms=terms, idf=idf, flags_gaps=profile.has_gaps)
+        return cls(*fit_levels(profile.level_counts), terms=terms, idf=idf)
+
+    @property
+    def n_numbers(self) -> int:
+        return int(self.flags_gaps)
+
+    @property
+    def n_words(self) -> int:
+        return len(self.terms)
+
+    def read(self, cells: pd.Series) -> Parts:
+        positions, values = distinct(cells)
+        texts = [spell(value) for value in values]
+        words = self._counter.transform(texts)
+        rows = np.repeat(np.arange(len(texts)), np.diff(words.indptr))
+        weights = (1 + np.log(words.data)) * self.idf[words.indices]
+        words.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
+        gaps = [np.array([not text for text in texts], dtype=float)[positions]] if self.flags_gaps else []
+        return Parts(gaps, self._codes(texts)[positions] if self.n_levels else None, words[positions])
+
+    def describe(self) -> tuple[str, str]:
+        terms = f"{self.n_words:,} words and pairs of words"
+        return ("category", f"{self.n_levels:,} levels; {terms}") if self.n_levels else ("text", terms)
+
+    @cached_property
+    def _counter(self) -> CountVectorizer:
+        return _counter(vocabulary=self.terms.tolist()).fit([])
+
+
+def _vocabulary(profile: Profile) -> tuple[Array, Array]:
+    """Return the commonest terms among those in two or more different texts, and their smoothed idf."""
+    mean_size = np.mean([min(len(text), LONGEST_TEXT) for text in profile.examples])
+    texts = profile.sample(int(_VOCABULARY_CHARACTERS / mean_size))
+    counter = _counter(binary=True, min_df=2)
+    try:
+        frequencies = np.asarray(counter.fit_transform(texts).sum(axis=0)).ravel()
+    except ValueError:  # no term is shared
+        return np.array([], dtype=object), np.array([])
+    kept = np.sort(np.argsort(-frequencies, kind="stable")[:MOST_TERMS])
+    return counter.get_feature_names_out()[kept], 1 + np.log((1 + len(texts)) / (1 + frequencies[kept]))

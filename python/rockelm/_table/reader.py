@@ -1,0 +1,186 @@
+"""From a checked table to numbers, codes and words. Nothing here sees the targets or the weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._common.types import Array, Table
+from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
+from .kinds.base import quoted, warn
+from .kinds.category import UNSEEN, CodedColumn
+from .kinds.profile import Profile, Profiles
+from .kinds.spelling import spell
+
+_WIDE = 2_000  # columns. A wider table of numbers is not searched for keys and empty columns.
+_FEW_UNSEEN = 10  # cells, which may be chance
+_UNSEEN_MARGIN = 0.1  # of the cells, beyond the expected share: less is ordinary drift
+_MOST_EXPECTED = 0.7  # so that a column whose cells are nearly all unseen is always reported
+
+
+@dataclass(frozen=True)
+class Cells:
+    numbers: Table  # NaN for a gap. Numeric arrays and CSR matrices pass through as they are.
+    codes: Array  # positions among each column's levels, or -1 for an unseen value
+    words: Table | None  # TF-IDF, as CSR
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Array | slice) -> "Cells":
+        words = None if self.words is None else self.words[rows]
+        return Cells(self.numbers[rows], np.asfortranarray(self.codes[rows]), words)
+
+
+@dataclass(frozen=True)
+class Reader:
+    columns: list[Column]  # one for each of the user's, or none if all of those are numbers
+    n_plain: int = 0  # their number in that case
+
+    def __post_init__(self) -> None:
+        if not all(isinstance(column, Column) for column in self.columns):
+            raise ValueError("A Reader holds something that is not a column.")
+        if self.n_plain < 0 or bool(self.columns) == bool(self.n_plain):
+            raise ValueError("A Reader needs either columns or a number of plain columns.")
+
+    @property
+    def number_origins(self) -> Array:
+        return np.arange(self.n_plain) if self.n_plain else _origins([c.n_numbers for c in self.columns])
+
+    @property
+    def code_origins(self) -> Array:
+        return _origins([column.n_levels > 0 for column in self.columns])
+
+    @property
+    def word_origins(self) -> Array:
+        return _origins([column.n_words for column in self.columns])
+
+    @property
+    def level_counts(self) -> Array:
+        return np.array([column.n_levels for column in self.columns if column.n_levels], dtype=int)
+
+    def __call__(self, X: Table) -> Cells:
+        if self.n_plain:
+            return Cells(self._plain_numbers(X), np.empty((X.shape[0], 0), np.int32, order="F"), None)
+        X = _as_frame(X)
+        parts = [column.read(cells) for column, (_, cells) in zip(self.columns, X.items(), strict=True)]
+        numbers = _side_by_side([each for part in parts for each in part.numbers], len(X), np.float64)
+        codes = _side_by_side([part.codes for part in parts if part.codes is not None], len(X), np.int32)
+        words = [part.words for part in parts if part.words is not None]
+        self._refuse_infinity(X, numbers)
+        return Cells(numbers, codes, sparse.csr_array(sparse.hstack(words, format="csr")) if words else None)
+
+    def describe(self, names: Sequence[Any] | Array) -> pd.DataFrame:
+        """Return what each column was taken for."""
+        described = [column.describe() for column in self.columns] or [
+            NumberColumn().describe()
+        ] * self.n_plain
+        index = pd.Index(names, name="column", tupleize_cols=False)
+        return pd.DataFrame(described, index=index, columns=["kind", "detail"])
+
+    def warn_unseen(self, X: Table, cells: Cells) -> None:
+        """Warn of each column with far more unseen values than training leads one to expect."""
+        if len(cells) < _FEW_UNSEEN:
+            return
+        coded = [(j, c) for j, c in enumerate(self.columns) if isinstance(c, CodedColumn) and c.n_levels]
+        for (position, column), unseen in zip(coded, cells.codes.T == UNSEEN, strict=True):
+            expected = min(column.unseen_share, _MOST_EXPECTED)
+            chance = 3 * np.sqrt(expected * (1 - expected) / len(cells))
+            if unseen.sum() >= _FEW_UNSEEN and unseen.mean() > expected + chance + _UNSEEN_MARGIN:
+                found = _as_frame(X).iloc[:, position]
+                example = found.iloc[int(unseen.argmax())]
+                warn(
+                    found.name,
+                    f"has values that training never saw in {unseen.mean():.0%} of its cells, such as "
+                    f"{'an empty cell' if pd.isna(example) else quoted(spell(example))}. "
+                    f"Check their spelling and case: the model knows, say, {quoted(column.levels[-1])}.",
+                )
+
+    def _plain_numbers(self, X: Table) -> Table:
+        if not isinstance(X, pd.DataFrame):
+            return X
+        if _is_numeric(X):
+            numbers = X.to_numpy(dtype=np.float64)
+        else:
+            columns = [NumberColumn().read(cells).numbers[0] for _, cells in X.items()]
+            numbers = _side_by_side(columns, len(X), np.float64)
+        self._refuse_infinity(X, numbers)
+        return numbers
+
+    def _refuse_infinity(self, X: pd.DataFrame, numbers: Array) -> None:
+        if (infinite := np.isinf(numbers)).any():
+            name = X.columns.tolist()[self.number_origins[infinite.any(axis=0).argmax()]]
+            raise ValueError(f"Column {name!r} contains infinity. Replace it, with NaN if unknown.")
+
+
+def fit_reader(X: Table, categorical_features: Any = None) -> Reader:
+    """Learn the kind of each column, in a way that depends neither on the order of rows nor on copies."""
+    listed = _positions(categorical_features, X)
+    if listed and sparse.issparse(X):
+        raise ValueError("categorical_features needs dense input. Encode the columns of sparse X beforehand.")
+    if not listed and _is_plain(X):
+        return Reader([], X.shape[1])
+    profiles = Profiles([cells for _, cells in _as_frame(X).items()]).columns
+    columns = [_recognise(profile, position in listed) for position, profile in enumerate(profiles)]
+    if all(isinstance(column, NumberColumn) for column in columns):
+        return Reader([], len(columns))
+    if not any(column.n_numbers or column.n_levels or column.n_words for column in columns):
+        reasons = "; ".join(sorted({column.describe()[1] for column in columns}))
+        raise ValueError(f"Every column of X is ignored ({reasons}), so there is nothing to learn from.")
+    return Reader(columns)
+
+
+def _recognise(profile: Profile, is_listed: bool) -> Column:
+    if profile.holds == "empty":
+        return IgnoredColumn("empty")
+    kinds = [CategoryColumn] if is_listed else KINDS.values()
+    return next(filter(None, (kind.recognise(profile) for kind in kinds)))
+
+
+def _is_plain(X: Table) -> bool:
+    """Say whether X can be taken for numbers without a look at each column."""
+    if isinstance(X, pd.DataFrame):
+        return X.shape[1] > _WIDE and _is_numeric(X)
+    if sparse.issparse(X) or X.shape[1] > _WIDE:
+        return True
+    return not any(np.isnan(X[:, position]).all() for position in np.flatnonzero(np.isnan(X[0])))
+
+
+def _is_numeric(X: pd.DataFrame) -> bool:
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(X.dtypes.tolist()))
+
+
+def _as_frame(X: Table) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X
+    return pd.DataFrame(X.toarray() if sparse.issparse(X) else X, copy=False)
+
+
+def _positions(chosen: Any, X: Table) -> set[int]:
+    """Return the columns in `categorical_features`, which holds names, positions or a mask."""
+    if chosen is None:
+        return set()
+    if len(chosen) == X.shape[1] and all(isinstance(item, bool | np.bool_) for item in chosen):
+        return set(np.flatnonzero(chosen).tolist())
+    names = X.columns.tolist() if isinstance(X, pd.DataFrame) else []
+    positions = set()
+    for column in chosen:
+        is_flag = isinstance(column, bool | np.bool_)
+        if not is_flag and isinstance(column, int | np.integer) and 0 <= column < X.shape[1]:
+            positions.add(int(column))
+        elif not is_flag and column in names:
+            positions.add(names.index(column))
+        else:
+            raise ValueError(f"categorical_features has {column!r}, which is not a column of X.")
+    return positions
+
+
+def _origins(widths: Sequence[int]) -> Array:
+    return np.repeat(np.arange(len(widths)), np.array(widths, dtype=int))
+
+
+def _side_by_side(columns: Sequence[Array], n_rows: int, dtype: type) -> Array:
+    return np.array(columns, dtype=dtype).reshape(len(columns), n_rows).T
