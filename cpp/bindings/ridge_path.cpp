@@ -1,6 +1,6 @@
 #include "twin/ridge_path.hpp"
 
-#include "bindings/rows.hpp"
+#include "bindings/twin_rows.hpp"
 
 namespace rockelm {
 namespace {

@@ -1,4 +1,4 @@
-#include "bindings/rows.hpp"
+#include "bindings/twin_rows.hpp"
 #include "twin/box_qp.hpp"
 #include "twin/descent.hpp"
 #include "twin/hinge.hpp"

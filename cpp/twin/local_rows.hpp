@@ -1,6 +1,6 @@
 #pragma once
 
-#include "features/hidden_rows.hpp"
+#include "rows/hidden_rows.hpp"
 #include "twin/reductions.hpp"
 
 namespace rockelm {

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "twin/loss.hpp"
+#include "rows/loss.hpp"
 
 namespace rockelm {
 

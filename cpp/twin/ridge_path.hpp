@@ -2,8 +2,8 @@
 // less one. All its planes share one matrix A, so leaving rows out has a closed form.
 #pragma once
 
-#include "features/hidden_rows.hpp"
 #include "linalg/cholesky.hpp"
+#include "rows/hidden_rows.hpp"
 #include "twin/reductions.hpp"
 
 namespace rockelm {

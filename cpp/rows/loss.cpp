@@ -1,4 +1,4 @@
-#include "twin/loss.hpp"
+#include "rows/loss.hpp"
 
 #include <cmath>
 

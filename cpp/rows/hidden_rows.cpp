@@ -1,4 +1,4 @@
-#include "features/hidden_rows.hpp"
+#include "rows/hidden_rows.hpp"
 
 #include "linalg/tiles.hpp"
 
