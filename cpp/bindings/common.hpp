@@ -19,6 +19,9 @@ Table as_table(py::handle source);
 
 void bind_runtime(py::module_& module);
 void bind_features(py::module_& module);
+void bind_rows(py::module_& module);
+void bind_ridge(py::module_& module);
+void bind_growth(py::module_& module);
 void bind_twin(py::module_& module);
 void bind_ridge_path(py::module_& module);
 void bind_kernel(py::module_& module);

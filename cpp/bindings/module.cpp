@@ -5,6 +5,9 @@ PYBIND11_MODULE(_core, module) {
       "The C++ core. A matrix has one column per data row, so Python passes and receives transposes.";
   rockelm::bind_runtime(module);
   rockelm::bind_features(module);
+  rockelm::bind_rows(module);
+  rockelm::bind_ridge(module);
+  rockelm::bind_growth(module);
   rockelm::bind_twin(module);
   rockelm::bind_ridge_path(module);
   rockelm::bind_kernel(module);

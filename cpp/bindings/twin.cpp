@@ -78,7 +78,7 @@ void bind_objective(py::module_& module) {
              });
 }
 
-void bind_rows(py::module_& module) {
+void bind_local_rows(py::module_& module) {
   py::class_<BoundRows>(module, "LocalRows")
       .def(py::init(&make_rows), py::keep_alive<1, 2>(), py::keep_alive<1, 3>(), py::keep_alive<1, 6>(),
            py::keep_alive<1, 8>())
@@ -103,7 +103,7 @@ void bind_rows(py::module_& module) {
 
 void bind_twin(py::module_& module) {
   bind_objective(module);
-  bind_rows(module);
+  bind_local_rows(module);
   py::class_<PlaneFit, SolverStatus>(module, "PlaneFit")
       .def_readonly("plane", &PlaneFit::plane)
       .def_readonly("history", &PlaneFit::history)

@@ -27,6 +27,11 @@ bool factorise_by_tiles(Matrix& a, const Runtime& runtime) {
   return true;
 }
 
+bool factorise(Matrix& a, const Runtime& runtime) {
+  const bool factored = blas::preferred() ? blas::factorise(a) : factorise_by_tiles(a, runtime);
+  return factored && a.diagonal().allFinite();
+}
+
 }  // namespace
 
 Cholesky::Cholesky(const MatrixView& matrix, const Runtime& runtime) {
@@ -34,12 +39,23 @@ Cholesky::Cholesky(const MatrixView& matrix, const Runtime& runtime) {
     runtime.check();
     lower_ = matrix;
     lower_.diagonal() = (matrix.diagonal().array() > 0).select(matrix.diagonal() * (1 + jitter), 1);
-    const bool factored = blas::preferred() ? blas::factorise(lower_) : factorise_by_tiles(lower_, runtime);
-    if (factored && lower_.diagonal().allFinite()) return;
+    if (factorise(lower_, runtime)) return;
   }
   throw std::invalid_argument(
       "A linear system overflowed: the columns, weights or penalties are too large. "
       "Use scale='robust' and moderate weights.");
+}
+
+std::optional<Cholesky> Cholesky::if_definite(Matrix matrix, const Runtime& runtime) {
+  if (!factorise(matrix, runtime)) return std::nullopt;
+  Cholesky factor;
+  factor.lower_ = std::move(matrix);
+  return factor;
+}
+
+Matrix Cholesky::solve_columns(Matrix b) const {
+  for (Index k = 0; k < b.cols(); ++k) b.col(k) = solve(b.col(k));
+  return b;
 }
 
 Vector Cholesky::solve_lower(Vector b) const {

@@ -17,7 +17,7 @@ InverseForm::InverseForm(const MatrixView& lower) : size_(lower.rows()) {
   }
 }
 
-Vector InverseForm::operator()(const MatrixView& columns) const {
+Matrix InverseForm::whiten(const MatrixView& columns) const {
   Matrix solved = columns, part(kPanel, columns.cols());
   Index first = 0;
   for (const Matrix& panel : panels_) {
@@ -25,7 +25,11 @@ Vector InverseForm::operator()(const MatrixView& columns) const {
     solved.middleRows(first, panel.cols() - first) = part.topRows(panel.cols() - first);
     first = panel.cols();
   }
-  return solved.topRows(size_).colwise().squaredNorm();
+  return solved;
+}
+
+Vector InverseForm::operator()(const MatrixView& columns) const {
+  return whiten(columns).topRows(size_).colwise().squaredNorm();
 }
 
 }  // namespace rockelm

@@ -15,6 +15,9 @@ class InverseForm {
   // Single-threaded. `columns` has at least as many rows as L.
   Vector operator()(const MatrixView& columns) const;
 
+  // L^-1 columns, above any further rows of `columns`.
+  Matrix whiten(const MatrixView& columns) const;
+
  private:
   static constexpr Index kPanel = 32;
 

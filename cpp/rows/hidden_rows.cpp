@@ -12,6 +12,27 @@ HiddenRows::HiddenRows(const Table& table, const Layer& layer, Indices rows, dou
   layer.map(table, rows_, kept_, runtime);
 }
 
+Matrix HiddenRows::gather(const IndicesView& chosen) const {
+  if (kept_.size() > 0) return columns_of(kept_, chosen);
+  Matrix hidden(layer_.stride(), chosen.size());
+  const Index tile = tile_columns(layer_.stride());
+  for (Index first = 0; first < chosen.size(); first += tile) {
+    const Index length = std::min(tile, chosen.size() - first);
+    layer_.map_tile(table_, Indices(rows_(chosen.segment(first, length))), hidden.middleCols(first, length));
+  }
+  return hidden;
+}
+
+Matrix HiddenRows::scores(const MatrixView& planes) const {
+  require(planes.rows() == layer_.size(), "The planes and the layer differ in their number of nodes.");
+  const Matrix wide_planes = pad_rows(planes, layer_.stride());
+  Matrix result(planes.cols(), count());
+  for_each_tile([&](const MatrixView& hidden, Index first, Index) {
+    tile_inner(wide_planes, hidden, result.middleCols(first, hidden.cols()));
+  });
+  return result;
+}
+
 void HiddenRows::for_each_block(Index first, Index count, const BlockVisitor& visit) const {
   const double bytes = std::min(runtime_.memory_bytes() / 2, 64e6);
   const Index block = std::max<Index>(64, Index(bytes) / (8 * layer_.stride()));

@@ -16,7 +16,14 @@ class HiddenRows {
              const Runtime& runtime);
 
   const Layer& layer() const { return layer_; }
+  const Runtime& runtime() const { return runtime_; }
   Index count() const { return rows_.size(); }
+
+  // The columns of the chosen rows. Single-threaded.
+  Matrix gather(const IndicesView& chosen) const;
+
+  // planes' h for every row.
+  Matrix scores(const MatrixView& planes) const;
 
   // Visits rows [first, first + count) in large blocks, in order, on the caller's thread.
   void for_each_block(Index first, Index count, const BlockVisitor& visit) const;
@@ -27,7 +34,7 @@ class HiddenRows {
   void for_each_tile(const TileVisitor& visit) const;
 
  private:
-  const Table& table_;
+  Table table_;
   const Layer& layer_;
   const Runtime& runtime_;
   Indices rows_;

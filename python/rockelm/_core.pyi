@@ -41,6 +41,33 @@ class Layer:
     def map(self, X: Table, runtime: Runtime, /) -> Array: ...
     def scores(self, X: Table, planes: Array, runtime: Runtime, /) -> Array: ...
 
+# Sums over rows, and ridge regression. Targets and scores are outputs by rows. Planes are nodes + 1 by
+# outputs, with the unpenalised intercept last.
+
+class HiddenRows:
+    def __init__(self, X: Table, layer: Layer, single: bool, keep: bool, runtime: Runtime) -> None: ...
+    def moments(self, targets: Array, weights: Array, /) -> tuple[Array, Array]: ...
+    def scores(self, planes: Array, /) -> Array: ...
+
+class RidgeFit2:
+    ridge: float
+    planes: Array
+    held_out: Array
+    error: float
+
+def solve_ridge(gram: Array, cross: Array, penalty: Array, ridge: float, runtime: Runtime, /) -> Array: ...
+def tune_ridge2(
+    rows: HiddenRows,
+    targets: Array,
+    weights: Array,
+    groups: Array,
+    penalty: Array,
+    ridge: float,
+    step: float,
+    runtime: Runtime,
+    /,
+) -> RidgeFit2: ...
+
 # Twin planes
 
 def loss_defaults() -> dict[str, dict[str, float]]: ...

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "rows/hidden_rows.hpp"
+
+namespace rockelm {
+
+struct TunedRidge {
+  double ridge;
+  Matrix planes;
+  Matrix held_out;  // each row's scores from a fit that lacks its group, or the mean target if none is left
+  double error;     // the weighted mean of |y - held_out|^2
+};
+
+// Walks from `ridge` by factors of `step`, in whichever direction lowers the held-out error. A step of
+// 1 stays. `groups` has a label for each row, from 0.
+TunedRidge tune_ridge(const HiddenRows& rows, const MatrixView& targets, const VectorView& weights,
+                      const IndicesView& groups, const MatrixView& penalty, double ridge, double step,
+                      const Runtime& runtime);
+
+}  // namespace rockelm
