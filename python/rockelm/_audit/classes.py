@@ -1,0 +1,211 @@
+"""How labels go wrong, estimated from held-out probabilities of the recorded labels.
+
+The model: a row with held-out probabilities ``p`` is truly of class k with a probability in proportion to
+``scales[k] * p[k] ** SHARPNESS``, and class k is recorded as l with probability ``matrix[k, l]``.
+Overlap between classes fades away from their boundary and wrong labels do not, which tells the two apart.
+"""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+
+from .._common.types import Array
+from .audit import LIKELY, NOT_LISTED, POSSIBLE
+
+# Calibrated probabilities explain the labels as well with no errors at all, so the data cannot set this:
+# it is the assumption that true classes are crisper than recorded ones. At 2 a fifth of the labels flipped
+# is read as a sixth; at 3 the overlap of clean classes starts to pass for errors.
+SHARPNESS = 2.5
+# In nats, for each label that the fit calls wrong. Where overlap and errors explain the labels about
+# equally well, as they do for a poorly predicted outcome, this settles it in favour of the labels.
+_COST_OF_AN_ERROR = 0.25
+# The cost fades out as the columns' information about a label grows to this many nats, which is what two
+# separable classes keep when a tenth of their labels are flipped.
+_AMPLE_INFORMATION = 0.35
+# For each row of a class, the precision of a normal prior on its log scale. Left free, the scales could
+# explain a class that is evenly a quarter mislabelled as one that is evenly three quarters certain.
+_SCALE_PRIOR = 0.04
+# The columns recognise a class once its probability and its labels correlate by this much, beyond two
+# standard errors. Perfectly separable classes come down to it when 45% of their labels are flipped.
+_LEAST_CORRELATION = 0.1
+_LIKELY_BELOW = 0.15  # of quality: a margin under the one in five that a "likely" row may be right
+# Real errors gather on hard rows, where the model takes them for overlap, so "possible" reaches past even
+# odds: up to this quality, where the columns' information is ample.
+_POSSIBLE_AT_MOST = 0.82
+_LEAST_PROBABILITY = 1e-6  # held-out probabilities are not calibrated below this
+_TOLERANCE = 2e-5  # the share of rows that a step of EM may still move: far below the sampling error
+_MAX_STEPS = 1000
+_BLOCK_CELLS = 1 << 20  # bounds the memory for judging a large table
+
+
+@dataclass(frozen=True)
+class LabelNoise:
+    """A fitted model of wrong labels. Its methods take held-out probabilities, rows by classes."""
+
+    matrix: Array  # true class by recorded label; rows sum to 1
+    scales: Array
+    recognition: Array  # from 0 to 1: how far the columns know a class well enough to doubt its labels
+    possible_below: float  # the quality under which a row is listed
+    rate: float  # the estimated share of wrong labels
+
+    @property
+    def can_judge(self) -> bool:
+        """Whether any label could be listed."""
+        return bool(np.any(1 - self.recognition < self.possible_below))
+
+    def posterior(self, probabilities: Array, labels: Array) -> Array:
+        """Return the probability of each true class, given the columns and the recorded label."""
+        joint = _sharpen(probabilities) * (self.scales * self.matrix.T)[labels]
+        recognition = self.recognition[labels]
+        posterior = joint * (recognition / np.einsum("ik->i", joint))[:, None]
+        posterior[np.arange(len(labels)), labels] += 1 - recognition
+        return posterior
+
+    def true_probabilities(self, probabilities: Array) -> Array:
+        """Return the probability of each true class, given the columns alone.
+
+        This is the posterior averaged over the label that might be recorded, so with no noise it is
+        `probabilities` again.
+        """
+        true = _sharpen(probabilities) * self.scales
+        recorded = np.einsum("ik,kl->il", true, self.matrix)
+        doubted = probabilities * self.recognition
+        return true * np.einsum("il,kl->ik", doubted / recorded, self.matrix) + (probabilities - doubted)
+
+    def judge(self, probabilities: Array, labels: Array) -> tuple[Array, Array, Array]:
+        """Return each row's quality (the chance that its label is right), suggested class and verdict."""
+        quality, suggested = np.empty(len(labels)), np.empty(len(labels), dtype=np.intp)
+        step = max(1, _BLOCK_CELLS // len(self.matrix))
+        for start in range(0, len(labels), step):
+            block = slice(start, start + step)
+            posterior = self.posterior(probabilities[block], labels[block])
+            given = np.arange(len(posterior)), labels[block]
+            quality[block] = np.minimum(posterior[given], 1)
+            posterior[given] = -1
+            suggested[block] = posterior.argmax(axis=1)
+        listed = quality < self.possible_below
+        verdicts = np.select([quality < _LIKELY_BELOW, listed], [LIKELY, POSSIBLE], NOT_LISTED)
+        return quality, np.where(listed, suggested, labels), verdicts.astype(np.int8)
+
+
+def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> LabelNoise:
+    """Fit to held-out, calibrated `probabilities` of the recorded `labels`, with row weights `counts`."""
+    rows = _Rows.of(probabilities, labels, counts)
+    recognition = _recognition(rows)
+    strength = np.clip(_information(rows) / _AMPLE_INFORMATION, 0, 1)
+    discount = recognition * np.exp(-_COST_OF_AN_ERROR * (1 - strength))
+    matrix, scales, flows = _expectation_maximisation(rows, discount)
+    wrong_by_label = flows.sum(axis=0) - flows.diagonal()
+    rate = np.sum(recognition * wrong_by_label) / counts.sum()
+    possible_below = 0.5 + strength * (_POSSIBLE_AT_MOST - 0.5)
+    return LabelNoise(matrix, scales, recognition, float(possible_below), float(rate))
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """Rows sorted by label and laid out classes by rows, so that sums over a label's rows are contiguous."""
+
+    probabilities: Array
+    counts: Array
+    sizes: Array  # the number of rows with each label
+
+    @classmethod
+    def of(cls, probabilities: Array, labels: Array, counts: Array) -> "_Rows":
+        order = np.argsort(labels, kind="stable")
+        by_class = np.ascontiguousarray(probabilities.take(order, axis=0).T, dtype=float)
+        return cls(by_class, counts[order], np.bincount(labels, minlength=len(by_class)))
+
+    def sum_by_label(self, values: Array) -> Array:
+        """Sum the last axis, of rows, into one of labels."""
+        sums, used = np.zeros((*values.shape[:-1], len(self.sizes))), self.sizes > 0
+        sums[..., used] = np.add.reduceat(values, (self.sizes.cumsum() - self.sizes)[used], axis=-1)
+        return sums
+
+    def own_probabilities(self) -> Array:
+        labels = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        return self.probabilities[labels, np.arange(len(labels))]
+
+
+def _sharpen(probabilities: Array) -> Array:
+    return np.add(probabilities, _LEAST_PROBABILITY, dtype=float) ** SHARPNESS
+
+
+def _information(rows: _Rows) -> float:
+    """Return the nats a row by which the held-out probabilities beat the classes' shares."""
+    shares = np.repeat(rows.sum_by_label(rows.counts) / rows.counts.sum(), rows.sizes)
+    gains = np.log((rows.own_probabilities() + _LEAST_PROBABILITY) / (shares + _LEAST_PROBABILITY))
+    return float(np.average(gains, weights=rows.counts))
+
+
+def _recognition(rows: _Rows) -> Array:
+    """Return, for each class, a smooth step from 0 to 1 as its probability begins to follow its labels.
+
+    Every row of a class that the columns cannot find looks like another class, and must not be listed for it.
+    """
+    total = rows.counts.sum()
+    weights = rows.counts / total
+    shares = rows.sum_by_label(weights)
+    means = np.einsum("ki,i->k", rows.probabilities, weights)
+    centred = rows.probabilities - means[:, None]
+    variances = np.einsum("ki,ki,i->k", centred, centred, weights) + _LEAST_PROBABILITY**2
+    covariances = rows.sum_by_label(weights * rows.own_probabilities()) - shares * means
+    correlations = covariances / np.sqrt(variances * np.maximum(shares * (1 - shares), _LEAST_PROBABILITY))
+    assured = np.maximum(correlations - 2 / np.sqrt(total), 0)
+    # From 0.7% with no assured correlation, which keeps the rows ranked, to 99.3% at twice the least.
+    return np.asarray(expit(5 * (assured / _LEAST_CORRELATION - 1)))
+
+
+def _expectation_maximisation(rows: _Rows, discount: Array) -> tuple[Array, Array, Array]:
+    """Return the matrix, the scales, and the expected rows of each true class with each label."""
+    n_classes, total = len(rows.sizes), rows.counts.sum()
+    sharp = _sharpen(rows.probabilities)
+    discounts = np.where(np.eye(n_classes, dtype=bool), 1, discount)
+    # A class starts out judged against its mean probability on its own rows, which is low for a rare one.
+    label_sizes = rows.sum_by_label(rows.counts)
+    typical = (rows.sum_by_label(rows.counts * rows.own_probabilities()) + 1) / (label_sizes + 1)
+    start, precisions = typical**-SHARPNESS, 1 + _SCALE_PRIOR * label_sizes
+    matrix, scales, flows = _uniform_flips(0.1, n_classes), start, np.zeros((n_classes, n_classes))
+    for _ in range(_MAX_STEPS):
+        previous, flows = flows, _expected_flows(rows, sharp, scales[:, None] * matrix * discounts)
+        matrix = _matrix_from(flows)
+        sizes, curvatures = _class_sizes(scales, sharp, rows.counts)
+        # A Newton step in the log scales. All move at once, so it takes twice the Hessian's diagonal.
+        gradient = flows.sum(axis=1) - sizes - precisions * np.log(scales / start)
+        scales = scales * np.exp(np.clip(gradient / (2 * curvatures + precisions), -1, 1))
+        if np.abs(flows - previous).sum() / 2 < _TOLERANCE * total:
+            break
+    else:
+        message = f"The estimate of wrong labels had not settled after {_MAX_STEPS} steps, and may be off."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    return matrix, scales, flows
+
+
+def _expected_flows(rows: _Rows, sharp: Array, pair_weights: Array) -> Array:
+    """Return the posterior summed by label, where ``pair_weights[k, l] * sharp[k]`` is its numerator."""
+    joint = np.repeat(pair_weights, rows.sizes, axis=1)
+    joint *= sharp
+    joint *= rows.counts / joint.sum(axis=0)
+    return rows.sum_by_label(joint)
+
+
+def _uniform_flips(rate: float, n_classes: int) -> Array:
+    return np.where(np.eye(n_classes, dtype=bool), 1 - rate, rate / max(n_classes - 1, 1))
+
+
+def _matrix_from(flows: Array) -> Array:
+    """Return each class's shares, after a prior of uniform flips at the overall rate, one row a cell."""
+    n_classes, total = len(flows), flows.sum()
+    rate = (total - flows.trace() + 0.5) / (total + 1)  # Jeffreys' half row keeps every cell above 0
+    smoothed = flows + n_classes * _uniform_flips(rate, n_classes)
+    return np.asarray(smoothed / smoothed.sum(axis=1, keepdims=True))
+
+
+def _class_sizes(scales: Array, sharp: Array, counts: Array) -> tuple[Array, Array]:
+    """Return the rows that the columns alone give each class, and the derivative in its log scale."""
+    true = scales[:, None] * sharp
+    true /= true.sum(axis=0)
+    sizes = np.einsum("ki,i->k", true, counts)
+    return sizes, sizes - np.einsum("ki,ki,i->k", true, true, counts)

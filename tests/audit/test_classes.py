@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
+
+from rockelm._audit import classes
+from rockelm._audit.audit import LIKELY
+from rockelm._audit.classes import fit_label_noise
+
+CHANNELS = {
+    "none": np.eye(3),
+    "uniform": 0.7 * np.eye(3) + 0.1,
+    "next class": 0.8 * np.eye(3) + 0.2 * np.roll(np.eye(3), 1, axis=1),
+    "a pair": np.array([[0.7, 0.3, 0], [0.3, 0.7, 0], [0, 0, 1]]),
+    "one-sided": np.array([[1, 0], [0.25, 0.75]]),
+}
+
+
+def draw(probabilities, rng):
+    return (rng.random((len(probabilities), 1)) > probabilities.cumsum(axis=1)[:, :-1]).sum(axis=1)
+
+
+def gaussian_classes(matrix, n=4000, gap=4.0, shares=None, seed=0):
+    """Return the exact probabilities of the recorded labels, those labels, and the true classes."""
+    rng, n_classes = np.random.default_rng(seed), len(matrix)
+    shares = np.full(n_classes, 1 / n_classes) if shares is None else np.array(shares)
+    truth = rng.choice(n_classes, n, p=shares)
+    X = rng.normal(size=(n, n_classes)) + gap * np.eye(n_classes)[truth]
+    return softmax(gap * X + np.log(shares), axis=1) @ matrix, draw(matrix[truth], rng), truth
+
+
+def fit(probabilities, labels):
+    return fit_label_noise(probabilities, labels, np.ones(len(labels)))
+
+
+@pytest.mark.parametrize("kind", CHANNELS)
+def test_the_matrix_the_rate_and_the_list_match_the_errors_made(kind):
+    probabilities, labels, truth = gaussian_classes(CHANNELS[kind])
+    noise, wrong = fit(probabilities, labels), labels != truth
+    quality, suggested, verdicts = noise.judge(probabilities, labels)
+    assert noise.can_judge
+    assert_allclose(noise.matrix, CHANNELS[kind], atol=0.08)
+    assert noise.rate == pytest.approx(wrong.mean(), rel=1 / 3, abs=0.005)
+    assert noise.rate == pytest.approx(1 - quality.mean(), abs=0.01)
+    assert np.mean((verdicts > 0) != wrong) < 0.01
+    assert np.mean(suggested == truth) > 0.99
+    assert np.sum(~wrong[verdicts == LIKELY]) <= 10
+
+
+def test_the_posterior_follows_bayes_rule_and_averages_to_the_true_probabilities():
+    probabilities, labels, _ = gaussian_classes(CHANNELS["next class"], n=300, gap=2)
+    noise = fit(probabilities, labels)
+    given = [noise.posterior(probabilities, np.full(300, label)) for label in range(3)]
+    averaged = sum(probabilities[:, [label]] * given[label] for label in range(3))
+    assert_allclose(noise.true_probabilities(probabilities), averaged)
+    joint = noise.scales * probabilities**classes.SHARPNESS * noise.matrix[:, 1]
+    assert_allclose(given[1], joint / joint.sum(axis=1, keepdims=True), atol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("shares", [[0.5, 0.5], [0.97, 0.03], [0.6, 0.3, 0.1]])
+def test_nothing_is_listed_where_the_columns_say_nothing(shares, seed):
+    rng = np.random.default_rng(seed)
+    labels = rng.choice(len(shares), 1000, p=shares)
+    probabilities = softmax(np.log(shares) + 0.2 * rng.normal(size=(1000, len(shares))), axis=1)
+    noise = fit(probabilities, labels)
+    assert not noise.can_judge
+    assert not noise.judge(probabilities, labels)[2].any()
+    assert noise.rate < 0.01
+
+
+@pytest.mark.parametrize("rare", [0.01, 0.05, 0.15])
+@pytest.mark.parametrize("gap", [0.5, 1, 1.5])
+def test_a_rare_overlapping_class_is_not_taken_for_errors(gap, rare):
+    probabilities, labels, _ = gaussian_classes(np.eye(2), gap=gap, shares=[1 - rare, rare])
+    verdicts = fit(probabilities, labels).judge(probabilities, labels)[2]
+    assert np.mean(verdicts[labels == 1] > 0) < 0.4
+    assert np.mean(verdicts == LIKELY) < 0.03
+
+
+def test_a_class_that_the_columns_cannot_find_is_spared_while_others_are_judged():
+    probabilities, labels, truth = gaussian_classes(np.array([[0.9, 0.1], [0.1, 0.9]]))
+    probabilities = np.column_stack([0.999 * probabilities, np.full(4000, 0.001)])
+    labels[:4] = 2
+    verdicts = fit(probabilities, labels).judge(probabilities, labels)[2]
+    assert not verdicts[:4].any()
+    assert np.mean((verdicts > 0) != (labels != truth)) < 0.01
+
+
+def test_weights_count_as_copies_and_order_does_not_matter():
+    probabilities, labels, _ = gaussian_classes(CHANNELS["uniform"], n=300, gap=2)
+    rng = np.random.default_rng(0)
+    counts = rng.integers(0, 3, 300)
+    copies = rng.permutation(np.repeat(np.arange(300), counts))
+    weighted = fit_label_noise(probabilities, labels, counts.astype(float))
+    repeated = fit(probabilities[copies], labels[copies])
+    assert_allclose(weighted.posterior(probabilities, labels), repeated.posterior(probabilities, labels))
+    assert weighted.rate == pytest.approx(repeated.rate)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_small_input_gives_probabilities(seed):
+    rng = np.random.default_rng(seed)
+    n, n_classes = rng.integers(2, 30), rng.integers(2, 9)
+    probabilities = softmax(rng.choice([0, 1, 1000]) * rng.normal(size=(n, n_classes)), axis=1)
+    labels = draw(probabilities, rng) if seed % 2 else rng.integers(n_classes, size=n)
+    noise = fit_label_noise(probabilities, labels, rng.dirichlet(np.ones(n)) * n)
+    for table in (
+        noise.matrix,
+        noise.posterior(probabilities, labels),
+        noise.true_probabilities(probabilities),
+    ):
+        assert table.min() >= 0
+        assert_allclose(table.sum(axis=1), 1)
+    _, suggested, verdicts = noise.judge(probabilities, labels)
+    assert_array_equal(suggested != labels, verdicts > 0)
+    assert noise.can_judge or not verdicts.any()
+    assert 0 <= noise.rate < 1
+
+
+def test_rows_are_judged_alike_in_blocks(monkeypatch):
+    probabilities, labels, _ = gaussian_classes(CHANNELS["uniform"], n=100)
+    noise = fit(probabilities, labels)
+    whole = noise.judge(probabilities, labels)
+    monkeypatch.setattr(classes, "_BLOCK_CELLS", 21)
+    assert_allclose(noise.judge(probabilities, labels), whole)
+
+
+def test_a_fit_that_runs_out_of_steps_says_so(monkeypatch):
+    monkeypatch.setattr(classes, "_MAX_STEPS", 2)
+    with pytest.warns(ConvergenceWarning, match="had not settled"):
+        fit(*gaussian_classes(CHANNELS["uniform"], n=200)[:2])
