@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rockelm import noise
@@ -38,6 +40,67 @@ def test_outliers_have_the_size_they_claim():
     assert np.mean(labels[moved] == y[moved]) == pytest.approx(1 / 3, abs=0.08)
 
 
+def test_outliers_take_numeric_targets_from_other_rows():
+    rows, targets = noise.add_outliers(X, X[:, 0], 0.1, random_state=0)
+    assert_array_equal(targets != X[:, 0], (rows != X).any(1))
+    assert np.isin(targets, X[:, 0]).all()
+
+
+@pytest.mark.parametrize(("kind", "swapped"), [("mixed", 0.1), ("swap", 0.2), ("decimal", 0)])
+def test_wrong_targets_are_other_rows_values_or_slipped_points(kind, swapped):
+    true = X[:, 0]
+    wrong = noise.corrupt_targets(X, true, 0.2, random_state=0, kind=kind)[1]
+    assert np.mean(np.isin(wrong, true) & (wrong != true)) == swapped
+    assert np.mean(wrong != true) == 0.2
+    slips = [np.mean(wrong == 10 * true), np.mean(wrong == true / 10)]
+    assert sum(slips) == pytest.approx(0.2 - swapped)
+    assert slips[0] == pytest.approx(slips[1], abs=0.02)
+
+
+def test_a_swap_draws_evenly_from_the_rows_that_differ():
+    true = np.repeat([1.0, 2, 3], [1000, 2000, 3000])
+    wrong = noise.corrupt_targets(None, true, 1, random_state=0, kind="swap")[1]
+    assert_allclose([np.mean(wrong[true == 2] == value) for value in (1, 2, 3)], [0.25, 0, 0.75], atol=0.03)
+
+
+@given(
+    st.lists(st.sampled_from([0, 0, 0, 1, -7, 1e308, 5e-324]), min_size=1, max_size=20).filter(any),
+    st.floats(0, 1),
+    st.sampled_from(["mixed", "decimal"]),
+)
+def test_every_chosen_target_changes(true, level, kind):
+    wrong = noise.corrupt_targets(None, true, level, random_state=0, kind=kind)[1]
+    changeable = np.count_nonzero(true) if kind == "decimal" else len(true)
+    assert np.sum(wrong != true) == min(round(level * len(true)), changeable)
+    assert np.isfinite(wrong).all()
+
+
+@pytest.mark.parametrize("dtype", ["int8", "Int64", "float32", object])
+def test_a_series_of_targets_keeps_its_index_and_is_not_rounded(dtype):
+    true = pd.Series([33] * 20, np.arange(20) + 7, dtype, "price")
+    wrong = noise.corrupt_targets(None, true, 1, random_state=0)[1]
+    assert wrong.index.equals(true.index) and wrong.name == "price"
+    assert set(wrong) == {3.3, 330}
+
+
+@pytest.mark.parametrize(
+    ("targets", "kind", "cause"),
+    [
+        (["1", "2"], "mixed", "must hold numbers"),
+        ([], "mixed", "must hold numbers"),
+        ([1, None], "mixed", "1 missing"),
+        ([1, np.inf], "mixed", "infinity"),
+        ([[1, 2], [3, 4]], "mixed", "1d array"),
+        ([0, 0], "mixed", "Every target is 0"),
+        ([5, 5], "swap", "Every target is 5"),
+        ([1, 2], "typo", "kind must be"),
+    ],
+)
+def test_targets_that_cannot_be_corrupted_are_refused(targets, kind, cause):
+    with pytest.raises(ValueError, match=cause):
+        noise.corrupt_targets(None, targets, 0.5, kind=kind)
+
+
 def test_masks_have_the_size_they_claim():
     assert np.isnan(noise.mask_features(X, y, 0.3, random_state=0)[0]).mean() == 0.3
 
@@ -52,8 +115,9 @@ def test_noise_is_seeded_and_leaves_its_input_and_gaps(corrupt):
     assert_array_equal(corrupt(rows, labels, 0, random_state=1)[0], rows)
 
 
-@every_noise
-def test_frames_stay_frames(corrupt):
+@pytest.mark.parametrize("name", sorted(set(noise.__all__) - {"corrupt_targets"}))
+def test_frames_stay_frames(name):
+    corrupt = getattr(noise, name)
     frame = pd.DataFrame({"count": np.arange(50), "town": list("ab") * 25}, index=np.arange(50) + 7)
     rows, labels = corrupt(frame, frame["town"].astype("category"), 0.2, random_state=0)
     assert rows.index.equals(frame.index) and labels.index.equals(frame.index)

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array, check_consistent_length, check_random_state
+from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 
 from ._common.parameters import NON_NEGATIVE, SHARE, one_of
 from ._common.types import Array, Data, Seed
 from ._common.validation import check_labels
 
-__all__ = ["add_gaussian_noise", "add_outliers", "flip_labels", "mask_features"]
+__all__ = ["add_gaussian_noise", "add_outliers", "corrupt_targets", "flip_labels", "mask_features"]
 
 
 def add_gaussian_noise(
@@ -52,15 +52,50 @@ def add_gaussian_noise(
 def add_outliers(
     X: Data, y: Data, level: float, *, random_state: Seed = None, distance: float = 10.0
 ) -> tuple[Data, Data]:
-    """Throw a share `level` of the rows `distance` standard deviations away, with random labels."""
+    """Throw a share `level` of the rows `distance` standard deviations away, with random labels.
+
+    Each new label is one of the distinct values of y, which may be a numeric target.
+    """
     SHARE.check("level", level)
     NON_NEGATIVE.check("distance", distance)
     check_consistent_length(X, y)
-    rng, labels = check_random_state(random_state), check_labels(y).copy()
+    rng = check_random_state(random_state)
+    labels = (_check_numbers(y) if np.asarray(y).dtype.kind in "iuf" else check_labels(y)).copy()
     rows = _choose(len(labels), level, rng)
     labels[rows] = rng.choice(np.unique(labels), rows.sum())
     moved = _add_to_numbers(X, lambda v: distance * _deviations(v) * rng.normal(size=v.shape) * rows[:, None])
     return moved, _like(y, labels)
+
+
+def corrupt_targets(
+    X: Data, y: Data, level: float, *, random_state: Seed = None, kind: str = "mixed"
+) -> tuple[Data, Data]:
+    """Make a share `level` of the numeric targets wrong. They are returned as floats.
+
+    Parameters
+    ----------
+    level : float in [0, 1]
+        The share of the rows whose target changes. It is less only where `kind` can change no more.
+    kind : {"mixed", "swap", "decimal"}, default="mixed"
+        "swap": a row gets the target of another row, drawn from those that differ from its own.
+        "decimal": the target is multiplied or divided by ten, which cannot change a zero.
+        "mixed": half of the rows each way, and a row that one way cannot change takes the other.
+    """
+    one_of("mixed", "swap", "decimal").check("kind", kind)
+    SHARE.check("level", level)
+    rng, targets = check_random_state(random_state), _check_numbers(y).astype(float)
+    can_swap = kind != "decimal" and targets.min() < targets.max()
+    can_slip = (targets != 0) & (kind != "swap")
+    if level and not (can_swap or can_slip.any()):
+        raise ValueError(f"Every target is {targets[0]:g}, so kind={kind!r} cannot make one wrong.")
+
+    rows = rng.permutation(np.flatnonzero(can_swap | can_slip))[: round(level * len(targets))]
+    prefers_slip = np.arange(len(rows)) % 2 == 1
+    slips = can_slip[rows] & (prefers_slip | (not can_swap))
+    wrong = targets.copy()
+    wrong[rows[slips]] = _slip_decimal_point(targets[rows[slips]], rng)
+    wrong[rows[~slips]] = _draw_other_values(targets[rows[~slips]], targets, rng)
+    return X, pd.Series(wrong, y.index, name=y.name) if isinstance(y, pd.Series) else wrong
 
 
 def flip_labels(
@@ -99,6 +134,31 @@ def mask_features(X: Data, y: Data, level: float, *, random_state: Seed = None) 
 
 def _choose(total: int, share: float, rng: np.random.RandomState) -> Array:
     return rng.permutation(total) < round(share * total)
+
+
+def _slip_decimal_point(values: Array, rng: np.random.RandomState) -> Array:
+    grows = (rng.random_sample(len(values)) < 0.5) & (np.abs(values) < np.finfo(float).max / 10)
+    return np.multiply(values, 10, out=values / 10, where=grows)
+
+
+def _draw_other_values(values: Array, pool: Array, rng: np.random.RandomState) -> Array:
+    """Draw, for each value, from the members of `pool` that differ from it."""
+    ordered = np.sort(pool)
+    first_tie = np.searchsorted(ordered, values)
+    ties = np.searchsorted(ordered, values, side="right") - first_tie
+    places = rng.randint(len(ordered) - ties)
+    return ordered[np.where(places < first_tie, places, places + ties)]
+
+
+def _check_numbers(y: Data) -> Array:
+    targets = pd.Series(column_or_1d(np.asarray(y), warn=True)).infer_objects()
+    if targets.isna().any():
+        raise ValueError(f"y has {targets.isna().sum()} missing values. Drop those rows or fill them in.")
+    if targets.dtype.kind not in "biuf" or targets.empty:
+        raise ValueError("y must hold numbers. For classes, use flip_labels and classifiers.")
+    if np.isinf(targets).any():
+        raise ValueError("y contains infinity. Drop those rows or give them finite values.")
+    return targets.to_numpy()
 
 
 def _deviations(values: Array) -> Array:
