@@ -1,48 +1,46 @@
 """Every model on every fold, at every level of noise."""
 
-import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
-from sklearn.metrics import check_scoring
-from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold, StratifiedKFold, check_cv
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.base import clone, is_regressor
+from sklearn.model_selection import check_cv
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm.auto import tqdm
 
 from .._common.base import draw_seed
 from .._common.parameters import Rule, one_of
-from .._common.types import Array, Data, Seed
-from .._common.validation import check_labels
+from .._common.types import Data, Seed
 from ..datasets import load_benchmark
-from ..noise import add_gaussian_noise, add_outliers, flip_labels, mask_features
+from ..noise import add_gaussian_noise, add_outliers, corrupt_targets, flip_labels, mask_features
+from ._scores import CLASSIFIER_SCORES, REGRESSOR_SCORES, named_scorers
+from ._trials import Noise, make_folds, run_trial
 
-_Noise = Callable[..., tuple[Data, Data]]
-_NOISES: dict[str, _Noise] = {
+_NOISES: dict[str, Noise] = {
     "labels": flip_labels,
     "gaussian": partial(add_gaussian_noise, kind="variance"),
     "outliers": add_outliers,
     "missing": mask_features,
 }
-_INNER_FOLDS = 3
+_REGRESSION_NOISES: dict[str, Noise] = _NOISES | {"labels": corrupt_targets}
+# Programs may read the other columns of the default results by position.
+_LAST_COLUMNS = ["auc", "log_loss"]
 
 
 def compare(
     models: Mapping[str, Any] | Sequence[Any],
     datasets: Mapping[str, tuple[Data, Data]] | Sequence[str] | tuple[Data, Data],
     *,
-    noise: str | _Noise = "labels",
+    noise: str | Noise = "labels",
     levels: Sequence[float] = (0.0, 0.1, 0.2),
     corrupt: str = "train",
     cv: Any = 5,
     groups: Data = None,
-    scoring: Any = ("accuracy", "f1_macro"),
+    scoring: Any = None,
     param_grids: Mapping[str, Any] | None = None,
     n_jobs: int | None = None,
     random_state: Seed = 0,
@@ -54,23 +52,29 @@ def compare(
 
     Parameters
     ----------
-    models : dict of name to classifier, or list of classifiers
-        Any scikit-learn classifiers. A ``random_state`` left at None is seeded.
+    models : dict of name to estimator, or list of estimators
+        Any scikit-learn classifiers, or any regressors, but not both. A ``random_state`` left at None is
+        seeded.
     datasets : (X, y), dict of name to (X, y), or list of str
         Names are read by `rockelm.datasets.load_benchmark`.
     noise : {"labels", "gaussian", "outliers", "missing"} or callable, default="labels"
         A function of `rockelm.noise`, or any ``noise(X, y, level, random_state=...)`` that returns X and y.
+        "labels" is `rockelm.noise.flip_labels`, or `rockelm.noise.corrupt_targets` for regressors.
         With "gaussian", the level is the noise's share of each column's variance.
     levels : list of float, default=(0, 0.1, 0.2)
         At 0 the data is left as it is.
     corrupt : {"train", "all"}, default="train"
         "all" corrupts the test folds too.
     cv : int, splitter or list of (train, test), default=5
-        A number gives shuffled, stratified folds.
+        A number gives shuffled folds, stratified for classifiers.
     groups : array, or dict of data set name to array, optional
-        Rows of one group stay in one fold, in tuning too.
-    scoring : str, callable, list of str or dict, default=("accuracy", "f1_macro")
-        scikit-learn's scorers. Tuning maximises the first.
+        Rows of one group stay in one fold, in tuning too. A model, or a step of a pipeline, whose
+        ``fit`` takes ``groups`` is given those of its training rows.
+    scoring : str, callable, list of str or dict, optional
+        scikit-learn's scorers, or "auc", "log_loss" and "mean_absolute_error". Tuning optimises the first.
+        Classifiers get "accuracy", "f1_macro", "auc" and "log_loss" by default, and regressors "r2" and
+        "mean_absolute_error". "auc" is the mean over classes, each against the rest. It is NaN for a model
+        without scores or a fold of one class, and "log_loss" for a model without probabilities.
     param_grids : dict of model name to grid, optional
         Each grid is searched by three-fold cross-validation inside the corrupted training fold.
     n_jobs : int, optional
@@ -88,17 +92,23 @@ def compare(
     """
     (one_of(*_NOISES) | Rule("a callable", callable)).check("noise", noise)
     one_of("train", "all").check("corrupt", corrupt)
-    seed, grids, scorers = draw_seed(random_state), param_grids or {}, _scorers(scoring)
+    seed, grids = draw_seed(random_state), param_grids or {}
     named, tables = _named_models(models, seed), _named_datasets(datasets)
+    regression = _are_regressors(named)
+    noises, usual_scores = (
+        (_REGRESSION_NOISES, REGRESSOR_SCORES) if regression else (_NOISES, CLASSIFIER_SCORES)
+    )
+    scorers = named_scorers(usual_scores if scoring is None else scoring)
     if unknown := set(grids) - set(named):
         raise ValueError(f"param_grids names {sorted(unknown)}, but the models are {list(named)}.")
     if not (named and tables and len(levels)):
         raise ValueError("compare needs at least one model, one data set and one level.")
-    add_noise = _NOISES[noise] if isinstance(noise, str) else noise
+    add_noise = noises[noise] if isinstance(noise, str) else noise
     cv = cv if isinstance(cv, int | np.integer) else check_cv(cv)  # a generator of splits is read once
 
+    groups_of = groups if isinstance(groups, Mapping) else dict.fromkeys(tables, groups)
     folds = {
-        name: list(_folds(X, y, groups.get(name) if isinstance(groups, Mapping) else groups, cv, seed))
+        name: list(make_folds(X, y, groups_of.get(name), cv, regression, seed))
         for name, (X, y) in tables.items()
     }
     for level in filter(None, levels):  # noise that cannot apply is refused before any fit
@@ -107,7 +117,7 @@ def compare(
     trials = [
         (
             {"dataset": dataset, "level": level, "fold": number, "model": name},
-            partial(_trial, model, grids.get(name), scorers, fold, add_noise, level, corrupt),
+            partial(run_trial, model, grids.get(name), scorers, fold, add_noise, level, corrupt),
         )
         for dataset in tables
         for level in levels
@@ -119,68 +129,19 @@ def compare(
     results = pd.DataFrame([key | outcome for outcome, (key, _) in zip(progress, trials, strict=True)])
     for name, errors in results[results["error"] != ""].groupby("model")["error"]:
         warnings.warn(f"{name} failed in {len(errors)} fits, first with {errors.iloc[0]}", stacklevel=2)
-    return results
+    last = results.columns.intersection(_LAST_COLUMNS if scoring is None else [])
+    return results[[*results.columns.drop(last), *last]]
 
 
-@dataclass(frozen=True)
-class _Fold:
-    X: Data
-    y: Data
-    groups: Data
-    train: Array
-    test: Array
-    seed: int
-
-    def corrupted(self, noise: _Noise, level: float, corrupt: str) -> list[tuple[Data, Data]]:
-        """Return the training and the test rows."""
-
-        def apply(X: Data, y: Data, where: str) -> tuple[Data, Data]:
-            return noise(X, y, level, random_state=self.seed) if level and corrupt == where else (X, y)
-
-        X, y = apply(self.X, self.y, "all")
-        train, test = ((_safe_indexing(X, rows), _safe_indexing(y, rows)) for rows in (self.train, self.test))
-        return [apply(*train, "train"), test]
-
-
-def _splitter(folds: int, groups: Data, seed: int) -> Any:
-    return (StratifiedKFold if groups is None else StratifiedGroupKFold)(
-        folds, shuffle=True, random_state=seed
-    )
-
-
-def _folds(X: Data, y: Data, groups: Data, cv: Any, seed: int) -> Iterator[_Fold]:
-    X, y, groups = indexable(X, check_labels(y), groups)
-    splitter = cv if hasattr(cv, "split") else _splitter(cv, groups, seed)
-    for number, (train, test) in enumerate(splitter.split(X, y, groups)):
-        yield _Fold(X, y, None if groups is None else np.asarray(groups)[train], train, test, seed + number)
-
-
-def _trial(
-    model: Any, grid: Any, scorers: dict[str, Any], fold: _Fold, noise: _Noise, level: float, corrupt: str
-) -> dict[str, Any]:
-    train, test = fold.corrupted(noise, level, corrupt)
-    model, arguments = clone(model), {}
-    if grid:
-        inner = _splitter(_INNER_FOLDS, fold.groups, fold.seed)
-        model = GridSearchCV(model, grid, scoring=next(iter(scorers.values())), cv=inner)
-        arguments = {} if fold.groups is None else {"groups": fold.groups}
-    try:
-        start = time.perf_counter()
-        model.fit(*train, **arguments)
-        seconds = time.perf_counter() - start
-        scores = check_scoring(model, scorers)(model, *test)
-    except Exception as error:
-        failure = f"{type(error).__name__}: {' '.join(str(error).split())}"
-        return dict.fromkeys([*scorers, "fit_time"], np.nan) | {"params": {}, "error": failure}
-    return {**scores, "fit_time": seconds, "params": model.best_params_ if grid else {}, "error": ""}
-
-
-def _scorers(scoring: Any) -> dict[str, Any]:
-    if callable(scoring):
-        scoring = {"score": scoring}
-    elif not isinstance(scoring, Mapping):
-        scoring = {name: name for name in ([scoring] if isinstance(scoring, str) else scoring)}
-    return {name: check_scoring(scoring=scorer) for name, scorer in scoring.items()}
+def _are_regressors(models: Mapping[str, Any]) -> bool:
+    tagged = {name: model for name, model in models.items() if hasattr(model, "__sklearn_tags__")}
+    regressors = [name for name, model in tagged.items() if is_regressor(model)]
+    if regressors and (others := [name for name in models if name not in regressors]):
+        raise ValueError(
+            f"{regressors} are regressors and {others} are not, so they share no score. "
+            "Compare classifiers and regressors separately."
+        )
+    return bool(regressors)
 
 
 def _named_models(models: Any, seed: int) -> dict[str, Any]:

@@ -1,0 +1,93 @@
+"""Folds, and one model's fit and scores on one of them."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn import config_context
+from sklearn.base import BaseEstimator, clone
+from sklearn.metrics import check_scoring
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
+from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils.validation import has_fit_parameter
+
+from .._common.types import Array, Data
+from .._common.validation import check_labels
+from ..noise import _check_numbers
+from ._scores import Scorer, to_maximise
+
+Noise = Callable[..., tuple[Data, Data]]
+
+_INNER_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Fold:
+    X: Data
+    y: Data
+    groups: Data  # of the training rows
+    train: Array
+    test: Array
+    regression: bool
+    seed: int
+
+    def corrupted(self, noise: Noise, level: float, corrupt: str) -> list[tuple[Data, Data]]:
+        """Return the training and the test rows."""
+
+        def apply(X: Data, y: Data, where: str) -> tuple[Data, Data]:
+            return noise(X, y, level, random_state=self.seed) if level and corrupt == where else (X, y)
+
+        X, y = apply(self.X, self.y, "all")
+        train, test = ((_safe_indexing(X, rows), _safe_indexing(y, rows)) for rows in (self.train, self.test))
+        return [apply(*train, "train"), test]
+
+
+def _splitter(folds: int, groups: Data, regression: bool, seed: int) -> Any:
+    by_row, by_group = (KFold, GroupKFold) if regression else (StratifiedKFold, StratifiedGroupKFold)
+    return (by_row if groups is None else by_group)(folds, shuffle=True, random_state=seed)
+
+
+def make_folds(X: Data, y: Data, groups: Data, cv: Any, regression: bool, seed: int) -> Iterator[Fold]:
+    X, y, groups = indexable(X, _check_numbers(y) if regression else check_labels(y), groups)
+    splitter = cv if hasattr(cv, "split") else _splitter(cv, groups, regression, seed)
+    for number, (train, test) in enumerate(splitter.split(X, y, groups)):
+        train_groups = None if groups is None else np.asarray(groups)[train]
+        yield Fold(X, y, train_groups, train, test, regression, seed + number)
+
+
+def _fit(model: Any, grid: Any, scorer: Scorer, X: Data, y: Data, fold: Fold) -> Any:
+    """Return the fitted model or search. The groups reach the search and every part that takes them."""
+    parts = [] if fold.groups is None else [model, *model.get_params().values()]
+    takers = [part for part in parts if isinstance(part, BaseEstimator) and has_fit_parameter(part, "groups")]
+    if grid:
+        inner = _splitter(_INNER_FOLDS, fold.groups, fold.regression, fold.seed)
+        model = GridSearchCV(model, grid, scoring=to_maximise(scorer), cv=inner)
+    if takers:
+        # Only routing takes groups through a pipeline, or past a search's splitter.
+        with config_context(enable_metadata_routing=True):
+            for part in takers:
+                part.set_fit_request(groups=True)
+            model.fit(X, y, groups=fold.groups)
+    elif fold.groups is not None and (grid or has_fit_parameter(model, "groups")):
+        model.fit(X, y, groups=fold.groups)
+    else:
+        model.fit(X, y)
+    return model
+
+
+def run_trial(
+    model: Any, grid: Any, scorers: dict[str, Scorer], fold: Fold, noise: Noise, level: float, corrupt: str
+) -> dict[str, Any]:
+    (X, y), test = fold.corrupted(noise, level, corrupt)
+    model = clone(model)
+    try:
+        start = time.perf_counter()
+        model = _fit(model, grid, next(iter(scorers.values())), X, y, fold)
+        seconds = time.perf_counter() - start
+        scores = check_scoring(model, scorers)(model, *test)
+    except Exception as error:
+        failure = f"{type(error).__name__}: {' '.join(str(error).split())}"
+        return dict.fromkeys([*scorers, "fit_time"], np.nan) | {"params": {}, "error": failure}
+    return {**scores, "fit_time": seconds, "params": model.best_params_ if grid else {}, "error": ""}
