@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeRegressor
 
 import rockelm
 from estimators import each, make
@@ -64,3 +66,70 @@ def test_label_quality_counts_every_row(ax):
     model = make("RobustELMClassifier").fit(*blobs(flipped=0.1))
     rockelm.plot.label_quality(model, ax=ax)
     assert [sum(bars.datavalues) for bars in ax.containers] == [120, len(model.label_issues())]
+
+
+def row_names(ax):
+    return [label.get_text() for label in ax.get_yticklabels()]
+
+
+def test_noise_curves_of_regressors_show_r2(ax):
+    X, _ = blobs()
+    results = rockelm.evaluation.compare([Ridge()], (X, X[:, 0]), cv=2, verbose=False)
+    assert rockelm.plot.noise_curves(results, ax=ax).get_ylabel() == "r2"
+    assert_allclose(ax.lines[0].get_ydata(), results.groupby("level")["r2"].mean())
+
+
+def test_a_regressors_regions_are_its_predictions(ax):
+    X, _ = blobs(columns=2)
+    y = X @ [2, -1]
+    model = Ridge().fit(X, y)
+    surface, points = rockelm.plot.decision_regions(model, X, y, ax=ax).collections
+    band = model.predict(surface.get_paths()[8].vertices)
+    assert_allclose([band.min(), band.max()], surface.levels[8:10], atol=1e-6)
+    assert_allclose(points.get_array(), y)
+
+
+def test_importances_come_strongest_first_and_lose_nothing(ax):
+    X = pd.DataFrame(blobs()[0], columns=["a", r"$\bad$", "c" * 99, "d"])
+    model = DecisionTreeRegressor(random_state=0).fit(X, X @ [0, 4, 9, 0])
+    shares = model.feature_importances_
+    rockelm.plot.importances(model, max_columns=2, ax=ax)
+    assert_allclose(ax.containers[0].datavalues, [shares[2], shares[1], shares[0] + shares[3]])
+    assert row_names(ax) == ["c" * 15 + "…" + "c" * 14, r"\$\bad\$", "2 other columns"]
+    with pytest.raises(ValueError, match="SVC has no feature_importances_"):
+        rockelm.plot.importances(SVC().fit(*blobs()), ax=ax)
+
+
+EXPLAINED = pd.DataFrame(
+    [[1, -4, 0.25, 0.5, 10], [3, 8, 0, -0.5, 10]], ["p", "q"], ["baseline", 7, "c", "d", "baseline"]
+)
+
+
+@pytest.mark.parametrize("row", [EXPLAINED.iloc[0], EXPLAINED[:1]], ids=["series", "frame"])
+def test_a_waterfall_leads_from_the_baseline_to_the_prediction(row, ax):
+    rockelm.plot.explanation(row, max_columns=2, ax=ax)
+    assert row_names(ax) == ["baseline", "7", "baseline", "2 other columns", "prediction"]
+    assert [(bar.get_x(), bar.get_width()) for bar in ax.containers[0]] == [(10, -4), (6, 1), (7, 0.75)]
+    assert [text.get_text() for text in ax.texts] == ["-4.00", "+1.00", "+0.75", "10.00", "7.75"]
+
+
+def test_many_rows_give_a_dot_each_in_their_columns_strip(ax):
+    rockelm.plot.explanation(EXPLAINED, ax=ax)
+    assert row_names(ax) == ["7", "baseline", "d", "c"]
+    assert [-bar.get_x() for bar in ax.containers[0]] == [6, 2, 0.5, 0.125]
+    dots = sorted((round(height), value) for value, height in ax.collections[0].get_offsets())
+    assert dots == [(0, -4), (0, 8), (1, 1), (1, 3), (2, -0.5), (2, 0.5), (3, 0), (3, 0.25)]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (EXPLAINED.iloc[:, :-1], "last column is baseline"),
+        (EXPLAINED[:0], "last column is baseline"),
+        (EXPLAINED.to_numpy(), "last column is baseline"),
+        (EXPLAINED.replace(8, np.nan), "NaN"),
+    ],
+)
+def test_what_is_not_an_explanation_is_refused(table, cause, ax):
+    with pytest.raises(ValueError, match=cause):
+        rockelm.plot.explanation(table, ax=ax)
