@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length, column_or_1d, get_tags
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
@@ -17,6 +16,7 @@ from .types import Array, ClassWeight, Data, Table
 
 # The core reads these in place. Anything else becomes the first.
 _DTYPES = ["f8", "f4", "?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
+_MANY_CLASSES = 100
 
 
 def check_table(estimator: Any, X: Data, *, reset: bool) -> Table:
@@ -107,6 +107,7 @@ def warn_if_misaligned(X: Data, y: Data, sample_weight: Data = None) -> None:
 def check_labels(y: Data) -> Array:
     if y is None:
         raise ValueError("A classifier requires y to be passed, but the target y is None.")
+    y = as_pandas(unmasked(y))
     # A list that mixes text with NaN would otherwise gain a class called "nan".
     missing = pd.isna(np.asarray(y, dtype=object if isinstance(y, list | tuple) else None))
     if np.any(missing):
@@ -118,8 +119,26 @@ def check_labels(y: Data) -> Array:
         raise ValueError("y mixes text with other values. Convert the labels to one type.")
     if labels.dtype.kind == "f" and np.isinf(labels).any():
         raise ValueError("y contains infinity, which is not a label.")
+    _check_not_amounts(labels)
     check_classification_targets(labels)
     return labels
+
+
+def _check_not_amounts(labels: Array) -> None:
+    if pd.api.types.infer_dtype(labels) not in ("floating", "integer", "mixed-integer-float", "decimal"):
+        return
+    values = pd.unique(labels).astype(float)
+    remedy = "To predict an amount, use RobustELMRegressor."
+    if len(fractions := values[values != np.round(values)]):
+        raise ValueError(
+            f"Unknown label type: continuous. y has values such as {fractions[0]:g}, but a classifier needs "
+            f"classes. {remedy} If these are classes, convert them to text."
+        )
+    # Classes that are numbered in sequence, with several rows each, may well be this many.
+    if len(values) >= _MANY_CLASSES and (np.ptp(values) > 2 * len(values) or len(labels) < 4 * len(values)):
+        warnings.warn(
+            f"y has {len(values):,} different numbers, and each becomes a class. {remedy}", stacklevel=2
+        )
 
 
 def check_weights(sample_weight: Data, n_rows: int) -> Array:
@@ -128,7 +147,11 @@ def check_weights(sample_weight: Data, n_rows: int) -> Array:
     if np.isscalar(sample_weight):
         sample_weight = np.full(n_rows, sample_weight)
     weights: Array = check_array(
-        sample_weight, ensure_2d=False, dtype=float, order="C", input_name="sample_weight"
+        as_pandas(unmasked(sample_weight)),
+        ensure_2d=False,
+        dtype=float,
+        order="C",
+        input_name="sample_weight",
     )
     if weights.shape != (n_rows,):
         raise ValueError(f"sample_weight has shape {weights.shape}, but X has {n_rows} rows.")
@@ -143,10 +166,20 @@ def class_factors(class_weight: ClassWeight, classes: Array, totals: Array) -> A
     """Return the factor on each class's weights, given the total weight of its rows."""
     if class_weight == "balanced":
         return np.divide(totals[totals > 0].mean(), totals, out=np.zeros(len(totals)), where=totals > 0)
-    factors: Array = compute_class_weight(class_weight, classes=classes, y=classes)
+    factors = _listed_factors(class_weight if isinstance(class_weight, dict) else {}, classes)
     if not np.all(np.isfinite(factors) & (factors >= 0)):
         raise ValueError(f"class_weight must be finite and not negative; got {class_weight!r}.")
     return factors
+
+
+def _listed_factors(listed: dict[Any, float], classes: Array) -> Array:
+    """Match keys by value or else by spelling. scikit-learn's own function takes the label "1" for 1."""
+    by_text = {str(key): factor for key, factor in listed.items()}
+    factors = [listed.get(label, by_text.get(str(label))) for label in classes]
+    unlisted = classes[[factor is None for factor in factors]].tolist()
+    if unlisted and len(classes) - len(unlisted) < len(listed):  # a spare key is then likely to be a slip
+        raise ValueError(f"The classes, {unlisted}, are not in class_weight, which has {list(listed)}.")
+    return np.array([1 if factor is None else factor for factor in factors], dtype=float)
 
 
 def label_rows(

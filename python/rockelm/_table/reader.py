@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .._common.types import Array, Table
 from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
-from .kinds.base import quoted, warn
+from .kinds.base import quoted, raw_columns, warn
 from .kinds.category import UNSEEN, CodedColumn
 from .kinds.profile import Profile, Profiles
 from .kinds.spelling import spell
@@ -66,7 +66,7 @@ class Reader:
         if self.n_plain:
             return Cells(self._plain_numbers(X), np.empty((X.shape[0], 0), np.int32, order="F"), None)
         X = _as_frame(X)
-        parts = [column.read(cells) for column, (_, cells) in zip(self.columns, X.items(), strict=True)]
+        parts = [column.read(cells) for column, cells in zip(self.columns, raw_columns(X), strict=True)]
         numbers = _side_by_side([each for part in parts for each in part.numbers], len(X), np.float64)
         codes = _side_by_side([part.codes for part in parts if part.codes is not None], len(X), np.int32)
         words = [part.words for part in parts if part.words is not None]
@@ -105,7 +105,7 @@ class Reader:
         if _is_numeric(X):
             numbers = X.to_numpy(dtype=np.float64)
         else:
-            columns = [NumberColumn().read(cells).numbers[0] for _, cells in X.items()]
+            columns = [NumberColumn().read(cells).numbers[0] for cells in raw_columns(X)]
             numbers = _side_by_side(columns, len(X), np.float64)
         self._refuse_infinity(X, numbers)
         return numbers
@@ -123,7 +123,7 @@ def fit_reader(X: Table, categorical_features: Any = None) -> Reader:
         raise ValueError("categorical_features needs dense input. Encode the columns of sparse X beforehand.")
     if not listed and _is_plain(X):
         return Reader([], X.shape[1])
-    profiles = Profiles([cells for _, cells in _as_frame(X).items()]).columns
+    profiles = Profiles(raw_columns(_as_frame(X))).columns
     columns = [_recognise(profile, position in listed) for position, profile in enumerate(profiles)]
     if all(isinstance(column, NumberColumn) for column in columns):
         return Reader([], len(columns))

@@ -16,6 +16,28 @@ if TYPE_CHECKING:
 _FEW_CELLS = 16  # below this, finding the distinct values costs more than it saves
 
 
+class RawColumn(NamedTuple):
+    """A column of the user's table. Making a Series of each would double the time to predict one row."""
+
+    name: Any
+    array: Any  # NumPy's, or one of pandas's extension arrays
+
+    @property
+    def dtype(self) -> Any:
+        return self.array.dtype
+
+    def is_empty(self) -> bool:
+        return bool(pd.isna(self.array).all())
+
+
+def raw_columns(X: pd.DataFrame) -> list[RawColumn]:
+    if hasattr(X, "_iter_column_arrays"):  # 25 times quicker than the public way, but pandas may drop it
+        arrays = X._iter_column_arrays()
+    else:
+        arrays = (cells.values if cells.dtype.kind in "biufc" else cells.array for _, cells in X.items())
+    return list(map(RawColumn, X.columns.tolist(), arrays))
+
+
 class Parts(NamedTuple):
     """What one column adds to each block of cells."""
 
@@ -33,7 +55,7 @@ class Column:
         """Return a fitted column if the training cells are of this kind."""
         raise NotImplementedError
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         raise NotImplementedError
 
     def describe(self) -> tuple[str, str]:
@@ -68,7 +90,7 @@ def are_distinct_texts(values: Any) -> bool:
     return all(isinstance(value, str) for value in values) and len(set(values)) == len(values)
 
 
-def distinct(cells: pd.Series) -> tuple[Array, list[Any]]:
+def distinct(cells: RawColumn) -> tuple[Array, list[Any]]:
     """Return values and each cell's position among them. The last is None, which stands for every gap."""
     array = cells.array
     if len(array) <= _FEW_CELLS and cells.dtype.kind == "O":
@@ -77,14 +99,15 @@ def distinct(cells: pd.Series) -> tuple[Array, list[Any]]:
     return factorize(cells)
 
 
-def factorize(cells: pd.Series) -> tuple[Array, list[Any]]:
+def factorize(cells: RawColumn) -> tuple[Array, list[Any]]:
     """As `distinct`, but no value is repeated and a gap's position is -1."""
+    array = cells.array
     try:
-        positions, values = cells.array.factorize()
+        positions, values = pd.factorize(array) if isinstance(array, np.ndarray) else array.factorize()
     except (TypeError, NotImplementedError):
-        odd = next(value for value in cells if not pd.api.types.is_scalar(value))
+        odd = next(value for value in array if not pd.api.types.is_scalar(value))
         raise not_a_cell(cells.name, odd) from None
-    return positions, [*np.asarray(values.astype(object)).tolist(), None]
+    return positions, [*np.asarray(values, dtype=object).tolist(), None]
 
 
 def _is_gap(value: Any) -> bool:
@@ -95,7 +118,7 @@ def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def empty_cells(cells: pd.Series) -> Array:
+def empty_cells(cells: RawColumn) -> Array:
     positions, values = distinct(cells)
     return np.array([is_blank(value) for value in values], dtype=float)[positions]
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
 from ..._common.types import Array
-from .base import Column, Parts, are_distinct_texts, distinct
+from .base import Column, Parts, RawColumn, are_distinct_texts, distinct
 from .profile import MANY_LEVELS, Profile
 from .spelling import meaning, spell
 
@@ -71,7 +70,7 @@ class CategoryColumn(CodedColumn):
     def recognise(cls, profile: Profile) -> Column:
         return cls(*fit_levels(profile.level_counts))
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         positions, values = distinct(cells)
         return Parts(codes=self._codes([spell(value) for value in values])[positions])
 

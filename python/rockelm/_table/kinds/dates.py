@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..._common.types import Array
-from .base import Column, Parts, are_distinct_texts, distinct, is_blank, quoted, warn
+from .base import Column, Parts, RawColumn, are_distinct_texts, distinct, is_blank, quoted, warn
 from .calendar import DAY, parse_date, parse_duration, parse_time, possible_orders, seconds_of_day
 from .ignored import IgnoredColumn
 from .profile import Profile
@@ -77,7 +77,7 @@ class DateColumn(Column):
     def n_numbers(self) -> int:
         return len(self.parts)
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         seconds = self._seconds(cells)
         return Parts([_PARTS[name](seconds) - self.origin * (name == "days") for name in self.parts])
 
@@ -89,7 +89,7 @@ class DateColumn(Column):
     def _tzinfo(self) -> tzinfo:
         return pd.DatetimeTZDtype(tz=self.zone).tz
 
-    def _seconds(self, cells: pd.Series, quiet: bool = False) -> Array:
+    def _seconds(self, cells: RawColumn, quiet: bool = False) -> Array:
         if isinstance(array := cells.array, pd.arrays.DatetimeArray):
             wall = array if array.tz is None else array.tz_convert(self._tzinfo).tz_localize(None)
             return np.asarray((np.asarray(wall).astype("M8[us]") - np.datetime64(_EPOCH)) / _SECOND)
@@ -160,7 +160,7 @@ class TimeColumn(Column):
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         positions, values = distinct(cells)
         return Parts([_convert(cells.name, values, _clock_seconds, "time of day")[positions] / 3600])
 
@@ -188,9 +188,9 @@ class DurationColumn(Column):
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         if isinstance(cells.array, pd.arrays.TimedeltaArray):
-            return Parts([cells.to_numpy() / _SECOND / DAY])
+            return Parts([np.asarray(cells.array) / _SECOND / DAY])
         positions, values = distinct(cells)
         return Parts([_convert(cells.name, values, _duration_seconds, "duration")[positions] / DAY])
 

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
-from .base import Column, Parts, empty_cells, warn
+from .base import Column, Parts, RawColumn, empty_cells, warn
 from .profile import Profile
 
 
@@ -32,7 +30,7 @@ class IgnoredColumn(Column):
     def n_numbers(self) -> int:
         return int(self.flags_gaps)
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         return Parts([empty_cells(cells)] if self.flags_gaps else [])
 
     def describe(self) -> tuple[str, str]:

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from .base import Column, Parts, distinct, is_blank, not_a_cell, quoted, warn
+from .base import Column, Parts, RawColumn, distinct, is_blank, not_a_cell, quoted, warn
 from .category import CodedColumn, fit_levels
 from .profile import MANY_LEVELS, Profile
-from .spelling import LONGEST_VALUE, NUMERAL, TRUTHS, UNSIGNED, notation, spell
+from .spelling import DIGITS, LONGEST_VALUE, NUMERAL, TRUTHS, find_notation, is_amount, notation, spell
 
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 _FEW_LEVELS = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
@@ -19,31 +18,19 @@ _EVEN_STEPS = 0.8  # of the steps between sorted values: so many are equal only 
 _EXPECTED_TIES = 12  # amounts that should tie this often fail to tie once in 160,000 columns
 
 _NO_WORD = "#"  # a word is the cell's text with this in place of its number
-_AMOUNT = re.compile(rf"(?:[<>≤≥~]=?\s?)?[-+]?{UNSIGNED}(?:\+|\s?%|\s[^\W\d]+)?")
 _PADDED = re.compile(r"0\d+")
-_DIGITS = re.compile(r"(?:(?<![\w.])-)?(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*")
 _REMEDIES = {
     "currency": "a currency sign. Remove the signs and any thousands separators",
-    "thousands": "a thousands separator. Remove the separators, as pandas.read_csv does with thousands=",
+    "thousands": "a thousands separator. Remove the separators, as pandas.read_csv does with thousands=','",
     "decimal": "a decimal comma. Convert it to numbers, as pandas.read_csv does with decimal=','",
 }
 
 
-class NotANumberError(ValueError):
-    """Text where a number belongs. It says where, so that a caller can name the row of a file."""
-
-    column: Any
-    text: str
-    notation: str
-
-
-def _not_a_number(name: Any, text: str, style: str, alternative: str = "") -> NotANumberError:
-    problem = f"looks numeric but holds text, such as {quoted(text)}, with {_REMEDIES.get(style)}"
-    if not style:
-        problem = f"must hold numbers, but has the text {quoted(text)}. Correct it, or make it a gap"
-    error = NotANumberError(f"Column {name!r} {problem}{alternative}.")
-    error.column, error.text, error.notation = name, text, style
-    return error
+def _not_a_number(name: Any, text: str, style: str, alternative: str = "") -> ValueError:
+    problem = f"must hold numbers, but has the text {quoted(text)}. Correct it, or make it a gap"
+    if style:
+        problem = f"looks numeric but holds text, such as {quoted(text)}, with {_REMEDIES[style]}"
+    return ValueError(f"Column {name!r} {problem}{alternative}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +52,12 @@ class NumberColumn(Column):
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         dtype = cells.dtype
         if dtype.kind in "biuf":
             plain = isinstance(dtype, np.dtype)
-            return Parts([cells.values if plain else cells.to_numpy(dtype=float, na_value=np.nan)])
-        if dtype.kind in "cmM" and cells.count():
+            return Parts([cells.array if plain else cells.array.to_numpy(dtype=float, na_value=np.nan)])
+        if dtype.kind in "cmM" and not cells.is_empty():
             raise ValueError(f"Column {cells.name!r} must hold real numbers, not {dtype}.")
         positions, values = distinct(cells)
         return Parts([np.array([_number(value, cells.name) for value in values])[positions]])
@@ -117,7 +104,7 @@ class NumberOrWordColumn(CodedColumn):
     def recognise(cls, profile: Profile) -> Column | None:
         if profile.holds == "categorical" or len(profile.values) <= _FEW_LEVELS:
             return None
-        if profile.share(_is_amount) < 0.5:
+        if profile.share(is_amount) < 0.5:
             return None
         texts = [text for text in profile.level_counts if text]
         _refuse_notations(profile.name, texts, ", or list the column in categorical_features")
@@ -139,7 +126,7 @@ class NumberOrWordColumn(CodedColumn):
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         if cells.dtype.kind in "biufcmM":
             numbers = NumberColumn().read(cells).numbers[0]
             return Parts([numbers], self._codes([_NO_WORD, ""])[np.isnan(numbers).astype(int)])
@@ -154,28 +141,17 @@ class NumberOrWordColumn(CodedColumn):
         return "number or word", ", ".join(words[:3]) + ", ..." * (len(words) > 3) or "numbers as text"
 
 
-def _is_amount(text: str) -> bool:
-    return len(text) <= LONGEST_VALUE and bool(_AMOUNT.fullmatch(text.strip()) or notation(text))
-
-
 def _split(text: str) -> tuple[float, str]:
     """Return the last number in the text, and the word that remains."""
     text = text.strip()[:LONGEST_VALUE]
     if NUMERAL.fullmatch(text) or text.lower() in ("inf", "-inf"):
         return float(text), _NO_WORD
-    *_, last = None, *_DIGITS.finditer(text)
+    *_, last = None, *DIGITS.finditer(text)
     if last is None or not NUMERAL.fullmatch(last[0]):
         return np.nan, text
     return float(last[0]), text[: last.start()] + _NO_WORD + text[last.end() :]
 
 
 def _refuse_notations(name: Any, texts: list[str], alternative: str = "") -> None:
-    """Refuse what could be misread by a factor of 1,000. One "1,5" shows that "1,524" has a decimal comma."""
-    examples: dict[str, str] = {}
-    for text in texts:
-        if len(text) <= LONGEST_VALUE and not NUMERAL.fullmatch(text):
-            for style in map(notation, [text, *_DIGITS.findall(text)]):
-                examples.setdefault(style, text)
-    for style in ("currency", "decimal", "thousands"):
-        if style in examples:
-            raise _not_a_number(name, examples[style], style, alternative)
+    if found := find_notation(texts):
+        raise _not_a_number(name, *found, alternative)

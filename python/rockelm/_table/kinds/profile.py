@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..._common.types import Array
-from .base import factorize, is_blank
+from .base import RawColumn, factorize, is_blank
 from .spelling import spell
 
 MANY_LEVELS = 30  # fewer values are a category, however few the rows
@@ -19,7 +19,7 @@ _EXAMPLES = 200  # different values that are enough to tell a column's kind
 class Profiles:
     """The columns of one table, and which of its rows are copies."""
 
-    def __init__(self, columns: list[pd.Series]) -> None:
+    def __init__(self, columns: list[RawColumn]) -> None:
         self.columns = [Profile(cells, position, self) for position, cells in enumerate(columns)]
 
     @cached_property
@@ -33,7 +33,7 @@ class Profiles:
 
 
 class Profile:
-    def __init__(self, cells: pd.Series, position: int, table: Profiles) -> None:
+    def __init__(self, cells: RawColumn, position: int, table: Profiles) -> None:
         self.cells, self.name = cells, cells.name
         self._position, self._table = position, table
 
@@ -52,7 +52,7 @@ class Profile:
         dtype = self.cells.dtype
         if dtype.kind in "biufcMm" and not isinstance(dtype, pd.ArrowDtype):
             names = {"b": "boolean", "f": "floating", "c": "complex", "M": "datetime", "m": "timedelta"}
-            return names.get(dtype.kind, "integer") if self.cells.count() else "empty"
+            return "empty" if self.cells.is_empty() else names.get(dtype.kind, "integer")
         if self.values and str(dtype).startswith(("category", "dictionary")):
             return "categorical"
         return str(pd.api.types.infer_dtype(self.values))
@@ -101,7 +101,7 @@ class Profile:
 
     def hashes(self) -> Array:
         if self.cells.dtype.kind in "biufMm" and isinstance(self.cells.dtype, np.dtype):
-            identities = pd.util.hash_array(self.cells.to_numpy())
+            identities = pd.util.hash_array(np.asarray(self.cells.array))
         else:
             identities = self._factorized[0].astype(np.uint64)
         return np.asarray(pd.util.hash_array(identities + np.uint64((self._position + 1) << 40)))

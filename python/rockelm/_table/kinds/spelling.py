@@ -1,6 +1,7 @@
 """Values as text, and text as numbers."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ LONGEST_VALUE = 100  # characters: longer text is no number or date, and is neve
 UNSIGNED = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 NUMERAL = re.compile(rf"[-+]?{UNSIGNED}")
 _WHOLE = re.compile(r"([-+]?\d+)(?:\.0*)?")
+_AMOUNT = re.compile(rf"(?:[<>≤≥~]=?\s?)?[-+]?{UNSIGNED}(?:\+|\s?%|\s[^\W\d]+)?")
+DIGITS = re.compile(r"(?:(?<![\w.])-)?(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*")  # in text
 TRUTHS = {"false": 0, "true": 1}
 _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
@@ -51,3 +54,20 @@ def notation(text: str) -> str:
     if len(text) > LONGEST_VALUE:
         return ""
     return next((name for name, pattern in _NOTATIONS.items() if pattern.fullmatch(text.strip())), "")
+
+
+def is_amount(text: str) -> bool:
+    """Say whether text is a number in any notation, perhaps with a bound or a unit, as in "<5" or "5 kg"."""
+    return len(text) <= LONGEST_VALUE and bool(_AMOUNT.fullmatch(text.strip()) or notation(text))
+
+
+def find_notation(texts: Iterable[str]) -> tuple[str, str] | None:
+    """Return a text that has a notation, and its name. One "1,5" shows that "1,524" has a decimal comma."""
+    examples: dict[str, str] = {}
+    for text in texts:
+        if len(text) <= LONGEST_VALUE and not NUMERAL.fullmatch(text):
+            for name in map(notation, [text, *DIGITS.findall(text)]):
+                examples.setdefault(name, text)
+    return next(
+        ((examples[name], name) for name in ("currency", "decimal", "thousands") if name in examples), None
+    )

@@ -7,11 +7,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from ..._common.types import Array
-from .base import Column, Parts, are_distinct_texts, distinct
+from .base import Column, Parts, RawColumn, are_distinct_texts, distinct
 from .category import CodedColumn, fit_levels
 from .profile import MANY_LEVELS, Profile
 from .spelling import spell
@@ -82,7 +81,7 @@ class TextColumn(CodedColumn):
     def n_words(self) -> int:
         return len(self.terms)
 
-    def read(self, cells: pd.Series) -> Parts:
+    def read(self, cells: RawColumn) -> Parts:
         positions, values = distinct(cells)
         texts = [spell(value) for value in values]
         words = self._counter.transform(texts)

@@ -1,0 +1,341 @@
+"""What each kind of column is taken for, and the cells that it gives."""
+
+import datetime as dt
+import pickle
+import warnings
+from dataclasses import fields, replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from rockelm._table.kinds import CategoryColumn, DateColumn, IgnoredColumn, NumberColumn, category, text
+from rockelm._table.reader import Reader, fit_reader
+
+pytestmark = pytest.mark.filterwarnings("error")
+ROWS = 120
+DAYS = pd.Timestamp("2023-11-05") + pd.to_timedelta(np.arange(ROWS) * 5, "D")
+MOMENTS = DAYS + pd.to_timedelta(np.arange(ROWS) * 90 % 1440, "min")
+
+
+@pytest.fixture
+def quiet():
+    warnings.filterwarnings("ignore", "Column")
+
+
+def frame(values):
+    """The column "c", and after it one number that tells the rows apart."""
+    return pd.DataFrame({"c": values}).assign(x=lambda X: np.sin(np.arange(len(X))))
+
+
+def fitted(values, **options):
+    return fit_reader(frame(values), **options)
+
+
+def kind(reader):
+    return reader.describe(["c", "x"]).loc["c", "kind"]
+
+
+def numbers(reader, values):
+    return reader(frame(values)).numbers[:, :-1]
+
+
+def levels(reader, values):
+    known = reader.columns[0].levels
+    return [known[code] if code >= 0 else None for code in reader(frame(values)).codes[:, 0]]
+
+
+def sentences(n, seed=0, length=9):
+    rng = np.random.default_rng(seed)
+    return [" ".join(rng.choice([f"word{k}" for k in range(60)], length)) for _ in range(n)]
+
+
+def assert_same_cells(a, b):
+    assert_allclose(a.numbers, b.numbers)
+    assert_array_equal(a.codes, b.codes)
+    assert_allclose(a.words.toarray(), b.words.toarray())
+
+
+def every_kind(seed):
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(
+        {
+            "amount": rng.normal(size=ROWS),
+            "town": rng.choice([f"t{k}" for k in range(50)], ROWS),
+            "day": rng.permutation(MOMENTS.strftime("%d/%m/%Y %H:%M")),
+            "wait": pd.to_timedelta(rng.integers(10**6, size=ROWS), "s"),
+            "years": rng.choice([*map(str, range(20)), ">20", "never"], ROWS),
+            "note": sentences(ROWS, seed),
+            "title": rng.choice(sentences(40, seed, length=3), ROWS),
+            "id": [f"u{k}" for k in range(ROWS)],
+        }
+    )
+    return X.mask(rng.random(X.shape) < 0.1)
+
+
+@pytest.mark.usefixtures("quiet")
+@pytest.mark.parametrize("seed", range(3))
+def test_neither_order_nor_copies_change_what_is_learned(seed):
+    X, rng = every_kind(seed), np.random.default_rng(seed)
+    copies = X.iloc[rng.permutation(np.repeat(np.arange(ROWS), rng.integers(1, 16, ROWS)))]
+    reader = fit_reader(X)
+    expected = ["number", "category", "date", "duration", "number or word", "text", "category", "ignored"]
+    assert list(reader.describe(X.columns)["kind"]) == expected
+    for a, b in zip(reader.columns, fit_reader(copies).columns, strict=True):
+        assert type(a) is type(b)
+        for field in fields(a):
+            assert_array_equal(getattr(a, field.name), getattr(b, field.name))
+
+
+@pytest.mark.usefixtures("quiet")
+def test_a_row_gives_the_same_cells_alone_and_after_pickling(monkeypatch):
+    X = every_kind(0)
+    reader = fit_reader(X)
+    before = pickle.dumps(reader)
+    cells = reader(X)
+    assert pickle.dumps(reader) == before
+    for row in range(0, ROWS, 7):
+        assert_same_cells(pickle.loads(before)(X[row : row + 1]), cells.take(slice(row, row + 1)))
+    assert cells.take(np.array([5, 2])).codes.flags.f_contiguous
+    assert list(reader.number_origins) == [0, 2, 2, 2, 2, 3, 4, 5, 7]
+    assert list(reader.code_origins) == [1, 4, 6]
+    assert list(reader.level_counts) == list(cells.codes.max(axis=0) + 1)
+    assert len(reader.word_origins) == cells.words.shape[1]
+    monkeypatch.delattr(pd.DataFrame, "_iter_column_arrays")
+    assert_same_cells(reader(X), cells)
+
+
+def test_plain_numbers_pass_through_uncopied():
+    dense, wide = np.ones((4, 3), np.float32), sparse.csr_array((4, 100_000))
+    for X in (dense, wide):
+        reader = fit_reader(X)
+        assert (reader.columns, reader.n_plain) == ([], X.shape[1])
+        assert reader(X).numbers is X
+
+
+@pytest.mark.parametrize(
+    ("training", "later"),
+    [
+        (["01", "02"], [1, 2]),
+        ([7, 8], ["7.0", "08"]),
+        (["FALSE", "TRUE"], [False, True]),
+        ([False, True], [0.0, 1.0]),
+        ([0.1, 0.7], np.float32([0.1, 0.7])),
+        (np.float32([0.1, 0.7]), ["0.1", ".70"]),
+        ([2**60, 2**60 + 1], [f"{2**60}.0", f"0{2**60 + 1}"]),
+        ([" a", "b"], ["a", "b "]),
+    ],
+)
+def test_a_level_is_its_value(training, later):
+    reader = fitted(training, categorical_features=["c"])
+    assert levels(reader, later) == levels(reader, training) == list(reader.columns[0].levels)
+
+
+def test_spellings_that_training_had_stay_apart():
+    reader = fitted(["01", "1", "a", None])
+    assert levels(reader, ["01", 1.0, "001", "A", None, " "]) == ["01", "1", None, None, "", ""]
+
+
+def test_columns_can_be_built_from_levels_alone():
+    reader = Reader([CategoryColumn(np.array(["b", "1", " "], dtype=object)), NumberColumn()])
+    assert levels(reader, [1.0, "b", "z", " "]) == ["1", "b", None, " "]
+    assert Reader([IgnoredColumn(), NumberColumn()])(frame(["a"])).numbers.shape == (1, 1)
+
+
+def test_only_the_commonest_levels_are_kept(monkeypatch):
+    monkeypatch.setattr(category, "MOST_LEVELS", 2)
+    assert levels(fitted(list("abbbcdd")), list("abcd")) == [None, "b", None, "d"]
+
+
+def test_unseen_levels_are_reported_only_when_unusual():
+    def check(reader, X):
+        reader.warn_unseen(X, reader(X))
+
+    cities = fit_reader(pd.DataFrame({"city": ["Oslo", "Lima"] * 50}))
+    with pytest.warns(UserWarning, match="'city'.*50%.*'OSLO'"):
+        check(cities, pd.DataFrame({"city": ["OSLO", "Lima"] * 20}))
+    check(cities, pd.DataFrame({"city": ["OSLO"] * 3}))
+    long_tail = frame([f"m{k}" for k in np.random.default_rng(0).zipf(1.2, 2000)])
+    check(fit_reader(long_tail[:1000]), long_tail[1000:])
+
+
+def test_numbers_with_words_give_a_number_and_a_word():
+    with pytest.warns(UserWarning, match="'c' holds numbers and words") as caught:
+        reader = fitted([*map(str, range(20)), "<1", ">20", "never", " ", "PC 17599"])
+    assert len(caught) == 1
+    later = ["3.5", "<2", ">-4", "never", "", "PC 12", "soon"]
+    assert_array_equal(numbers(reader, later)[:, 0], [3.5, 2, -4, np.nan, np.nan, 12, np.nan])
+    assert levels(reader, later) == ["#", "<#", ">#", "never", "", "PC #", None]
+    assert levels(reader, [3.5, np.nan]) == ["#", ""]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [
+        ("1,524", "thousands"),
+        ("1 524", "thousands"),
+        ("1.524.000", "thousands"),
+        ("0,524", "decimal comma"),
+        ("1.524,5", "decimal comma"),
+        ("$5", "currency"),
+        ("5,20 €", "currency"),
+    ],
+)
+@pytest.mark.usefixtures("quiet")
+def test_notations_are_refused_at_fit_and_at_prediction(cell, cause):
+    digits = [str(k) for k in range(20)]
+    with pytest.raises(ValueError, match=f"'c'.*{cause}"):
+        fitted([*digits, cell])
+    for training in (digits, np.sqrt(range(20))):
+        with pytest.raises(ValueError, match=f"'c'.*{cause}"):
+            numbers(fitted(training), [cell])
+
+
+def test_a_number_column_takes_numerals_and_refuses_the_rest():
+    reader = fitted([0.5, 2.0])
+    assert_array_equal(numbers(reader, ["1.5", " ", None, "TRUE"])[:, 0], [1.5, np.nan, np.nan, 1])
+    for cells, cause in ((["n/a"], "'n/a'"), ([np.inf], "infinity"), (DAYS, "real numbers")):
+        with pytest.raises(ValueError, match=f"'c'.*{cause}"):
+            numbers(reader, cells)
+
+
+@pytest.mark.parametrize("pattern", ["c{}", "d250.{:02}", "{:05}", "{}A"])
+def test_codes_are_categories(pattern):
+    assert kind(fitted([pattern.format(k % 40) for k in range(ROWS)])) == "category"
+
+
+def test_dates_give_days_month_weekday_and_hour():
+    days = (MOMENTS - DAYS[0]) / pd.Timedelta(days=1)
+    expected = np.c_[days, MOMENTS.month, MOMENTS.day_of_week, MOMENTS.hour + MOMENTS.minute / 60]
+    assert_allclose(numbers(fitted(MOMENTS), MOMENTS), expected, atol=1e-9)
+    assert list(fitted(DAYS[::7]).columns[0].parts) == ["days", "month"]
+    assert_array_equal(numbers(fitted(DAYS), ["9999-12-31", None])[:, 1:], [[12, 4], [np.nan, np.nan]])
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "%Y-%m-%d %H:%M",
+        "%Y%m%dT%H%M%S",
+        "%d.%m.%Y %H:%M",
+        "%m/%d/%y %I:%M %p",
+        "%d-%b-%Y %H:%M",
+        "%B %d, %Y %H:%M",
+    ],
+)
+def test_dates_as_text_equal_typed_ones(pattern):
+    written, expected = MOMENTS.strftime(pattern), numbers(fitted(MOMENTS), MOMENTS)
+    for training, later in ((written, written), (written, MOMENTS), (MOMENTS, written)):
+        assert_allclose(numbers(fitted(training), later), expected)
+
+
+def test_another_zone_gives_the_same_cells():
+    local = MOMENTS.tz_localize("UTC").tz_convert("America/New_York")
+    reader, tokyo = fitted(local), local.tz_convert("Asia/Tokyo")
+    assert_allclose(numbers(reader, local)[:, 3], local.hour + local.minute / 60)
+    for later in (tokyo, tokyo.astype(str), local.astype(str), local.tz_localize(None)):
+        assert_allclose(numbers(reader, later), numbers(reader, local))
+    assert_allclose(numbers(fitted(tokyo.astype(str)), local), numbers(fitted(tokyo), tokyo))
+
+
+def test_the_order_of_day_and_month_is_never_guessed():
+    either = [f"{k % 12 + 1}/{k % 5 + 1}/2020" for k in range(40)]
+    for values in (either, [*either, "13/1/2020", "1/13/2020"]):
+        with pytest.warns(UserWarning, match="'c'.*dayfirst"):
+            assert kind(fitted(values)) == "ignored"
+    day_first = fitted([*either, "13/1/2020"])
+    assert numbers(day_first, ["2/3/2020"])[0, 1] == 3
+    for reader, cell in ((day_first, "3/14/2020"), (fitted(DAYS), "2/3/2020")):
+        with pytest.raises(ValueError, match="order of day and month"):
+            numbers(reader, [cell])
+
+
+def test_a_word_among_dates_is_a_gap_and_a_number_is_refused():
+    with pytest.warns(UserWarning, match="'c'.*'soon'"):
+        assert np.isnan(numbers(fitted(DAYS), ["soon"])).all()
+    with pytest.raises(ValueError, match="'c' must hold a date"):
+        numbers(fitted(DAYS), [45000])
+
+
+@pytest.mark.parametrize(
+    ("name", "forms", "expected"),
+    [
+        ("time", [[dt.time(0, 30), dt.time(18)], ["00:30:00", "18:00"], ["12:30 AM", "6:00 pm"]], [0.5, 18]),
+        (
+            "duration",
+            [pd.to_timedelta([36, -6], "h"), ["P1DT12H", "-PT6H"], ["36:00", "-1 days +18:00:00"]],
+            [1.5, -0.25],
+        ),
+    ],
+)
+def test_times_and_durations_in_any_form(name, forms, expected):
+    for training in forms:
+        reader = fitted(training)
+        assert kind(reader) == name
+        for later in forms:
+            assert_allclose(numbers(reader, later)[:, 0], expected)
+
+
+def test_text_agrees_with_scikit_learns_tf_idf():
+    training, later = sentences(ROWS), [*sentences(5, seed=1), "unheard of", ""]
+    expected = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True).fit(training).transform(later)
+    reader = fit_reader(pd.DataFrame({"c": training}))
+    cells = reader(pd.DataFrame({"c": later}))
+    assert_allclose(cells.words.toarray(), expected.toarray())
+    assert cells.codes.shape[1] == 0
+
+
+@pytest.mark.parametrize(
+    ("phrase", "term"), [("बहुत अच्छा", "अच्छा"), ("质量很好", "质 量"), ("ÉCHEC total", "échec")]
+)
+def test_text_in_any_script(phrase, term):
+    assert term in fitted([f"{phrase} {k}" for k in range(40)]).columns[0].terms
+
+
+def test_a_long_cell_is_cut_and_the_vocabulary_is_capped(monkeypatch):
+    monkeypatch.setattr(text, "MOST_TERMS", 60)
+    reader = fitted([*sentences(ROWS), "word1 " * 200_000])
+    assert set(reader.columns[0].terms) == {f"word{k}" for k in range(60)}
+    assert reader(frame(["word1 " * 200_000 + "word2"])).words.nnz == 1
+
+
+def test_an_identifier_gives_only_whether_it_is_empty():
+    with pytest.warns(UserWarning, match="'c'.*identifier"):
+        reader = fitted([f"u{k}" if k % 3 else None for k in range(ROWS)])
+    assert numbers(reader, ["new", None, ""]).tolist() == [[0], [1], [1]]
+
+
+def test_a_lone_category_of_many_levels_is_no_identifier():
+    assert fit_reader(pd.DataFrame({"c": [f"m{k}" for k in range(100)] * 5})).level_counts == [100]
+
+
+def test_an_empty_column_is_ignored_whatever_it_holds_later():
+    for later in (["call back"], [np.inf]):
+        assert numbers(fitted([np.nan] * 5), later).shape == (1, 0)
+    with pytest.raises(ValueError, match="nothing to learn"):
+        fit_reader(pd.DataFrame({"c": [None, None]}))
+
+
+def test_row_keys_are_reported_and_amounts_are_not():
+    rng = np.random.default_rng(0)
+    for key in (np.arange(240), np.arange(240) * 1000 + (np.arange(240) > 99), rng.permutation(400)[:240]):
+        with pytest.warns(UserWarning, match="'c' counts the rows"):
+            fitted(key)
+    for n in (35, 200, 3000):
+        for scale in (10, 1e3, 1e5, 1e8):
+            assert kind(fitted(np.round(scale * rng.lognormal(size=n)).astype(int))) == "number"
+
+
+def test_fields_that_do_not_fit_together_are_refused():
+    words = fitted(sentences(ROWS)).columns[0]
+    for build in (
+        lambda: CategoryColumn(np.array(["a", "a"], dtype=object)),
+        lambda: DateColumn(np.array(["season"], dtype=object)),
+        lambda: DateColumn(np.array(["days"], dtype=object), zone="Mars/Olympus"),
+        lambda: replace(words, idf=words.idf[1:]),
+    ):
+        with pytest.raises(ValueError, match="do not fit together"):
+            build()
