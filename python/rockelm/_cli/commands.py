@@ -4,19 +4,24 @@ import sys
 import warnings
 from argparse import Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 
 from .._common.atomic_file import check_destination
 from .._robust.classifier import RobustELMClassifier
 from .._storage.archive import load, save
-from .files import write_table
+from .._table.reader import fit_reader
 from .inputs import prediction_input, training_input
+from .writing import check_table_name, destination, open_descriptor, write_table
 
 
 def run(options: Namespace) -> None:
     if output := getattr(options, "output", None):
         check_destination(output)
+        if options.command != "fit":
+            check_table_name(output)
         inputs = [options.data, getattr(options, "model", options.data)]
         if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
             raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
@@ -32,12 +37,13 @@ def _model(options: Namespace) -> RobustELMClassifier:
     return RobustELMClassifier(categorical_features=options.categorical or None, random_state=options.seed)
 
 
-def _fitted(options: Namespace) -> RobustELMClassifier:
-    X, y = training_input(options)
+def _fitted(X: pd.DataFrame, y: pd.Series, options: Namespace) -> RobustELMClassifier:
     _say(f"Fitting {len(X):,} rows, {X.shape[1]:,} columns and {y.nunique()} classes.")
     model = _model(options).set_params(verbose=sys.stderr.isatty()).fit(X, y).set_params(verbose=False)
-    if len(categories := X.columns[model._encoder_.categorical]):
-        _say(f"Categories: {', '.join(map(repr, categories))}.")
+    if hasattr(model, "columns_"):
+        for kind, names in model.columns_.groupby("kind").groups.items():
+            if kind != "number":
+                _say(f"{kind.capitalize()}: {', '.join(map(repr, names))}.")
     _say(
         f"About {model.noise_rate_:.1%} of the labels look wrong. Suspect rows: {len(model.label_issues())}."
     )
@@ -45,32 +51,55 @@ def _fitted(options: Namespace) -> RobustELMClassifier:
 
 
 def _fit(options: Namespace) -> None:
-    save(_fitted(options), options.output)
+    X, y, _ = training_input(options)
+    model = _fitted(X, y, options)
+    if open_descriptor(options.output) is None:
+        save(model, options.output)
+    else:
+        with TemporaryDirectory() as folder, destination(options.output) as stream:
+            save(model, draft := Path(folder, "model"))
+            stream.write(draft.read_bytes())
     _say(f"Saved {options.output}.")
 
 
 def _audit(options: Namespace) -> None:
-    write_table(_fitted(options).label_issues().round({"quality": 4}).reset_index(), options)
+    X, y, kept = training_input(options)
+    issues = _fitted(X, y, options).label_issues().round({"quality": 4})
+    write_table(_beside(issues, kept), options)
+
+
+def _beside(results: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows' numbers, the results and then the kept columns, renamed where a name is taken."""
+    results = results.rename_axis("row").reset_index()
+    kept = kept.loc[results["row"], ~kept.columns.duplicated()].reset_index(drop=True)
+    return results.join(kept, rsuffix="_kept")
 
 
 def _predict(options: Namespace) -> None:
     model = load(options.model)
     if not hasattr(model, "predict"):
         raise ValueError(f"{options.model} holds a {type(model).__name__}, which does not predict.")
-    X = prediction_input(model, options)
-    table = pd.DataFrame({"row": X.index, "prediction": model.predict(X)})
-    if hasattr(model, "predict_proba"):
-        table[[f"p_{label}" for label in model.classes_]] = model.predict_proba(X).round(4)
-    write_table(table, options)
+    X, kept = prediction_input(model, options)
+    write_table(_beside(_predictions(model, X), kept), options)
+
+
+def _predictions(model: Any, X: pd.DataFrame) -> pd.DataFrame:
+    if not hasattr(model, "predict_proba"):
+        return pd.DataFrame({"prediction": model.predict(X)}, X.index)
+    probabilities = model.predict_proba(X)
+    table = pd.DataFrame(probabilities.round(4), X.index, [f"p_{label}" for label in model.classes_])
+    table.insert(0, "prediction", model.classes_[probabilities.argmax(axis=1)])
+    return table
 
 
 def _compare(options: Namespace) -> None:
     from ..evaluation import compare, summarize
     from .peers import peers
 
-    X, y = training_input(options)
-    models = {"rockelm": _model(options)} | peers(X, options.categorical)
-    warnings.filterwarnings("ignore", "Column ")  # finding the peers' columns has said it once
+    X, y, _ = training_input(options)
+    fit_reader(X, options.categorical)  # warns of the columns once, for all folds
+    warnings.filterwarnings("ignore", "Column ")
+    models = {"rockelm": _model(options)} | peers(options.categorical)
     results = compare(
         models,
         {Path(options.data).name: (X, y)},

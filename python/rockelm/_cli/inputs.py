@@ -1,4 +1,4 @@
-"""From a file's table to a model's input, refusing what would be misread."""
+"""From a file's table to a model's input."""
 
 import warnings
 from argparse import Namespace
@@ -6,73 +6,68 @@ from typing import Any
 
 import pandas as pd
 
-from .._table.columns import as_levels, numerals_as_text
-from .files import read_table, require_columns
+from .._table.kinds import CategoryColumn, Column, IgnoredColumn, NumberColumn
+from .cells import prediction_cells, training_cells
+from .reading import read_table, require_columns
+from .rows import labelled_rows, warn_of_totals
 
-_MANY_CLASSES = 20
 
-
-def training_input(options: Namespace) -> tuple[pd.DataFrame, pd.Series]:
-    target = options.target
-    if target in options.categorical + options.drop:
-        raise ValueError(f"{target!r} is the target, so it cannot be in --drop or --categorical.")
-    table = read_table(options, text=options.categorical, verbatim=[target])
-    require_columns(table, [target, *options.categorical, *options.drop], options.data)
-    X = table.drop(columns=[target, *options.drop])
-    if f"{target}.1" in X:  # pandas renames a repeated header so
-        raise ValueError(f"{target!r} heads two columns. Rename one, or add --drop '{target}.1'.")
+def training_input(options: Namespace) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:
+    """Return X, y and the columns of --keep, all indexed by the rows' numbers."""
+    target, left_out = options.target, options.drop + options.keep
+    if target in options.categorical + left_out:
+        raise ValueError(f"{target!r} is the target, so it cannot be in --drop, --keep or --categorical.")
+    if both := set(options.categorical) & set(left_out):
+        raise ValueError(f"{min(both)!r} is left out of the fit, so it cannot be in --categorical.")
+    table = read_table(options, text=[target, *options.categorical, *options.keep])
+    require_columns(table, [target, *options.categorical, *left_out], options.data)
+    rows = labelled_rows(table[target], options.skip_unlabelled)
+    if len(rows) < len(table):
+        warnings.warn(f"Skipped {len(table) - len(rows):,} rows without a label.", stacklevel=1)
+    table = table.loc[rows]
+    X = table.drop(columns=[target, *left_out])
     for name in X.filter(regex=r"^Unnamed: \d+$").columns.difference(options.categorical):
         if X.pop(name).notna().any():
             warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
-    for name in X.select_dtypes(exclude=["number", "category"]).columns.difference(options.categorical):
-        if numerals_as_text(X[name]):
-            _refuse_text(X[name], options, f", or add --categorical {name!r} if these are codes")
-    return X, _checked_labels(table[target])
-
-
-def _checked_labels(y: pd.Series) -> pd.Series:
-    if len(gaps := y.index[y.isna() | y.isin(["?"])]):
-        raise ValueError(
-            f"Column {y.name!r} has no label in {len(gaps)} rows, first in row {gaps[0]}. "
-            "Fill them in or delete them."
-        )
-    labels = y.drop_duplicates().astype(str)
-    if len(labels) > max(_MANY_CLASSES, len(y) / 4):
-        raise ValueError(
-            f"Column {y.name!r} has {len(labels)} values in {len(y)} rows, too many for classes."
-        )
-    alike = labels[labels.str.casefold().str.replace(r"[.,]0+$", "", regex=True).duplicated(keep=False)]
-    if len(alike):
-        warnings.warn(f"The labels {sorted(alike)} look alike, but count as separate classes.", stacklevel=1)
-    return y
-
-
-def _refuse_text(column: pd.Series, options: Namespace, alternative: str = "") -> None:
-    cells = column.dropna().astype(str)
-    swapped = cells.str.translate({ord(options.decimal): ".", ord("."): options.decimal})
-    odd = cells[pd.to_numeric(swapped, errors="coerce").isna()]
-    row, cell = next(iter((odd if len(odd) else cells).items()))
-    raise ValueError(
-        f"Column {column.name!r} should be numeric, but row {row} holds the text {cell[:60]!r}. "
-        f"Correct it or set --decimal{alternative}."
+    X = pd.DataFrame(
+        {name: training_cells(X[name], options, name in options.categorical) for name in X}, rows
     )
+    warn_of_totals(X.join(table.drop(columns=X.columns)))
+    return X, table[target], table[options.keep]
 
 
-def prediction_input(model: Any, options: Namespace) -> pd.DataFrame:
-    """Return the model's columns in the model's order, indexed by the rows' numbers."""
-    names, encoder = list(getattr(model, "feature_names_in_", [])), getattr(model, "_encoder_", None)
+def prediction_input(model: Any, options: Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the model's columns in the model's order and those of --keep, indexed by the rows' numbers."""
+    names = list(getattr(model, "feature_names_in_", []))
     if not names:
         raise ValueError(f"{options.model} was fitted without column names. Fit it on a data frame.")
-    levels = {names[j]: encoder.levels[i] for i, j in enumerate(encoder.categorical)} if encoder else {}
-    table = read_table(options, text=levels)
-    require_columns(table, names, options.data)
-    for name in [names[j] for j in encoder.numeric] if encoder else names:
-        if pd.api.types.infer_dtype(table[name].dropna()) == "string" and table[name].notna().any():
-            _refuse_text(table[name], options)
-    for name, known in levels.items():
-        codes, found = as_levels(table[name].dropna())
-        if len(codes) and not set(found[codes]) & set(known):
-            warnings.warn(
-                f"Column {name!r} has none of the model's levels, such as {known[-1]!r}.", stacklevel=1
-            )
-    return table[names]
+    headers, columns = [name.strip() for name in names], _columns(model) or [NumberColumn()] * len(names)
+    kinds = [column.describe()[0] for column in columns]
+    text = [header for header, kind in zip(headers, kinds, strict=True) if kind != "number"]
+    table = read_table(options, text=text + options.keep)
+    require_columns(table, headers + options.keep, options.data)
+    X = pd.DataFrame(
+        {
+            name: prediction_cells(table[header], options, kind, _levels(column))
+            for name, header, kind, column in zip(names, headers, kinds, columns, strict=True)
+        }
+    )
+    warn_of_totals(X.join(table.drop(columns=headers)))
+    return X, table[options.keep]
+
+
+def _levels(column: Column) -> set[str]:
+    return {level.strip() for level in getattr(column, "levels", [])}
+
+
+def _columns(model: Any) -> list[Column]:
+    """Return how a self-tuning model reads each column. Other models take numbers only."""
+    if hasattr(model, "_encoder_"):
+        encoder = model._encoder_
+        columns: list[Column] = [IgnoredColumn()] * model.n_features_in_
+        for position in encoder.numeric:
+            columns[position] = NumberColumn()
+        for position, levels in zip(encoder.categorical, encoder.levels, strict=True):
+            columns[position] = CategoryColumn(levels)
+        return columns
+    return model._predictor_.encoder.reader.columns if hasattr(model, "_predictor_") else []

@@ -1,0 +1,125 @@
+"""Tables to files, in the format that the name promises. Text stays text in a spreadsheet."""
+
+import bz2
+import csv
+import gzip
+import lzma
+import os
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pandas as pd
+
+from .._common.atomic_file import replacing
+from .formats import format_of, require_extra
+
+_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": gzip.compress,
+    ".bz2": bz2.compress,
+    ".xz": lzma.compress,
+}
+_OTHER_FORMATS = (
+    ".xls .xlsb .xlsm .ods .numbers .json .jsonl .ndjson .xml .html .htm .md .pdf .doc .docx .feather .arrow "
+    ".orc .avro .h5 .hdf5 .pkl .pickle .npy .npz .db .sqlite .dta .sav .zip .zst .7z .tar .tgz"
+)
+_SHEET_ROWS = 2**20
+_EXACT_IN_A_SHEET = 10**15  # a spreadsheet keeps 15 digits
+
+# A spreadsheet set to another separator starts a cell there. A bare sign or a signed number is harmless.
+_FORMULA = re.compile(
+    r"""(\A|[\r\n\t;,|])(?=[ "\xa0\u3000]*[=+\-@\uff1d\uff0b\uff0d\uff20])(?![-+][\d.,]*\Z)"""
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # which XML cannot hold
+
+
+def check_table_name(path: str) -> None:
+    """Refuse, before any work is done, a name that promises what cannot be written."""
+    require_extra(format_of(path))
+    plain = _uncompressed(path)
+    if plain.suffix.lower() in _OTHER_FORMATS.split() or format_of(plain.name) != format_of(path):
+        raise ValueError(
+            f"Cannot write {path}: the formats are .xlsx, .parquet, and .csv or .tsv, "
+            "which may also end in .gz, .bz2 or .xz."
+        )
+
+
+def open_descriptor(path: str) -> int | None:
+    """Return the descriptor if the path names one of this process's open streams, as /dev/stdout does."""
+    if match := re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", path):
+        return int(match[1])
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def destination(path: str) -> AbstractContextManager[BinaryIO]:
+    """An open stream is written to where it stands, since the file behind it belongs to the caller."""
+    if (descriptor := open_descriptor(path)) is None:
+        return replacing(path)
+    sys.stdout.flush()
+    return open(descriptor, "wb", closefd=False)
+
+
+def write_table(table: pd.DataFrame, options: Namespace) -> None:
+    """Write to the output file, or to standard output. CSV has the dialect of the input."""
+    if not options.output:
+        sys.stdout.writelines(_as_csv(table, options.sep, options.decimal).splitlines(keepends=True))
+        return
+    with destination(options.output) as file:
+        if (kind := format_of(options.output)) == "parquet":
+            file.write(table.to_parquet(index=False))
+        elif kind == "excel":
+            _write_excel(table, file)
+        else:
+            separator = "\t" if _uncompressed(options.output).suffix.lower() == ".tsv" else options.sep
+            compress = _COMPRESSORS.get(Path(options.output).suffix.lower(), bytes)
+            file.write(compress(_as_csv(table, separator, options.decimal).encode(options.encoding)))
+
+
+def _uncompressed(path: str) -> Path:
+    return Path(Path(path).stem if Path(path).suffix.lower() in _COMPRESSORS else path)
+
+
+def _as_csv(table: pd.DataFrame, separator: str, decimal: str) -> str:
+    texts = {name: table[name].map(_as_text) for name, dtype in table.dtypes.items() if dtype.kind in "OU"}
+    table = table.assign(**texts).rename(columns=_as_text)
+    dialect = {"sep": separator, "decimal": decimal, "lineterminator": "\n", "index": False}
+    text: str = table.to_csv(**dialect)
+    # Before Python 3.13, the csv module leaves a lone carriage return unquoted.
+    return table.to_csv(quoting=csv.QUOTE_ALL, **dialect) if "\r" in text else text
+
+
+def _as_text(cell: object) -> object:
+    """An apostrophe stops a spreadsheet from running what follows as a formula."""
+    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+
+
+def _write_excel(table: pd.DataFrame, file: BinaryIO) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    if len(table) >= _SHEET_ROWS:
+        raise ValueError(f"{len(table):,} rows do not fit in a sheet. Write .csv or .parquet instead.")
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("rockelm")
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        is_long = isinstance(value, int) and abs(value) >= _EXACT_IN_A_SHEET
+        if not (isinstance(value, str) or is_long or (isinstance(value, datetime) and value.tzinfo)):
+            return value
+        text = WriteOnlyCell(sheet, _CONTROL.sub("\ufffd", str(value)))
+        text.data_type, text.quotePrefix = "s", True  # no formula, even after someone edits the cell
+        return text
+
+    for row in [table.columns, *table.astype(object).where(table.notna(), None).to_numpy().tolist()]:
+        sheet.append([cell(value) for value in row])
+    workbook.save(file)
