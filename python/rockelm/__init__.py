@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ._kernel.svdd import SVDD as SVDD
     from ._layers.hidden_layer import HiddenLayer as HiddenLayer
     from ._robust.classifier import RobustELMClassifier as RobustELMClassifier
+    from ._robust.review import review as review
     from ._storage.archive import load as load
     from ._storage.archive import save as save
     from ._table.soft_scaler import SoftScaler as SoftScaler
@@ -33,6 +34,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "_layers.hidden_layer": ["HiddenLayer"],
     "_robust.classifier": ["RobustELMClassifier"],
+    "_robust.review": ["review"],
     "_table.soft_scaler": ["SoftScaler"],
     "_twin.general": ["TwinELM"],
     "_twin.hinge": ["TELM", "FTELM", "CL1FTELM", "TWSVM"],

@@ -1,0 +1,31 @@
+"""Everything that a review shows, as plain arrays and frames."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .._common.types import Array
+from .audit import Audit
+
+
+@dataclass(frozen=True)
+class CaseFile:
+    """Rows are named by their position in the training table."""
+
+    audit: Audit
+    classes: Array | None  # None for a numeric target
+    summary: list[str]
+    suspects: Array  # worst first
+    witnesses: list[Array]  # for each suspect, the most similar rows that contradict it
+    conflicts: list[Array]  # sets of equal rows with different targets
+    n_conflicts: int  # in the whole table
+    cells: pd.DataFrame  # of the suspects, their witnesses, and the first row of each conflict
+    ranking: Array  # the columns of `cells`, most telling first
+
+    @property
+    def target(self) -> str:
+        return "value" if self.classes is None else "label"
+
+    def names(self, targets: Array) -> Array:
+        """Return the audit's `given` or `suggested` entries as the user wrote them."""
+        return targets if self.classes is None else self.classes[targets]

@@ -1,0 +1,160 @@
+"""The review as HTML, for a reader who does not use Python."""
+
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._common.types import Array
+from . import pictures
+from .audit import LIKELY
+from .case_file import CaseFile
+from .markup import Markup, as_text, join, tag
+
+_KEY_COLUMNS = 7  # that fit beside a row's name and target
+_MOST_CELLS = 100  # in a row's full listing; a wider table is one of measurements that nobody reads
+_SHORT_TEXT, _LONG_TEXT = 240, 5000  # characters of a cell, in a comparison and in the full listing
+_MOST_NAMES = 6  # of targets, and of rows with each, in one set of equal rows
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+
+
+def document(case: CaseFile) -> str:
+    return (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"{tag('title', _title(case))}</head><body>{fragment(case)}</body></html>\n"
+    )
+
+
+def fragment(case: CaseFile) -> str:
+    style = tag("style", Markup(files("rockelm._audit").joinpath("page.css").read_text("utf-8")))
+    first, *others = case.summary
+    opening = [tag("h1", _title(case)), tag("p", first, class_="finding"), tag("p", " ".join(others))]
+    sections = [*_picture(case), *_suspects(case), *_conflicts(case)]
+    # The last two classes keep a notebook from reading "$5 or $6" as a formula.
+    return str(tag("div", style, *opening, *sections, class_="rockelm-review tex2jax_ignore mathjax_ignore"))
+
+
+def _title(case: CaseFile) -> str:
+    return f"Review of the {case.target}s"
+
+
+def _picture(case: CaseFile) -> list[Markup]:
+    if not case.audit.verdicts.any():
+        return []
+    if case.classes is None:
+        return [tag("h2", "How far off the values are"), pictures.scatter(case.audit)]
+    return [tag("h2", "Which labels are confused"), pictures.confusion(case.audit, case.classes)]
+
+
+def _suspects(case: CaseFile) -> list[Markup]:
+    if len(case.suspects) == 0:
+        return []
+    listed, width = np.count_nonzero(case.audit.verdicts), len(case.ranking)
+    notes = [
+        "Worst first."
+        if len(case.suspects) == listed
+        else f"The worst {len(case.suspects):,} of {listed:,}.",
+        "Under each are the most similar rows that contradict it.",
+    ]
+    if width > _KEY_COLUMNS:
+        notes.append(f"The tables show the {_KEY_COLUMNS} most telling of {width:,} columns.")
+    if isinstance(case.audit.index, pd.RangeIndex) and case.audit.index[0] == 0:
+        notes.append("Rows are counted from 0.")
+    cells = dict(zip(case.cells.index, case.cells.itertuples(index=False, name=None), strict=True))
+    cards = [_card(case, cells, *each) for each in zip(case.suspects, case.witnesses, strict=True)]
+    return [tag("h2", "Rows to check"), tag("p", " ".join(notes), class_="note"), *cards]
+
+
+def _card(case: CaseFile, cells: dict[int, Any], row: int, witnesses: Array) -> Markup:
+    verdict = "likely" if case.audit.verdicts[row] == LIKELY else "possible"
+    suggested = as_text(case.names(case.audit.suggested[row]), digits=4 if case.classes is None else 12)
+    heading = tag(
+        "h3",
+        tag("span", verdict, class_=f"verdict {verdict}"),
+        "Row ",
+        tag("bdi", _name(case, row)),
+        " is recorded as ",
+        tag("b", _given(case, row)),
+        ", but looks like about " if case.classes is None else ", but looks like ",
+        tag("b", suggested),
+    )
+    lines = [_line(_name(case, row), _given(case, row), _key_cells(case, cells[row]), "suspect")]
+    lines += [
+        _line(_name(case, r), _given(case, r), _key_cells(case, cells[r]), "witness") for r in witnesses
+    ]
+    return tag("section", heading, _table(case, "row", lines), _full_listing(case, cells[row]))
+
+
+def _full_listing(case: CaseFile, cells: tuple[Any, ...]) -> Markup:
+    """Return a folded list of a row's cells, unless its comparison already shows them whole."""
+    if len(cells) <= _KEY_COLUMNS and all(len(str(cell)) <= _SHORT_TEXT for cell in cells):
+        return Markup()
+    entries = [
+        tag("div", tag("dt", as_text(case.cells.columns[j])), tag("dd", as_text(cells[j], _LONG_TEXT)))
+        for j in np.sort(case.ranking[:_MOST_CELLS])
+    ]
+    title = "The whole row" if len(cells) <= _MOST_CELLS else f"The row's {_MOST_CELLS} most telling cells"
+    return tag("details", tag("summary", title), tag("dl", *entries))
+
+
+def _conflicts(case: CaseFile) -> list[Markup]:
+    if not case.conflicts:
+        return []
+    count = "One set of rows has" if case.n_conflicts == 1 else f"{case.n_conflicts:,} sets of rows have"
+    notes = [
+        f"{count} the same cells but not the same {case.target}.",
+        f"Either a {case.target} is wrong, or the columns miss what tells the rows apart.",
+    ]
+    if len(case.conflicts) < case.n_conflicts:
+        notes.append(f"These are the worst {len(case.conflicts):,}.")
+    examples = case.cells.loc[[rows[0] for rows in case.conflicts]].itertuples(index=False, name=None)
+    lines = [
+        _line(f"{len(rows):,}", _disagreement(case, rows), _key_cells(case, cells), "conflict")
+        for rows, cells in zip(case.conflicts, examples, strict=True)
+    ]
+    return [
+        tag("h2", f"Equal rows with different {case.target}s"),
+        tag("p", " ".join(notes), class_="note"),
+        tag("section", _table(case, "rows", lines)),
+    ]
+
+
+def _disagreement(case: CaseFile, rows: Array) -> Markup:
+    """Return a line for each target among equal `rows`, most doubted first, with the rows that have it."""
+    given = case.audit.given[rows]
+    targets = pd.unique(given[np.argsort(case.audit.quality[rows], kind="stable")])
+    lines = []
+    for target in targets[:_MOST_NAMES]:
+        holders = rows[given == target]
+        names = ", ".join(_name(case, row) for row in holders[:_MOST_NAMES])
+        more = f" and {len(holders) - _MOST_NAMES:,} more" if len(holders) > _MOST_NAMES else ""
+        noun = "row" if len(holders) == 1 else "rows"
+        lines.append(tag("div", tag("b", _given(case, holders[0])), f" in {noun} {names}{more}"))
+    if len(targets) > _MOST_NAMES:
+        lines.append(tag("div", f"and {len(targets) - _MOST_NAMES:,} more"))
+    return join(lines)
+
+
+def _table(case: CaseFile, first_heading: str, lines: list[Markup]) -> Markup:
+    columns = [as_text(name, 60) for name in case.cells.columns[case.ranking[:_KEY_COLUMNS]]]
+    heading = tag("tr", *(tag("th", text, scope="col") for text in [first_heading, case.target, *columns]))
+    return tag("div", tag("table", heading, *lines, class_="rows"), class_="wide")
+
+
+def _line(name: str, target: str, cells: list[str], kind: str) -> Markup:
+    return tag("tr", *(tag("td", text) for text in [name, target, *cells]), class_=kind)
+
+
+def _key_cells(case: CaseFile, cells: tuple[Any, ...]) -> list[str]:
+    return [as_text(cells[j], _SHORT_TEXT, digits=6) for j in case.ranking[:_KEY_COLUMNS]]
+
+
+def _name(case: CaseFile, row: int) -> str:
+    return as_text(case.audit.index[row])
+
+
+def _given(case: CaseFile, row: int) -> str:
+    return as_text(case.names(case.audit.given[row]))

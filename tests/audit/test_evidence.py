@@ -1,0 +1,58 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from rockelm._audit.audit import Audit
+from rockelm._audit.evidence import conflicts, contradicting_rows
+from rockelm._audit.fingerprint import fingerprint
+
+
+@pytest.mark.parametrize("numeric", [False, True])
+@pytest.mark.parametrize("step", [1, 7, 100])
+def test_contradicting_rows_equal_a_plain_search(step, numeric):
+    rng = np.random.default_rng(step)
+    dense, words = rng.normal(size=(40, 3)), rng.random((40, 5)) * (rng.random((40, 5)) < 0.4)
+    given, suggested = rng.normal(size=(2, 40)) if numeric else rng.integers(9, size=(2, 40))
+    audit = Audit(pd.RangeIndex(40), given, suggested, rng.random(40), rng.choice([0, 0, 0, 1, 2], 40))
+    suspects = audit.suspects()
+
+    def parts(rows):
+        return [dense[rows], sparse.csr_array(words[rows])]
+
+    blocks = (parts(slice(first, first + step)) for first in range(0, 40, step))
+    found = contradicting_rows(audit, suspects, parts(suspects), blocks, numeric=numeric)
+    points = np.hstack([dense, words])
+    for suspect, rows in zip(suspects, found, strict=True):
+        nearer = abs(given - suggested[suspect]) < abs(given - given[suspect])
+        sides = nearer if numeric else given == suggested[suspect]
+        by_distance = np.linalg.norm(points - points[suspect], axis=1).argsort()
+        assert list(rows) == [row for row in by_distance if sides[row] and not audit.verdicts[row]][:3]
+
+
+def test_conflicts_are_equal_rows_with_different_targets_worst_first():
+    hashes = np.array([0, 1, 2, 0, 1, 2, 2, 3], np.uint64) + np.uint64(2**63)
+    given, quality = np.array([0, 1, 0, 1, 1, 0, 1, 0]), np.array([0.5, 0, 1, 1, 0, 1, 0.2, 0])
+    audit = Audit(pd.RangeIndex(8), given, given, quality, np.zeros(8))
+    sets, count = conflicts(audit, hashes, None)
+    assert ([list(rows) for rows in sets], count) == ([[2, 5, 6], [0, 3]], 2)
+    assert (len(conflicts(audit, hashes, 1)[0]), conflicts(audit, hashes, 1)[1]) == (1, 2)
+    assert conflicts(audit, np.arange(8, dtype=np.uint64), None) == ([], 0)
+
+
+def test_a_fingerprint_survives_a_change_of_form_but_not_of_rows():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {"a": rng.normal(size=900), "b": rng.integers(5, size=900), "c": ["x", "y", None] * 300}
+    )
+    frame.loc[0, "a"], frame.loc[899, "a"] = np.nan, 1e200
+    known = fingerprint(frame)
+    assert fingerprint(pd.read_csv(io.StringIO(frame.to_csv(index=False)))) == known
+    assert fingerprint(frame.astype({"a": "Float64", "b": "Int8", "c": "category"})) == known
+    assert fingerprint(frame[["a", "b"]].to_numpy()) == fingerprint(frame[["a", "b"]])
+    for other in frame[::-1], frame.assign(c="x"), frame.assign(b=frame["b"] + 1):
+        assert fingerprint(other) != known
+    rows = sparse.csr_array(np.eye(5))
+    assert fingerprint(rows.astype(bool)) == fingerprint(rows) != fingerprint(rows[[1, 0, 2, 3, 4]])
