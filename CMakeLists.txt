@@ -42,16 +42,28 @@ target_compile_definitions(_core PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_
 file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
 set_source_files_properties(${binding_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
+# Ask the compiler what it targets, as dispatch.hpp does: CMAKE_SYSTEM_PROCESSOR can be the host's.
+# A universal macOS build compiles each file for two processors, and only one of them takes AVX flags.
+if(APPLE AND "x86_64" IN_LIST CMAKE_OSX_ARCHITECTURES)
+  set(targets_x86_64 ON)
+  set(x86_64_only "SHELL:-Xarch_x86_64 ")
+else()
+  include(CheckCXXSymbolExists)
+  unset(targets_x86_64 CACHE)  # the flags may have changed the target since the last run
+  check_cxx_symbol_exists(__x86_64__ "" targets_x86_64)
+endif()
+
 # The Eigen-free *_simd.cpp files are compiled once per instruction set: see cpp/linalg/dispatch.hpp.
 function(add_instruction_set name)
   add_library(${name} OBJECT ${vector_sources})
   target_compile_definitions(${name} PRIVATE ROCKELM_ISA=${name})
-  target_compile_options(${name} PRIVATE -ffp-contract=fast ${ARGN})
+  list(TRANSFORM ARGN PREPEND "${x86_64_only}" OUTPUT_VARIABLE flags)
+  target_compile_options(${name} PRIVATE -ffp-contract=fast ${flags})
   target_link_libraries(_core PRIVATE ${name})
 endfunction()
 
 add_instruction_set(baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(targets_x86_64)
   add_instruction_set(avx2 -mavx2 -mfma)
   add_instruction_set(avx512 -mavx512f -mavx512dq -mfma)
 endif()
