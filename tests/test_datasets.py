@@ -46,6 +46,12 @@ def test_openml_categories_become_codes(tmp_path, monkeypatch):
     assert_array_equal(load_benchmark("vote", tmp_path)[0], [[0], [1], [np.nan]])
 
 
+def test_wholesale_keeps_its_seven_original_columns(tmp_path, monkeypatch):
+    frame = pd.DataFrame([range(8)], columns=[*(f"V{number}" for number in range(1, 8)), "Region"])
+    monkeypatch.setattr(_benchmarks, "fetch_openml", lambda **_: (frame, pd.Series(["1"])))
+    assert_array_equal(load_benchmark("wholesale", tmp_path)[0], [range(7)])
+
+
 def test_no_network_gets_a_clear_message(tmp_path, monkeypatch):
     def offline(**_):
         raise URLError("no route")

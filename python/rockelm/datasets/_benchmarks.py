@@ -30,6 +30,8 @@ _OPENML_IDS = {
     "wilt": 40983,
 }
 _IDENTIFIERS = ["ID", "molecule_name", "conformation_name", "Instance_name"]
+# OpenML's Wholesale has an eighth feature. The original seven are the region and six kinds of spending.
+_FEATURES = {"wholesale": [f"V{number}" for number in range(1, 8)]}
 _SUFFIX = ".csv.gz"
 
 
@@ -77,7 +79,7 @@ def _fetch(name: str) -> tuple[Array, Array]:
             f"Could not fetch {name!r} from OpenML ({error}). Check the network, or put {name}{_SUFFIX} "
             "in a folder and set ROCKELM_DATA to it."
         ) from error
-    frame = frame.drop(columns=_IDENTIFIERS, errors="ignore")
+    frame = frame[_FEATURES.get(name, frame.columns)].drop(columns=_IDENTIFIERS, errors="ignore")
     for column in frame.select_dtypes("category"):
         frame[column] = frame[column].cat.codes.where(frame[column].notna())
     return frame.to_numpy(float), target.to_numpy()
