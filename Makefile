@@ -7,7 +7,7 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -name '*.[ch]pp
 # A fixed build directory, with the build tools in .venv, makes rebuilds incremental.
 SETTINGS := -Cbuild-dir=build/release -Ccmake.define.ROCKELM_WERROR=$(if $(WERROR),ON,OFF)
 
-.PHONY: demo test lint bench papers quality sanitize dist
+.PHONY: demo test lint docs bench papers quality sanitize dist
 
 demo: .venv/package
 	$(BIN)/rockelm demo
@@ -20,6 +20,12 @@ lint: .venv/package .venv/group-test .venv/group-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	find cpp -name '*.[ch]pp' | xargs $(BIN)/clang-format --dry-run --Werror
+
+# The site is build/site/index.html.
+docs: .venv/package .venv/group-docs
+	rm -rf build/site build/site-source
+	$(BIN)/python docs/site/stage.py build/site-source
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/site build/site-source build/site
 
 sanitize: .venv/package .venv/group-test
 	$(BUILD_TOOLS) $(INSTALL) --no-build-isolation --no-deps --upgrade --target build/sanitized \
