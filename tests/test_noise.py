@@ -89,6 +89,7 @@ def test_a_series_of_targets_keeps_its_index_and_is_not_rounded(dtype):
         (["1", "2"], "mixed", "must hold numbers"),
         ([], "mixed", "must hold numbers"),
         ([1, None], "mixed", "1 missing"),
+        (np.ma.masked_less([1, -99], 0), "mixed", "1 missing"),
         ([1, np.inf], "mixed", "infinity"),
         ([[1, 2], [3, 4]], "mixed", "1d array"),
         ([0, 0], "mixed", "Every target is 0"),

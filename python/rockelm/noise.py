@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
 
+from ._common.containers import unmasked
 from ._common.parameters import NON_NEGATIVE, SHARE, one_of
 from ._common.types import Array, Data, Seed
 from ._common.validation import check_labels
@@ -151,7 +152,7 @@ def _draw_other_values(values: Array, pool: Array, rng: np.random.RandomState) -
 
 
 def _check_numbers(y: Data) -> Array:
-    targets = pd.Series(column_or_1d(np.asarray(y), warn=True)).infer_objects()
+    targets = pd.Series(column_or_1d(np.asarray(unmasked(y)), warn=True)).infer_objects()
     if targets.isna().any():
         raise ValueError(f"y has {targets.isna().sum()} missing values. Drop those rows or fill them in.")
     if targets.dtype.kind not in "biuf" or targets.empty:
