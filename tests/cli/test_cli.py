@@ -71,6 +71,7 @@ def test_audit_lists_spreadsheet_rows_and_labels_as_typed(run):
         (csv(na_rep="?"), ""),
         (csv(na_rep="NA"), ""),
         (csv(quoting=1), ""),
+        (csv().replace("north", "no rth").replace("no rth", "no\xa0rth", 9), ""),
         (csv(na_rep="?").replace(",", ", "), ""),
         (csv().replace("\n", ",\n"), ""),
         (csv() + "\n,,,\n\n", ""),
@@ -78,7 +79,7 @@ def test_audit_lists_spreadsheet_rows_and_labels_as_typed(run):
         (csv().encode("cp1252"), "--encoding cp1252"),
         (csv().encode("utf-16"), "--encoding utf-16"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_ordinary_ways_of_saving_give_the_clean_result(run, data, flags):
     assert run(f"{AUDIT} {flags}", data) == run(AUDIT, csv())

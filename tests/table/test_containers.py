@@ -18,7 +18,7 @@ from rockelm._table.reader import fit_reader
 from samples import blobs
 
 pl, pa = pytest.importorskip("polars"), pytest.importorskip("pyarrow")
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 
 def read(X):

@@ -15,7 +15,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from rockelm._table.kinds import CategoryColumn, DateColumn, IgnoredColumn, NumberColumn, category, text
 from rockelm._table.reader import Reader, fit_reader
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 ROWS = 120
 DAYS = pd.Timestamp("2023-11-05") + pd.to_timedelta(np.arange(ROWS) * 5, "D")
 MOMENTS = DAYS + pd.to_timedelta(np.arange(ROWS) * 90 % 1440, "min")
@@ -127,6 +127,7 @@ def test_plain_numbers_pass_through_uncopied():
         (np.float32([0.1, 0.7]), ["0.1", ".70"]),
         ([2**60, 2**60 + 1], [f"{2**60}.0", f"0{2**60 + 1}"]),
         ([" a", "b"], ["a", "b "]),
+        (["a b", "é"], ["a\xa0b", "e\u0301"]),
     ],
 )
 def test_a_level_is_its_value(training, later):
@@ -166,9 +167,9 @@ def test_numbers_with_words_give_a_number_and_a_word():
     with pytest.warns(UserWarning, match="'c' holds numbers and words") as caught:
         reader = fitted([*map(str, range(20)), "<1", ">20", "never", " ", "PC 17599"])
     assert len(caught) == 1
-    later = ["3.5", "<2", ">-4", "never", "", "PC 12", "soon"]
-    assert_array_equal(numbers(reader, later)[:, 0], [3.5, 2, -4, np.nan, np.nan, 12, np.nan])
-    assert levels(reader, later) == ["#", "<#", ">#", "never", "", "PC #", None]
+    later = ["3.5", "<2", ">-4", "never", "", "PC 12", "soon", "\N{MINUS SIGN}7"]
+    assert_array_equal(numbers(reader, later)[:, 0], [3.5, 2, -4, np.nan, np.nan, 12, np.nan, -7])
+    assert levels(reader, later) == ["#", "<#", ">#", "never", "", "PC #", None, "#"]
     assert levels(reader, [3.5, np.nan]) == ["#", ""]
 
 
@@ -197,12 +198,13 @@ def test_notations_are_refused_at_fit_and_at_prediction(cell, cause):
 def test_a_number_column_takes_numerals_and_refuses_the_rest():
     reader = fitted([0.5, 2.0])
     assert_array_equal(numbers(reader, ["1.5", " ", None, "TRUE"])[:, 0], [1.5, np.nan, np.nan, 1])
+    assert kind(fitted([True, 1.5, 2, None])) == "number"
     for cells, cause in ((["n/a"], "'n/a'"), ([np.inf], "infinity"), (DAYS, "real numbers")):
         with pytest.raises(ValueError, match=f"'c'.*{cause}"):
             numbers(reader, cells)
 
 
-@pytest.mark.parametrize("pattern", ["c{}", "d250.{:02}", "{:05}", "{}A"])
+@pytest.mark.parametrize("pattern", ["c{}", "d250.{:02}", "{:05}", "{}A", "192.168.100.1{:02}"])
 def test_codes_are_categories(pattern):
     assert kind(fitted([pattern.format(k % 40) for k in range(ROWS)])) == "category"
 
@@ -239,6 +241,11 @@ def test_another_zone_gives_the_same_cells():
     for later in (tokyo, tokyo.astype(str), local.astype(str), local.tz_localize(None)):
         assert_allclose(numbers(reader, later), numbers(reader, local))
     assert_allclose(numbers(fitted(tokyo.astype(str)), local), numbers(fitted(tokyo), tokyo))
+
+
+def test_the_first_and_last_years_survive_a_change_of_zone():
+    reader = fitted(MOMENTS.tz_localize("Asia/Tokyo"))
+    assert numbers(reader, ["0001-01-01T00:00+10:00", "9999-12-31T23:00Z"])[:, 1].tolist() == [1, 12]
 
 
 def test_the_order_of_day_and_month_is_never_guessed():

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._table.kinds.base import quoted
-from .._table.kinds.spelling import LONGEST_VALUE, TRUTHS, find_notation, is_amount
+from .._table.kinds.spelling import LONGEST_VALUE, TRUTHS, find_notation, is_amount, plain
 from .formats import format_of
 
 _GAPS = {"?", "NA", "N/A", "n/a", "#N/A", "#NA", "#N/A N/A", "<NA>", "NULL", "null", "None"}
@@ -32,7 +32,10 @@ def training_cells(column: pd.Series, options: Namespace, is_category: bool) -> 
         hint = f", or add --categorical {column.name!r} if these are codes"
         return _amounts(column, options, words_allowed=True, alternative=hint)
     # Where a gap has several spellings, such as "None" beside empty cells, each may mean something else.
-    return column if len(gaps) + column.hasnans > 1 else _replaced(column, dict.fromkeys(gaps))
+    gaps = gaps if len(gaps) + column.hasnans == 1 else set()
+    known = set(words)
+    lookalikes = {word: plain(word) for word in words if plain(word) != word and plain(word) in known}
+    return _replaced(column, lookalikes | dict.fromkeys(gaps))
 
 
 def prediction_cells(column: pd.Series, options: Namespace, kind: str, levels: Collection[str]) -> pd.Series:
@@ -72,7 +75,7 @@ def _amounts(
 
 def _number(text: str) -> float | None:
     try:
-        return None if "_" in text else float(TRUTHS.get(text.lower(), text))
+        return None if "_" in text else float(TRUTHS.get(text.lower(), plain(text)))
     except ValueError:
         return None
 

@@ -111,10 +111,8 @@ def _check_shape(records: Iterator[list[str]], skip_rows: int) -> list[str]:
             raise ValueError(f"row {row} repeats the header. Delete it")
         is_short = len(cells) < named and any(map(str.strip, cells))
         if is_short or (len(cells) > len(header) and any(map(str.strip, cells[len(header) :]))):
-            raise ValueError(
-                f"row {row} has {len(cells)} cells, but the header has {len(header)}. "
-                f"Correct or delete it. {_LAYOUT_HINT}"
-            )
+            remedy = "Correct or delete it" if is_short else _LAYOUT_HINT
+            raise ValueError(f"row {row} has {len(cells)} cells, but the header has {len(header)}. {remedy}")
     return names
 
 

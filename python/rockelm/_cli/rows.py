@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._table.kinds.base import quoted
+from .._table.kinds.spelling import plain
 
 _MANY_CLASSES = 20
 _SHEET_ERROR = r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d+"  # such as #DIV/0! and #NAME?, in any Latin-script Excel
@@ -43,7 +44,13 @@ def _check_classes(y: pd.Series) -> None:
         raise ValueError(
             f"Column {y.name!r} has {len(labels)} values in {len(y)} rows, too many for classes."
         )
-    alike = labels[labels.str.casefold().str.replace(r"[.,]0+$", "", regex=True).duplicated(keep=False)]
+    alike = labels[
+        labels.map(plain)
+        .astype(str)
+        .str.casefold()
+        .str.replace(r"[.,]0+$", "", regex=True)
+        .duplicated(keep=False)
+    ]
     if len(alike):
         _warn(f"The labels {sorted(alike)} look alike, but count as separate classes.")
     if len(lone := y.drop_duplicates(keep=False)):

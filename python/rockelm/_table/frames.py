@@ -17,7 +17,12 @@ def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
     if isinstance(X, pd.DataFrame):
         check_frame(estimator, X, reset=reset)
         return _not_empty(X)
-    if not sparse.issparse(X) and (values := np.asarray(X)).ndim == 2 and values.dtype.kind in "OUTMm":
+    if not sparse.issparse(X) and (values := np.asarray(X)).ndim and values.dtype.kind in "OUTMm":
+        if values.ndim != 2:
+            raise ValueError(
+                f"X must have rows and columns, but has the shape {values.shape}. "
+                "Reshape your data: for one column, pass pandas.DataFrame(X)."
+            )
         check_width(estimator, values, reset=reset)
         # In a list that holds text, NumPy would turn the numbers into text as well.
         cells = values if values.dtype.kind in "OMm" else np.asarray(X, dtype=object)

@@ -1,6 +1,7 @@
 """Dates, times of day and durations, typed or as text, as numbers."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cached_property
@@ -100,8 +101,9 @@ class DateColumn(Column):
             if (moment := _moment(value, day_first)) is None:
                 return None
             if moment.tzinfo is not None:
-                moment = moment.astimezone(self._tzinfo).replace(tzinfo=None)
-            return (moment - _EPOCH).total_seconds()
+                with suppress(OverflowError):  # the years 1 and 9999 stand for "always" and "never"
+                    moment = moment.astimezone(self._tzinfo)
+            return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
         return _convert(cells.name, values, wall_seconds, "date", quiet)[positions]
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,9 @@ import numpy as np
 from .base import Column, Parts, RawColumn, distinct, is_blank, not_a_cell, quoted, warn
 from .category import CodedColumn, fit_levels
 from .profile import MANY_LEVELS, Profile
-from .spelling import DIGITS, LONGEST_VALUE, NUMERAL, TRUTHS, find_notation, is_amount, notation, spell
+from .spelling import DIGITS, LONGEST_VALUE, NUMERAL, TRUTHS, find_notation, is_amount, notation, plain, spell
 
-_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
+_NUMBERS = {"floating", "integer", "decimal", "boolean"}
 _FEW_LEVELS = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
 _EVEN_STEPS = 0.8  # of the steps between sorted values: so many are equal only in a counter
 _EXPECTED_TIES = 12  # amounts that should tie this often fail to tie once in 160,000 columns
@@ -39,7 +40,10 @@ class NumberColumn(Column):
     def recognise(cls, profile: Profile) -> Column | None:
         if profile.holds == "complex":
             raise ValueError(f"Column {profile.name!r} must hold real numbers. Complex data not supported.")
-        if profile.holds not in _NUMBERS:
+        is_mixed = profile.holds.startswith("mixed")
+        if not (
+            all(isinstance(v, Number) for v in profile.values) if is_mixed else profile.holds in _NUMBERS
+        ):
             return None
         if _is_row_key(profile):
             warn(
@@ -55,8 +59,8 @@ class NumberColumn(Column):
     def read(self, cells: RawColumn) -> Parts:
         dtype = cells.dtype
         if dtype.kind in "biuf":
-            plain = isinstance(dtype, np.dtype)
-            return Parts([cells.array if plain else cells.array.to_numpy(dtype=float, na_value=np.nan)])
+            in_numpy = isinstance(dtype, np.dtype)
+            return Parts([cells.array if in_numpy else cells.array.to_numpy(dtype=float, na_value=np.nan)])
         if dtype.kind in "cmM" and not cells.is_empty():
             raise ValueError(f"Column {cells.name!r} must hold real numbers, not {dtype}.")
         positions, values = distinct(cells)
@@ -70,7 +74,7 @@ def _number(value: Any, name: Any) -> float:
     if is_blank(value):
         return np.nan
     try:
-        return float(TRUTHS.get(value.strip().lower(), value) if isinstance(value, str) else value)
+        return float(TRUTHS.get(value.strip().lower(), plain(value)) if isinstance(value, str) else value)
     except ValueError:
         raise _not_a_number(name, value, notation(value)) from None
     except TypeError:
@@ -143,7 +147,7 @@ class NumberOrWordColumn(CodedColumn):
 
 def _split(text: str) -> tuple[float, str]:
     """Return the last number in the text, and the word that remains."""
-    text = text.strip()[:LONGEST_VALUE]
+    text = plain(text.strip()[:LONGEST_VALUE])
     if NUMERAL.fullmatch(text) or text.lower() in ("inf", "-inf"):
         return float(text), _NO_WORD
     *_, last = None, *DIGITS.finditer(text)

@@ -1,6 +1,7 @@
 """Values as text, and text as numbers."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,9 +19,10 @@ _LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 _CURRENCY = "[$¢£¥₠-₿]"
 _GROUPED = r"[1-9]\d{0,2}(?:(?:[,'\u2019\s]\d{2,3})*[,'\u2019\s]\d{3}(?:\.\d+)?|(?:\.\d{3}){2,})"
+_IP_ADDRESS = r"\d+(?:\.[12]\d\d){3}\Z"
 _NOTATIONS = {
     "currency": re.compile(rf"[-+(]?(?:[A-Z]{{0,2}}{_CURRENCY}\s?-?\d[\d.,'\s]*|\d[\d.,'\s]*{_CURRENCY})\)?"),
-    "thousands": re.compile(rf"[-+]?{_GROUPED}\s?%?"),
+    "thousands": re.compile(rf"(?!{_IP_ADDRESS})[-+]?{_GROUPED}\s?%?"),
     "decimal": re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[.'\s]\d{3})+),\d+(?:[eE][-+]?\d+)?\s?%?"),
 }
 
@@ -34,11 +36,17 @@ def spell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def plain(text: str) -> str:
+    """Respell separate accents, no-break spaces, full-width forms and the minus sign."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+
+
 def meaning(level: str) -> str | float:
     """Return what all spellings of a value share, such as 1 for "01", "1.0" and "TRUE"."""
     text = level.strip()
     if len(text) > LONGEST_VALUE:
         return text
+    text = plain(text)
     if whole := _WHOLE.fullmatch(text):
         return int(whole[1])  # a float would merge long codes
     if not NUMERAL.fullmatch(text):
@@ -58,7 +66,7 @@ def notation(text: str) -> str:
 
 def is_amount(text: str) -> bool:
     """Say whether text is a number in any notation, perhaps with a bound or a unit, as in "<5" or "5 kg"."""
-    return len(text) <= LONGEST_VALUE and bool(_AMOUNT.fullmatch(text.strip()) or notation(text))
+    return len(text) <= LONGEST_VALUE and bool(_AMOUNT.fullmatch(plain(text).strip()) or notation(text))
 
 
 def find_notation(texts: Iterable[str]) -> tuple[str, str] | None:
@@ -66,7 +74,7 @@ def find_notation(texts: Iterable[str]) -> tuple[str, str] | None:
     examples: dict[str, str] = {}
     for text in texts:
         if len(text) <= LONGEST_VALUE and not NUMERAL.fullmatch(text):
-            for name in map(notation, [text, *DIGITS.findall(text)]):
+            for name in map(notation, [text, *DIGITS.findall(plain(text))]):
                 examples.setdefault(name, text)
     return next(
         ((examples[name], name) for name in ("currency", "decimal", "thousands") if name in examples), None
