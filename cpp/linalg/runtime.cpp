@@ -16,9 +16,12 @@ constexpr std::chrono::milliseconds kPollInterval{100};  // a contended poll cos
 struct Cancelled {};
 
 double machine_bytes() {
-  const double physical = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
-  double container = 0;
-  return std::ifstream("/sys/fs/cgroup/memory.max") >> container ? std::min(physical, container) : physical;
+  double bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
+  // A container's limit under cgroups v2 and v1. Without one, they hold "max" and a huge number.
+  for (const char* path : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+    if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
+  }
+  return bytes;
 }
 
 }  // namespace

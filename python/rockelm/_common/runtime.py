@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
+import joblib
 from sklearn import get_config
 from threadpoolctl import ThreadpoolController
 
@@ -16,9 +17,24 @@ def _blas_pools() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+@cache
+def _usable_cpus(process: int) -> int:
+    """Return what CPU affinity and a container's quota allow. That reads files, so each process asks once."""
+    return int(joblib.cpu_count())
+
+
+def _openmp_limit() -> list[int]:
+    outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return [int(outermost)] if outermost.isdecimal() else []
+
+
 def thread_budget() -> int:
-    """Return the BLAS thread limit, which users and joblib already set."""
-    return int(min((pool.num_threads for pool in _blas_pools().lib_controllers), default=os.cpu_count() or 1))
+    """Return the thread limit that users and joblib set for the BLAS, within the CPUs that we may use.
+
+    Where threadpoolctl recognises no BLAS, as with Apple's, that limit is ``OMP_NUM_THREADS``.
+    """
+    limits = [pool.get_num_threads() for pool in _blas_pools().lib_controllers] or _openmp_limit()
+    return min([_usable_cpus(os.getpid()), *filter(None, limits)])
 
 
 def working_bytes() -> float:
