@@ -54,7 +54,8 @@ py::dict build_info() {
 #else
   const py::str eigen = "{}.{}.{}"_s.format(EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION);
 #endif
-  return py::dict("level3"_a = dsyrk && dtrsm && dpotrf ? "SciPy's BLAS" : "Eigen", "eigen"_a = eigen,
+  return py::dict("level3"_a = dsyrk && dtrsm && dpotrf ? "SciPy's BLAS" : "Eigen",
+                  "own_tiles"_a = !blas::preferred(), "eigen"_a = eigen,
                   "instruction_set"_a = kInstructionSets[int(instruction_set)], "compiler"_a = __VERSION__);
 }
 
@@ -65,9 +66,14 @@ void bind_runtime(py::module_& module) {
       .def(py::init([](int threads, double memory_bytes, std::function<void(double)> progress) {
         return std::make_unique<Runtime>(threads, memory_bytes, poll_signals, std::move(progress));
       }));
+  py::enum_<Outcome>(module, "Outcome")
+      .value("converged", Outcome::converged)
+      .value("out_of_iterations", Outcome::out_of_iterations)
+      .value("line_search_failed", Outcome::line_search_failed);
   py::class_<SolverStatus>(module, "SolverStatus")
       .def_readonly("iterations", &SolverStatus::iterations)
-      .def_readonly("converged", &SolverStatus::converged)
+      .def_readonly("outcome", &SolverStatus::outcome)
+      .def_property_readonly("converged", &SolverStatus::converged)
       .def_readonly("residual", &SolverStatus::residual);
   module.def("require_memory", &require_memory);
   module.def("build_info", &build_info);

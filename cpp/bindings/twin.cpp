@@ -117,7 +117,7 @@ void bind_twin(py::module_& module) {
          const Runtime& runtime) {
         const Matrix wide = pad_rows(Z, padded(Z.rows()));
         const BoxQpResult result = solve_box_qp({wide, lower, upper}, a, {tol, max_iter}, 0, runtime);
-        return std::make_tuple(a, result.iterations, result.converged);
+        return std::make_pair(a, SolverStatus(result));
       },
       WithoutGil());
 }

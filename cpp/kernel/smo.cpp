@@ -80,12 +80,12 @@ class Solver {
   // Shrinking is recursion: once half the variables have settled, the rest are a smaller problem.
   void optimise(WorkingSet& set, const MatrixView& points, double tol, double cache_bytes) {
     KernelRows rows(kernel_, points, cache_bytes / 2, runtime_);
+    const Indices movable = set.movable();
+    const bool has_fixed = 4 * movable.size() < 3 * set.size();  // those stay out for the whole solve
     Indices chosen;
     for (double violation; iterations_ < max_iter_ && (violation = set.violation()) > tol;) {
       runtime_.report(violation);
       const double target = std::max(tol, kProgress * violation);
-      const Indices movable = set.movable();
-      const bool has_fixed = 4 * movable.size() < 3 * set.size();  // those stay out for the whole solve
       const Indices unsettled = has_fixed ? movable : set.unsettled();
       const bool shrink = unsettled.size() > kWorkingSet && (has_fixed || 2 * unsettled.size() < set.size());
       chosen = shrink ? unsettled : set.steepest(kWorkingSet, chosen);
@@ -135,8 +135,7 @@ SmoResult solve_smo(const KernelQp& qp, const Vector& start, const SolverOptions
   Solver solver(qp.kernel, options.max_iter, runtime);
   solver.optimise(set, qp.points, options.tol, runtime.memory_bytes());
   require(set.gradient.allFinite(), "The kernel overflowed. Use scale='robust' and moderate weights.");
-  const double violation = set.violation();
-  return {{solver.iterations(), violation <= options.tol, violation},
+  return {SolverStatus::after(solver.iterations(), set.violation(), options.tol),
           set.a,
           set.gradient,
           {set.threshold(0), set.threshold(1)}};

@@ -102,11 +102,9 @@ BoxQpResult solve_box_qp(const BoxQp& problem, VectorRef a, const SolverOptions&
   const Index round = std::max<Index>(a.size(), 1000);  // tiny problems get more sweeps for their budget
   for (Index steps = 0;;) {
     const double gap = descent.measure_gap(), scale = std::max(descent.scale(), 1e-300);
-    const Index iterations = ceil_div(steps, round);
-    runtime.report(gap / scale);
-    if (gap <= options.tol * scale || iterations >= options.max_iter) {
-      return {descent.image(), iterations, gap <= options.tol * scale, gap / scale};
-    }
+    const SolverStatus status = SolverStatus::after(ceil_div(steps, round), gap / scale, options.tol);
+    runtime.report(status.residual);
+    if (status.converged() || status.iterations >= options.max_iter) return {status, descent.image()};
     // Sweep the active variables until the others deserve another look.
     const double goal = std::max(0.5 * options.tol * scale, 0.02 * gap);
     const Index limit = std::min(steps + 10 * round, options.max_iter * round);

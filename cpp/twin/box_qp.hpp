@@ -11,11 +11,9 @@ struct BoxQp {
   Vector lower, upper;
 };
 
-struct BoxQpResult {
+// The residual is the duality gap, relative to the objective.
+struct BoxQpResult : SolverStatus {
   Vector image;  // Z a
-  Index iterations;
-  bool converged;
-  double gap;  // the duality gap, relative to the objective
 };
 
 // Dual coordinate descent (Hsieh et al., 2008) from the clipped `a`, which it updates. An iteration

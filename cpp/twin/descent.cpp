@@ -11,6 +11,7 @@ constexpr double kResolution = 1e-15;  // relative changes of J below this are r
 // One plane's backtracking search. Searches advance together, so that they share passes over the rows.
 struct Search {
   Index label;
+  double own_weight;  // of the class: the size of J's terms where J itself is near zero
   Cholesky factor;
   LbfgsMemory memory;
   Iterate current;
@@ -28,12 +29,17 @@ struct Search {
     direction.resize(0);
   }
 
+  void finish(Outcome outcome) {
+    fit.outcome = outcome;
+    finished = true;
+  }
+
   void aim(const SolverOptions& options) {
     direction = memory.direction(current.gradient, factor);
     length = 1;
     fit.residual = -slope() / 2 / std::max(std::abs(current.value), 1e-300);
-    fit.converged = fit.residual <= options.tol;
-    finished = fit.converged || fit.iterations >= options.max_iter;
+    if (fit.residual <= options.tol) return finish(Outcome::converged);
+    if (fit.iterations >= options.max_iter) finish(Outcome::out_of_iterations);
   }
 
   // Moves to the minimum of the parabola through J's value and slope here and its value at the trial.
@@ -43,7 +49,7 @@ struct Search {
     length *= share > 0.1 ? std::min(share, 0.5) : 0.1;
     if (predicted > kResolution * std::abs(current.value)) return;
     // J cannot fall along this direction: try the plain one, and after that stop.
-    finished = fit.converged = memory.empty();
+    if (memory.empty()) finish(stalled(-slope() / 2, std::max(std::abs(current.value), own_weight)));
     memory.clear();
     direction.resize(0);
   }
@@ -76,6 +82,7 @@ std::vector<Search> begin(const TwinProblem& problem, const MatrixView& start, c
   Matrix planes(problem.size(), problem.classes());
   for (Index k = 0; k < problem.classes(); ++k) {
     searches[k].label = k;
+    searches[k].own_weight = problem.class_weight(k);
     searches[k].factor = Cholesky(problem.convex_matrix(k), runtime);
     planes.col(k) =
         start.size() > 0 ? Vector(start.col(k)) : searches[k].factor.solve(problem.convex_target(k));
@@ -85,7 +92,7 @@ std::vector<Search> begin(const TwinProblem& problem, const MatrixView& start, c
     require(std::isfinite(iterates[search.label].value),
             "The objective is not finite at the starting planes.");
     search.move_to(std::move(iterates[search.label]));
-    search.finished = search.fit.converged = problem.lost_own_class(search.label, search.current);
+    if (problem.lost_own_class(search.label, search.current)) search.finish(Outcome::converged);
   }
   return searches;
 }
@@ -109,7 +116,7 @@ void try_steps(const TwinProblem& problem, const Searches& searches, Direction d
     if (!(trial.value < search.current.value + kSufficientDecrease * search.length * search.slope())) {
       search.shorten(trial.value);
     } else if (problem.lost_own_class(search.label, trial)) {
-      search.finished = search.fit.converged = true;
+      search.finish(Outcome::converged);
       search.current.capped_share = 1;
     } else {
       if (direction == Direction::lbfgs) {

@@ -63,9 +63,10 @@ class HingePlane {
     }
     fit_.capped_share = next.capped_share;
     fit_.iterations += convex() ? dual_.iterations : 1;
-    fit_.residual = convex() ? dual_.gap : std::max(decrease, 0.0);
-    fit_.converged = dual_.converged && (lost || (fit_.residual <= options.tol && dual_tol_ <= options.tol));
-    finished_ = fit_.converged || !dual_.converged || fit_.iterations >= options.max_iter;
+    fit_.residual = convex() || !dual_.converged() ? dual_.residual : std::max(decrease, 0.0);
+    const bool settled = lost || (fit_.residual <= options.tol && dual_tol_ <= options.tol);
+    fit_.outcome = settled ? dual_.outcome : Outcome::out_of_iterations;
+    finished_ = settled || !dual_.converged() || fit_.iterations >= options.max_iter;
   }
 
  private:

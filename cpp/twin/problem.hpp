@@ -28,6 +28,7 @@ class TwinProblem {
   const Objective& objective() const { return objective_; }
   Index classes() const { return Index(grams_.size()); }
   Index size() const { return ridge_.rows() + 1; }
+  double class_weight(Index k) const { return grams_[k](size() - 1, size() - 1); }
   bool fit_intercept() const { return fit_intercept_; }
 
   // H_A' S H_A + fisher (centred H_A' S H_A) + R + other_factor H_B' S H_B, in the lower triangle.
@@ -44,7 +45,6 @@ class TwinProblem {
 
  private:
   Vector column_sums(const Matrix& gram) const { return gram.row(size() - 1); }
-  double class_weight(Index k) const { return grams_[k](size() - 1, size() - 1); }
   Planes describe(const Indices& classes, const Matrix& planes) const;
 
   Reductions& rows_;

@@ -43,13 +43,13 @@ struct Cones {
   SolverStatus reweight(Vector& beta, bool for_margin, const SolverOptions& options,
                         const Runtime& runtime) const {
     SolverStatus status;
-    while (!status.converged && status.iterations < options.max_iter) {
+    while (!status.converged() && status.iterations < options.max_iter) {
       Matrix system = kappa[0] / deviation(0, beta) * sides[0].covariance +
                       kappa[1] / deviation(1, beta) * sides[1].covariance;
       if (for_margin) system.diagonal().array() += margin(beta);
       const Vector next = Cholesky(system, runtime).solve(gap).stableNormalized();
       const double change = (next - beta).norm();
-      status = {status.iterations + 1, change <= options.tol, change};
+      status = SolverStatus::after(status.iterations + 1, change, options.tol);
       beta = next;
       runtime.report(change);
     }
@@ -60,7 +60,7 @@ struct Cones {
 ConeFit solve(Cones cones, const SolverOptions& options, const Runtime& runtime) {
   const Index nodes = cones.gap.size();
   if (cones.gap.norm() <= 1e-12 * cones.sides[0].mean.norm()) {  // equal means: no plane separates them
-    return {{0, true, 0}, Vector::Zero(nodes + 1), Eigen::Vector2d::Zero()};
+    return {{0, Outcome::converged, 0}, Vector::Zero(nodes + 1), Eigen::Vector2d::Zero()};
   }
   Vector beta = Cholesky(cones.sides[0].covariance + cones.sides[1].covariance, runtime)
                     .solve(cones.gap)
@@ -69,6 +69,10 @@ ConeFit solve(Cones cones, const SolverOptions& options, const Runtime& runtime)
   cones.kappa *= std::min(1.0, kSlack * beta.dot(cones.gap) / cones.spread(beta));
   ConeFit fit{cones.reweight(beta, true, options, runtime), Vector(nodes + 1), {}};
   fit.iterations += feasibility.iterations;
+  if (!feasibility.converged()) {  // kappa may have been lowered further than it had to be
+    fit.outcome = feasibility.outcome;
+    fit.residual = std::max(fit.residual, feasibility.residual);
+  }
 
   beta *= 2 / cones.margin(beta);
   fit.plane << beta, 1 + cones.kappa[0] * cones.deviation(0, beta) - beta.dot(cones.sides[0].mean);

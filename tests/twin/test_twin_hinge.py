@@ -25,18 +25,16 @@ def test_the_box_qp_agrees_with_osqp(seed, size, rank, shifted):
     Z = rng.normal(size=(12, rank)) @ rng.normal(size=(rank, size)) / 4
     width = rng.uniform(0.1, 2, size)
     lower = -width * (rng.random(size) < 0.2 * shifted)
-    a, _, converged = _core.solve_box_qp(
-        Z, lower, lower + width, rng.normal(size=size), 1e-8, 10**5, runtime()
-    )
-    assert converged and np.all((lower <= a) & (a <= lower + width))
+    a, status = _core.solve_box_qp(Z, lower, lower + width, rng.normal(size=size), 1e-8, 10**5, runtime())
+    assert status.converged and np.all((lower <= a) & (a <= lower + width))
     _, expected = solve_qp(Z.T @ Z, -np.ones(size), np.eye(size), lower, lower + width)
     assert np.sum((Z @ a) ** 2) / 2 - a.sum() == pytest.approx(expected, rel=1e-6)
 
 
 def test_a_warm_start_at_the_solution_takes_no_step():
     Z, box = np.random.default_rng(0).normal(size=(8, 40)), (np.zeros(40), np.ones(40))
-    a, cold, _ = _core.solve_box_qp(Z, *box, np.zeros(40), 1e-8, 1000, runtime())
-    assert cold > 0 == _core.solve_box_qp(Z, *box, a, 1e-7, 1000, runtime())[1]
+    a, cold = _core.solve_box_qp(Z, *box, np.zeros(40), 1e-8, 1000, runtime())
+    assert cold.iterations > 0 == _core.solve_box_qp(Z, *box, a, 1e-7, 1000, runtime())[1].iterations
 
 
 @pytest.mark.parametrize(("name", "fisher"), [("TELM", 0.0), ("FTELM", 0.7)])

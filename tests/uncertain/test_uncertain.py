@@ -87,7 +87,7 @@ def test_dca_steps_never_raise_the_stated_objective(method, sparsity, steepness,
     # The solver discards a step that rises, so take unguarded steps from anywhere.
     tangent = problem._bounded_costs if method == "bounded" else problem._sparse_costs
     for w in np.random.default_rng(seed).uniform(0, 0.5, (3, 6)):
-        assert objective(problem._minimise(tangent(w))) <= objective(w) + 1e-4
+        assert objective(problem._minimise(tangent(w))[0]) <= objective(w) + 1e-4
 
 
 def test_the_huber_selection_agrees_with_scipy():

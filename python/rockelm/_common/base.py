@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
+from .._core import Outcome
 from .parameters import check_parameters
 from .types import Array, Data, Seed
 
@@ -40,13 +41,19 @@ def draw_seed(random_state: Seed) -> int:
 
 
 def warn_unconverged(estimator: Any, solves: Iterable[Any]) -> None:
-    if residuals := [solve.residual for solve in solves if not solve.converged]:
-        warnings.warn(
-            f"{type(estimator).__name__} stopped at max_iter={estimator.max_iter} with a residual of "
-            f"{max(residuals):.1e}, above tol={estimator.tol:g}. Raise max_iter or tol, or regularise more.",
-            ConvergenceWarning,
-            stacklevel=2,
-        )
+    """Warn once for each way in which the solves, statuses like the core's, fell short."""
+    name, statuses = type(estimator).__name__, list(solves)
+    for outcome in (Outcome.out_of_iterations, Outcome.line_search_failed):
+        residuals = [status.residual for status in statuses if status.outcome == outcome]
+        if not residuals:
+            continue
+        shortfall = f"with a residual of {max(residuals):.1e}, above tol={estimator.tol:g}"
+        if outcome == Outcome.out_of_iterations:
+            cause, remedy = f"at max_iter={estimator.max_iter}", "Raise max_iter or tol, or regularise more."
+        else:
+            cause = "where its line search failed,"
+            remedy = "Regularise more. If the loss is your own, check its derivative and smooth its kinks."
+        warnings.warn(f"{name} stopped {cause} {shortfall}. {remedy}", ConvergenceWarning, stacklevel=2)
 
 
 def with_absent_classes(scores: Array, present: Array) -> Array:

@@ -10,8 +10,9 @@ from .runtime import thread_budget
 
 
 def show_versions() -> None:
-    """Print the versions of rockelm and its dependencies, and the BLAS, Eigen and instruction set in use."""
+    """Print the versions of rockelm and its dependencies, and the code that does the arithmetic."""
     build = _core.build_info()
+    own = f"rockelm's {build['instruction_set']} kernels"
     libraries = [
         f"{pool['internal_api']} {pool['version']} ({pool['filepath']})"
         for pool in threadpool_info()
@@ -24,7 +25,9 @@ def show_versions() -> None:
         "compiler": build["compiler"],
         "Eigen": build["eigen"],
         "instruction set": build["instruction_set"],
-        "back end": build["level3"],
+        "hidden layers": own,
+        "Gram, Cholesky": own if build["own_tiles"] else build["level3"],
+        "hinge whitening": build["level3"],
         "BLAS": ", ".join(libraries) or "SciPy's, not identified",
         "threads": thread_budget(),
     }

@@ -1,13 +1,16 @@
 """The general twin model."""
 
-from typing import Any
+from typing import Any, Self
 
 from .. import _core
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import Rule, instance, one_of
+from .._common.training_set import TrainingSet
 from .._common.types import ClassWeight, PerClass, Seed
 from .base import TwinModel
-from .objective import LossFunction, Objective
+from .custom_loss import LossFunction, check_derivative
+from .objective import Objective
+from .sources import RowSource
 
 
 @with_shared_entries
@@ -27,6 +30,7 @@ class TwinELM(TwinModel):
     loss : str or callable, default="sf"
         "sf", "squared", "capped_l1", "welsch", "hinge" or "capped_hinge". A callable takes a 1-D array
         of ``u`` and returns two like it: the loss, which should be bounded below, and its derivative.
+        The two are compared by finite differences before the fit.
     loss_params : dict or None, default=None
         ``r`` for "sf", ``sigma`` for "welsch", ``loss_cap`` for the capped losses and ``smoothing`` for
         "capped_l1". A callable gets them as keyword arguments.
@@ -113,3 +117,8 @@ class TwinELM(TwinModel):
                 f"solver={self.solver!r} needs a smooth loss. Use solver='auto' for {self.loss!r}."
             )
         return objective
+
+    def _fit(self, data: TrainingSet, source: RowSource) -> Self:
+        if callable(self.loss):
+            check_derivative(self.loss, self.loss_params or {})
+        return super()._fit(data, source)

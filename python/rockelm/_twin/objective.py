@@ -1,31 +1,20 @@
 """The twin objective as plain data, which can travel to other processes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
-from typing import Any, TypeAlias
-
-import numpy as np
+from typing import Any
 
 from .. import _core
 from .._common.parameters import RULES, per_class
 from .._common.types import Array, PerClass
-
-LossFunction: TypeAlias = Callable[..., tuple[Array, Array]]
+from .custom_loss import LossFunction as LossFunction
+from .custom_loss import evaluate
 
 
 def compile_loss(loss: str | LossFunction, parameters: dict[str, Any]) -> _core.Loss:
     if callable(loss):
-
-        def evaluate(u: Array) -> tuple[Array, Array]:
-            result = loss(u, **parameters)
-            if not isinstance(result, tuple | list) or [np.shape(part) for part in result] != [u.shape] * 2:
-                raise ValueError(
-                    "The loss must return two arrays shaped like its input: values and derivatives."
-                )
-            return np.asarray(result[0], dtype=float), np.asarray(result[1], dtype=float)
-
-        return _core.Loss(evaluate)
+        return _core.Loss(partial(evaluate, loss, parameters))
 
     defaults = _core.loss_defaults()[loss]
     for name, value in parameters.items():

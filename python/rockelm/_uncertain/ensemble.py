@@ -1,9 +1,11 @@
 """Selective ensembles of uncertain ELMs."""
 
+import warnings
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 from tqdm.auto import trange
 
@@ -131,6 +133,13 @@ class SelectiveEnsemble(ImputingClassifier):
         votes = 1 + weights[kept] / (2 * weights[kept].sum())  # all the weights together are half a vote
         self._votes_ = votes / votes.sum()
         warn_unconverged(self, [result])
+        if result.unsolved:
+            warnings.warn(
+                f"OSQP did not finish a step of the selection ({', '.join(sorted(result.unsolved))}), so the "
+                "learners' weights are approximate. Raise selection_ridge.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
         return self
 
     def predict_proba(self, X: Data) -> Array:

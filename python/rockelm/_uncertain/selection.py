@@ -4,13 +4,14 @@ With ``G`` +1 where a learner is right on a row and -1 elsewhere, the residuals 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import osqp
 from scipy import sparse
 
 from .._common.types import Array
+from .._core import Outcome
+from .quadratic_program import solve_qp
 
 _HUBER_KNEE = 0.5
 
@@ -29,8 +30,9 @@ class Costs:
 class Selection:
     weights: Array
     history: list[float]
-    converged: bool
+    outcome: Outcome
     residual: float
+    unsolved: set[str]  # OSQP's reasons for any steps that it did not finish
 
 
 class SelectionProblem:
@@ -42,10 +44,11 @@ class SelectionProblem:
     def select(self, method: str, tol: float, max_iter: int) -> Selection:
         if method == "sparse":
             return self._descend(self._sparse, self._sparse_costs, np.zeros(self.G.shape[1]), tol, max_iter)
-        w = self._minimise(Costs(self.sparsity, _HUBER_KNEE, _HUBER_KNEE, rounded=True))
+        w, unsolved = self._minimise(Costs(self.sparsity, _HUBER_KNEE, _HUBER_KNEE, rounded=True))
         if method == "huber":
-            return Selection(w, [self._huber(w)], True, 0)
-        return self._descend(self._bounded, self._bounded_costs, w, tol, max_iter)
+            return Selection(w, [self._huber(w)], Outcome.converged, 0, unsolved)
+        selection = self._descend(self._bounded, self._bounded_costs, w, tol, max_iter)
+        return replace(selection, unsolved=selection.unsolved | unsolved)
 
     def _residuals(self, w: Array) -> Array:
         return np.asarray(1 - np.einsum("it,t->i", self.G, w))
@@ -88,15 +91,18 @@ class SelectionProblem:
         max_iter: int,
     ) -> Selection:
         history, gain = [objective(w)], np.inf
+        unsolved: set[str] = set()
         while gain > tol and len(history) <= max_iter:
-            step = self._minimise(tangent(w))
+            step, reasons = self._minimise(tangent(w))
+            unsolved |= reasons
             gain = 1 - objective(step) / max(history[-1], 1e-300)
             if gain > 0:  # an exact step cannot rise, so a rise is the QP's tolerance
                 w = step
                 history.append(objective(w))
-        return Selection(w, history, gain <= tol, gain)
+        outcome = Outcome.converged if gain <= tol else Outcome.out_of_iterations
+        return Selection(w, history, outcome, gain, unsolved)
 
-    def _minimise(self, costs: Costs) -> Array:
+    def _minimise(self, costs: Costs) -> tuple[Array, set[str]]:
         """Solve one step through its dual, which has one multiplier per row and few constraints.
 
         With ``m`` in ``[-below, above]`` times each row's share, ``w = max(G'm - costs, 0) / ridge``. So it
@@ -111,21 +117,7 @@ class SelectionProblem:
         )
         lower = -np.r_[np.broadcast_to(costs.weights, n_learners), np.broadcast_to(costs.below, n_rows)]
         upper = np.r_[np.full(n_learners, np.inf), np.broadcast_to(costs.above, n_rows)]
-        solver = osqp.OSQP()
-        solver.setup(
-            sparse.diags(curvature, format="csc"),
-            np.r_[np.zeros(n_learners), -self.shares],
-            constraints,
-            lower,
-            upper,
-            eps_abs=1e-6,
-            eps_rel=1e-6,
-            max_iter=20_000,
-            adaptive_rho_interval=50,  # the default may depend on timing
-            verbose=False,
-        )
-        result = solver.solve(raise_error=False)
-        if result.info.status == "interrupted":
-            raise KeyboardInterrupt
-        w = result.x[:n_learners]
-        return np.where(w > 1e-5, w, 0)
+        linear = np.r_[np.zeros(n_learners), -self.shares]
+        x, unsolved = solve_qp(sparse.diags(curvature, format="csc"), linear, constraints, lower, upper)
+        w = x[:n_learners]
+        return np.where(w > 1e-5, w, 0), unsolved
