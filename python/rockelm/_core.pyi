@@ -1,6 +1,7 @@
 """The C++ core. Its matrices have one column per data row, so Python passes and receives transposes."""
 
 from collections.abc import Callable
+from enum import Enum
 from typing import Any, overload
 
 from ._common.types import Array, Table
@@ -10,13 +11,19 @@ class Runtime:
         self, threads: int, memory_bytes: float, progress: Callable[[float], None] | None, /
     ) -> None: ...
 
+class Outcome(Enum):
+    converged = 0
+    out_of_iterations = 1
+    line_search_failed = 2
+
 class SolverStatus:
     iterations: int
+    outcome: Outcome
     converged: bool
     residual: float
 
 def require_memory(n_bytes: float, what: str, remedy: str, /) -> None: ...
-def build_info() -> dict[str, str]: ...
+def build_info() -> dict[str, Any]: ...
 def instruction_sets() -> list[str]: ...
 def use_instruction_set(name: str, /) -> None: ...
 def use_scipy_blas(enabled: bool, /) -> None: ...
@@ -67,6 +74,42 @@ def tune_ridge2(
     runtime: Runtime,
     /,
 ) -> RidgeFit2: ...
+
+class ReweightedFit(SolverStatus):
+    plane: Array
+    factors: Array
+    history: list[float]
+
+def reweight(
+    rows: HiddenRows,
+    targets: Array,
+    weights: Array,
+    widths: Array,
+    loss: Loss,
+    penalty: Array,
+    start: Array,
+    tol: float,
+    max_iter: int,
+    runtime: Runtime,
+    /,
+) -> ReweightedFit: ...
+
+class SparseRidgeFit(SolverStatus):
+    coef: Array  # columns by folds * outputs, fold after fold
+    held_out: Array
+
+def sparse_ridge(
+    X: Table,
+    targets: Array,
+    weights: Array,
+    folds: Array,
+    ridge: float,
+    start: Array,
+    tol: float,
+    max_iter: int,
+    runtime: Runtime,
+    /,
+) -> SparseRidgeFit: ...
 
 # Twin planes
 
@@ -123,7 +166,7 @@ def fit_planes(
 def require_hinge_memory(n_rows: int, n_nodes: int, /) -> None: ...
 def solve_box_qp(
     Z: Array, lower: Array, upper: Array, start: Array, tol: float, max_iter: int, runtime: Runtime, /
-) -> tuple[Array, int, bool]: ...
+) -> tuple[Array, SolverStatus]: ...
 
 # Leaving rows out
 

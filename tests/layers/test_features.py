@@ -16,13 +16,6 @@ KINDS = ["rbf", "laplace", "sigmoid", "relu", "tanh", "linear"]
 X, y = blobs(150, 5)
 
 
-@pytest.fixture(params=_core.instruction_sets())
-def instruction_set(request):
-    _core.use_instruction_set(request.param)
-    yield
-    _core.use_instruction_set(_core.instruction_sets()[-1])
-
-
 @given(st.lists(st.tuples(st.integers(-5, 5), st.integers(0, 4)), max_size=40))
 def test_weighted_quantiles_are_those_of_repeated_values(cells):
     values, counts = np.array([(1, 1), *cells]).T
