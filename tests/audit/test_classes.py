@@ -54,7 +54,7 @@ def test_the_posterior_follows_bayes_rule_and_averages_to_the_true_probabilities
     given = [noise.posterior(probabilities, np.full(300, label)) for label in range(3)]
     averaged = sum(probabilities[:, [label]] * given[label] for label in range(3))
     assert_allclose(noise.true_probabilities(probabilities), averaged)
-    joint = noise.scales * probabilities**classes.SHARPNESS * noise.matrix[:, 1]
+    joint = noise.scales * probabilities**classes.SHARPNESS * noise.flips[:, 1]
     assert_allclose(given[1], joint / joint.sum(axis=1, keepdims=True), atol=1e-3)
 
 
@@ -77,6 +77,15 @@ def test_a_rare_overlapping_class_is_not_taken_for_errors(gap, rare):
     verdicts = fit(probabilities, labels).judge(probabilities, labels)[2]
     assert np.mean(verdicts[labels == 1] > 0) < 0.4
     assert np.mean(verdicts == LIKELY) < 0.03
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_overlap_is_not_counted_in_the_rate(n_classes):
+    probabilities, labels, _ = gaussian_classes(np.eye(n_classes), gap=0.8)
+    noise = fit(probabilities, labels)
+    assert np.mean(probabilities.argmax(axis=1) != labels) > 0.25
+    assert noise.rate < 0.08
+    assert noise.matrix.diagonal().min() > 0.9
 
 
 def test_a_class_that_the_columns_cannot_find_is_spared_while_others_are_judged():

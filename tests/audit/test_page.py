@@ -104,7 +104,7 @@ def test_a_browser_shows_users_text_as_text(tmp_path):
 def test_a_numeric_target_gets_a_plot_with_a_dot_for_every_row():
     audit = replace(case_file().audit, given=np.array([1e9, 2, 31, 3, 5]), suggested=np.arange(1, 6) + 1 / 3)
     text = Review(case_file(audit=audit, classes=None)).to_html()
-    assert "recorded as <b>31</b>, but looks like about <b>3.333</b>" in text
+    assert "recorded as <b>31</b>, but looks like about <b>3.3</b>" in text
     heights = [float(height) for height in re.findall(r'cy="([^"]+)" r="2.5"', text)]
     assert len(heights) == 5
     assert heights[0] > heights[1] > heights[2] > heights[3] == heights[4] == 0

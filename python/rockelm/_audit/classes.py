@@ -1,7 +1,7 @@
 """How labels go wrong, estimated from held-out probabilities of the recorded labels.
 
 The model: a row with held-out probabilities ``p`` is truly of class k with a probability in proportion to
-``scales[k] * p[k] ** SHARPNESS``, and class k is recorded as l with probability ``matrix[k, l]``.
+``scales[k] * p[k] ** SHARPNESS``, and class k is recorded as l with probability ``flips[k, l]``.
 Overlap between classes fades away from their boundary and wrong labels do not, which tells the two apart.
 """
 
@@ -31,6 +31,10 @@ _SCALE_PRIOR = 0.04
 # The columns recognise a class once its probability and its labels correlate by this much, beyond two
 # standard errors. Perfectly separable classes come down to it when 45% of their labels are flipped.
 _LEAST_CORRELATION = 0.1
+_CHANCE_MISFIT = 3.0  # nats by which the right model may trail another on one sample
+# Of the information. Sharpening loses under 2% of it on separable classes with flipped labels, and 5% to 15%
+# on clean classes that overlap.
+_TOLERATED_MISFIT = 0.03
 _LIKELY_BELOW = 0.15  # of quality: a margin under the one in five that a "likely" row may be right
 # Real errors gather on hard rows, where the model takes them for overlap, so "possible" reaches past even
 # odds: up to this quality, where the columns' information is ample.
@@ -45,11 +49,12 @@ _BLOCK_CELLS = 1 << 20  # bounds the memory for judging a large table
 class LabelNoise:
     """A fitted model of wrong labels. Its methods take held-out probabilities, rows by classes."""
 
-    matrix: Array  # true class by recorded label; rows sum to 1
+    flips: Array  # true class by recorded label, by which rows are judged; rows sum to 1
     scales: Array
     recognition: Array  # from 0 to 1: how far the columns know a class well enough to doubt its labels
     possible_below: float  # the quality under which a row is listed
-    rate: float  # the estimated share of wrong labels
+    matrix: Array  # `flips`, shrunk to the identity as far as labels without errors are as plausible
+    rate: float  # the estimated share of wrong labels, shrunk likewise
 
     @property
     def can_judge(self) -> bool:
@@ -58,7 +63,7 @@ class LabelNoise:
 
     def posterior(self, probabilities: Array, labels: Array) -> Array:
         """Return the probability of each true class, given the columns and the recorded label."""
-        joint = _sharpen(probabilities) * (self.scales * self.matrix.T)[labels]
+        joint = _sharpen(probabilities) * (self.scales * self.flips.T)[labels]
         recognition = self.recognition[labels]
         posterior = joint * (recognition / np.einsum("ik->i", joint))[:, None]
         posterior[np.arange(len(labels)), labels] += 1 - recognition
@@ -71,14 +76,14 @@ class LabelNoise:
         `probabilities` again.
         """
         true = _sharpen(probabilities) * self.scales
-        recorded = np.einsum("ik,kl->il", true, self.matrix)
+        recorded = np.einsum("ik,kl->il", true, self.flips)
         doubted = probabilities * self.recognition
-        return true * np.einsum("il,kl->ik", doubted / recorded, self.matrix) + (probabilities - doubted)
+        return true * np.einsum("il,kl->ik", doubted / recorded, self.flips) + (probabilities - doubted)
 
     def judge(self, probabilities: Array, labels: Array) -> tuple[Array, Array, Array]:
         """Return each row's quality (the chance that its label is right), suggested class and verdict."""
         quality, suggested = np.empty(len(labels)), np.empty(len(labels), dtype=np.intp)
-        step = max(1, _BLOCK_CELLS // len(self.matrix))
+        step = max(1, _BLOCK_CELLS // len(self.flips))
         for start in range(0, len(labels), step):
             block = slice(start, start + step)
             posterior = self.posterior(probabilities[block], labels[block])
@@ -95,13 +100,20 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     """Fit to held-out, calibrated `probabilities` of the recorded `labels`, with row weights `counts`."""
     rows = _Rows.of(probabilities, labels, counts)
     recognition = _recognition(rows)
-    strength = np.clip(_information(rows) / _AMPLE_INFORMATION, 0, 1)
+    information = _information(rows)
+    strength = float(np.clip(information / _AMPLE_INFORMATION, 0, 1))
     discount = recognition * np.exp(-_COST_OF_AN_ERROR * (1 - strength))
-    matrix, scales, flows = _expectation_maximisation(rows, discount)
-    wrong_by_label = flows.sum(axis=0) - flows.diagonal()
-    rate = np.sum(recognition * wrong_by_label) / counts.sum()
+    flips, scales, flows = _expectation_maximisation(rows, discount)
+
+    # With little information, errors are believed only if they explain the labels as well as overlap does.
+    misfit = max(0, -_log_likelihood_ratio(rows, flips, scales) - _CHANCE_MISFIT)
+    tolerated = _TOLERATED_MISFIT * counts.sum() * max(information, _LEAST_PROBABILITY)
+    credence = recognition * (strength + (1 - strength) * np.exp(-((misfit / tolerated) ** 2)))
+    matrix = flips * credence
+    matrix[np.diag_indices_from(matrix)] += np.einsum("kl,l->k", flips, 1 - credence)
+    rate = np.sum(credence * (flows.sum(axis=0) - flows.diagonal())) / counts.sum()
     possible_below = 0.5 + strength * (_POSSIBLE_AT_MOST - 0.5)
-    return LabelNoise(matrix, scales, recognition, float(possible_below), float(rate))
+    return LabelNoise(flips, scales, recognition, possible_below, matrix, float(rate))
 
 
 @dataclass(frozen=True)
@@ -140,6 +152,13 @@ def _information(rows: _Rows) -> float:
     return float(np.average(gains, weights=rows.counts))
 
 
+def _log_likelihood_ratio(rows: _Rows, flips: Array, scales: Array) -> float:
+    """Return the nats by which the model explains the recorded labels better than the probabilities do."""
+    true = scales[:, None] * _sharpen(rows.probabilities)
+    recorded = np.einsum("ki,ki->i", true, np.repeat(flips, rows.sizes, axis=1)) / true.sum(axis=0)
+    return float(np.sum(rows.counts * np.log(recorded / (rows.own_probabilities() + _LEAST_PROBABILITY))))
+
+
 def _recognition(rows: _Rows) -> Array:
     """Return, for each class, a smooth step from 0 to 1 as its probability begins to follow its labels.
 
@@ -159,7 +178,7 @@ def _recognition(rows: _Rows) -> Array:
 
 
 def _expectation_maximisation(rows: _Rows, discount: Array) -> tuple[Array, Array, Array]:
-    """Return the matrix, the scales, and the expected rows of each true class with each label."""
+    """Return the flips, the scales, and the expected rows of each true class with each label."""
     n_classes, total = len(rows.sizes), rows.counts.sum()
     sharp = _sharpen(rows.probabilities)
     discounts = np.where(np.eye(n_classes, dtype=bool), 1, discount)
@@ -167,10 +186,10 @@ def _expectation_maximisation(rows: _Rows, discount: Array) -> tuple[Array, Arra
     label_sizes = rows.sum_by_label(rows.counts)
     typical = (rows.sum_by_label(rows.counts * rows.own_probabilities()) + 1) / (label_sizes + 1)
     start, precisions = typical**-SHARPNESS, 1 + _SCALE_PRIOR * label_sizes
-    matrix, scales, flows = _uniform_flips(0.1, n_classes), start, np.zeros((n_classes, n_classes))
+    flips, scales, flows = _uniform_flips(0.1, n_classes), start, np.zeros((n_classes, n_classes))
     for _ in range(_MAX_STEPS):
-        previous, flows = flows, _expected_flows(rows, sharp, scales[:, None] * matrix * discounts)
-        matrix = _matrix_from(flows)
+        previous, flows = flows, _expected_flows(rows, sharp, scales[:, None] * flips * discounts)
+        flips = _flips_from(flows)
         sizes, curvatures = _class_sizes(scales, sharp, rows.counts)
         # A Newton step in the log scales. All move at once, so it takes twice the Hessian's diagonal.
         gradient = flows.sum(axis=1) - sizes - precisions * np.log(scales / start)
@@ -180,7 +199,7 @@ def _expectation_maximisation(rows: _Rows, discount: Array) -> tuple[Array, Arra
     else:
         message = f"The estimate of wrong labels had not settled after {_MAX_STEPS} steps, and may be off."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return matrix, scales, flows
+    return flips, scales, flows
 
 
 def _expected_flows(rows: _Rows, sharp: Array, pair_weights: Array) -> Array:
@@ -195,7 +214,7 @@ def _uniform_flips(rate: float, n_classes: int) -> Array:
     return np.where(np.eye(n_classes, dtype=bool), 1 - rate, rate / max(n_classes - 1, 1))
 
 
-def _matrix_from(flows: Array) -> Array:
+def _flips_from(flows: Array) -> Array:
     """Return each class's shares, after a prior of uniform flips at the overall rate, one row a cell."""
     n_classes, total = len(flows), flows.sum()
     rate = (total - flows.trace() + 0.5) / (total + 1)  # Jeffreys' half row keeps every cell above 0

@@ -45,7 +45,8 @@ def _picture(case: CaseFile) -> list[Markup]:
     if not case.audit.verdicts.any():
         return []
     if case.classes is None:
-        return [tag("h2", "How far off the values are"), pictures.scatter(case.audit)]
+        note = tag("p", "Each dot is a row. One that would fall outside the frame sits on it.", class_="note")
+        return [tag("h2", "How far off the values are"), note, pictures.scatter(case.audit)]
     return [tag("h2", "Which labels are confused"), pictures.confusion(case.audit, case.classes)]
 
 
@@ -57,7 +58,8 @@ def _suspects(case: CaseFile) -> list[Markup]:
         "Worst first."
         if len(case.suspects) == listed
         else f"The worst {len(case.suspects):,} of {listed:,}.",
-        "Under each are the most similar rows that contradict it.",
+        "“Likely” marks strong evidence, and “possible” a doubt.",
+        "Under each row are the most similar rows that contradict it.",
     ]
     if width > _KEY_COLUMNS:
         notes.append(f"The tables show the {_KEY_COLUMNS} most telling of {width:,} columns.")
@@ -70,7 +72,7 @@ def _suspects(case: CaseFile) -> list[Markup]:
 
 def _card(case: CaseFile, cells: dict[int, Any], row: int, witnesses: Array) -> Markup:
     verdict = "likely" if case.audit.verdicts[row] == LIKELY else "possible"
-    suggested = as_text(case.names(case.audit.suggested[row]), digits=4 if case.classes is None else 12)
+    suggested = case.names(case.audit.suggested[row])
     heading = tag(
         "h3",
         tag("span", verdict, class_=f"verdict {verdict}"),
@@ -79,13 +81,20 @@ def _card(case: CaseFile, cells: dict[int, Any], row: int, witnesses: Array) -> 
         " is recorded as ",
         tag("b", _given(case, row)),
         ", but looks like about " if case.classes is None else ", but looks like ",
-        tag("b", suggested),
+        tag("b", _estimate(case, row) if case.classes is None else as_text(suggested)),
     )
     lines = [_line(_name(case, row), _given(case, row), _key_cells(case, cells[row]), "suspect")]
     lines += [
         _line(_name(case, r), _given(case, r), _key_cells(case, cells[r]), "witness") for r in witnesses
     ]
     return tag("section", heading, _table(case, "row", lines), _full_listing(case, cells[row]))
+
+
+def _estimate(case: CaseFile, row: int) -> str:
+    """Round the expected value to the first two digits in which it differs from the recorded one."""
+    expected = float(case.audit.suggested[row])
+    scale = min(abs(expected), abs(expected - case.audit.given[row]))
+    return as_text(round(expected, 1 - int(np.floor(np.log10(scale)))) if 0 < scale < np.inf else expected)
 
 
 def _full_listing(case: CaseFile, cells: tuple[Any, ...]) -> Markup:
