@@ -9,7 +9,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import entr, expit
 from sklearn.exceptions import ConvergenceWarning
 
 from .._common.types import Array
@@ -105,10 +105,7 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     discount = recognition * np.exp(-_COST_OF_AN_ERROR * (1 - strength))
     flips, scales, flows = _expectation_maximisation(rows, discount)
 
-    # With little information, errors are believed only if they explain the labels as well as overlap does.
-    misfit = max(0, -_log_likelihood_ratio(rows, flips, scales) - _CHANCE_MISFIT)
-    tolerated = _TOLERATED_MISFIT * counts.sum() * max(information, _LEAST_PROBABILITY)
-    credence = recognition * (strength + (1 - strength) * np.exp(-((misfit / tolerated) ** 2)))
+    credence = recognition * _credence(rows, flips, scales, information)
     matrix = flips * credence
     matrix[np.diag_indices_from(matrix)] += np.einsum("kl,l->k", flips, 1 - credence)
     rate = np.sum(credence * (flows.sum(axis=0) - flows.diagonal())) / counts.sum()
@@ -150,6 +147,21 @@ def _information(rows: _Rows) -> float:
     shares = np.repeat(rows.sum_by_label(rows.counts) / rows.counts.sum(), rows.sizes)
     gains = np.log((rows.own_probabilities() + _LEAST_PROBABILITY) / (shares + _LEAST_PROBABILITY))
     return float(np.average(gains, weights=rows.counts))
+
+
+def _credence(rows: _Rows, flips: Array, scales: Array, information: float) -> float:
+    """Return the share of the fitted errors to believe in.
+
+    It is all of them if they explain the labels as well as overlap does, and otherwise falls to the share of
+    the labels' entropy that the columns explain.
+    """
+    if information <= 0:
+        return 0.0
+    entropy = entr(rows.sum_by_label(rows.counts) / rows.counts.sum()).sum()
+    explained = information / max(entropy, information)
+    misfit = max(0, -_log_likelihood_ratio(rows, flips, scales) - _CHANCE_MISFIT)
+    tolerated = _TOLERATED_MISFIT * information * rows.counts.sum()
+    return float(explained + (1 - explained) * np.exp(-((misfit / tolerated) ** 2)))
 
 
 def _log_likelihood_ratio(rows: _Rows, flips: Array, scales: Array) -> float:
