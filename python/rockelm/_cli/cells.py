@@ -8,7 +8,7 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from .._table.kinds.base import quoted
+from .._table.kinds.base import RawColumn, factorize, quoted
 from .._table.kinds.spelling import LONGEST_VALUE, TRUTHS, find_notation, is_amount, plain
 from .formats import format_of
 
@@ -35,7 +35,7 @@ def training_cells(column: pd.Series, options: Namespace, is_category: bool) -> 
     gaps = gaps if len(gaps) + column.hasnans == 1 else set()
     known = set(words)
     lookalikes = {word: plain(word) for word in words if plain(word) != word and plain(word) in known}
-    return _replaced(column, lookalikes | dict.fromkeys(gaps))
+    return replaced(column, lookalikes | dict.fromkeys(gaps))
 
 
 def prediction_cells(column: pd.Series, options: Namespace, kind: str, levels: Collection[str]) -> pd.Series:
@@ -44,7 +44,7 @@ def prediction_cells(column: pd.Series, options: Namespace, kind: str, levels: C
         return _amounts(column, options, words_allowed=kind != "number", levels=levels)
     unknown = [text for text in _texts(column) if text not in levels]
     standard = {text: level for text, level in _standard(unknown, options).items() if level in levels}
-    return _replaced(column, standard | dict.fromkeys(_gaps(unknown, options)))
+    return replaced(column, standard | dict.fromkeys(_gaps(unknown, options)))
 
 
 def _amounts(
@@ -66,11 +66,11 @@ def _amounts(
         _refuse(column, foreign[0], _REMEDIES["decimal"] + alternative)
     numbers = {text: _number(standard.get(text, text)) for text in texts}
     if not (words := [text for text, number in numbers.items() if number is None]):
-        cells = _replaced(column, numbers | dict.fromkeys(gaps, np.nan))
+        cells = replaced(column, numbers | dict.fromkeys(gaps, np.nan))
         return cells.where(cells.notna(), np.nan).infer_objects()
     if not words_allowed:
         _refuse(column, words[0], _REMEDIES[""])
-    return _replaced(column, standard | dict.fromkeys(gaps))
+    return replaced(column, standard | dict.fromkeys(gaps))
 
 
 def _number(text: str) -> float | None:
@@ -102,7 +102,7 @@ def _standard(texts: list[str], options: Namespace) -> dict[str, str]:
 def _texts(column: pd.Series) -> list[str]:
     if not pd.api.types.is_string_dtype(column.dtype) or isinstance(column.dtype, pd.CategoricalDtype):
         return []
-    return list(dict.fromkeys(cell for cell in column.tolist() if isinstance(cell, str)))
+    return [value for value in factorize(RawColumn(column.name, column.array))[1] if isinstance(value, str)]
 
 
 def _gaps(texts: list[str], options: Namespace) -> set[str]:
@@ -110,7 +110,7 @@ def _gaps(texts: list[str], options: Namespace) -> set[str]:
     return set() if format_of(options.data) == "parquet" else _GAPS.intersection(texts)
 
 
-def _replaced(column: pd.Series, new: Mapping[str, object]) -> pd.Series:
+def replaced(column: pd.Series, new: Mapping[str, object]) -> pd.Series:
     if not new:
         return column
     cells = [new.get(cell, cell) for cell in column.tolist()]

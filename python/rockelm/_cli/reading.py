@@ -12,6 +12,7 @@ from pandas.io.common import get_handle
 
 from .._table.kinds.base import quoted
 from .._table.kinds.spelling import spell
+from .cells import replaced
 from .formats import format_of, require_extra
 
 _LAYOUT_HINT = "Check --sep, and use --skip-rows if the header is not the first line."
@@ -128,8 +129,8 @@ def _names(header: Iterable[Any]) -> list[str]:
 
 def _stripped(table: pd.DataFrame) -> pd.DataFrame:
     for name in [name for name, dtype in table.dtypes.items() if dtype.kind == "O"]:
-        cells = [(cell.strip() or None) if isinstance(cell, str) else cell for cell in table[name].tolist()]
-        table[name] = pd.Series(cells, table.index, dtype=object)
+        texts = (cell for cell in table[name].unique() if isinstance(cell, str))
+        table[name] = replaced(table[name], {t: t.strip() or None for t in texts if t != t.strip() or not t})
     return table
 
 
