@@ -88,7 +88,9 @@ def _predictions(model: Any, X: pd.DataFrame) -> pd.DataFrame:
         return pd.DataFrame({"prediction": model.predict(X)}, X.index)
     probabilities = model.predict_proba(X)
     table = pd.DataFrame(probabilities.round(4), X.index, [f"p_{label}" for label in model.classes_])
-    table.insert(0, "prediction", model.classes_[probabilities.argmax(axis=1)])
+    threshold = getattr(model, "threshold_", 0.5)
+    chosen = probabilities.argmax(axis=1) if threshold == 0.5 else probabilities[:, 1] > threshold
+    table.insert(0, "prediction", model.classes_.take(chosen))
     return table
 
 
