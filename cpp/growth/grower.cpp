@@ -1,0 +1,208 @@
+#include "growth/grower.hpp"
+
+#include <numeric>
+
+#include "growth/kernels.hpp"
+
+namespace rockelm {
+namespace {
+
+constexpr double kGainMemory = 0.97;  // a round's gains count half as much some twenty rounds later
+
+constexpr float kTiny = 1e-20f;
+
+// Maps the outputs' pulls to all but the last entry of a cell. A random projection keeps the gains of
+// many outputs on average, at the cost of a few.
+Eigen::MatrixXf sketch_of(Index width, Index outputs, Random& random) {
+  Eigen::MatrixXf sketch = Eigen::MatrixXf::Identity(width, outputs);
+  if (outputs < width) return sketch;
+  const float entry = 1 / std::sqrt(float(width - 1));
+  for (float& value : sketch.reshaped()) value = random.next() & 1 ? entry : -entry;
+  sketch.row(width - 1).setZero();
+  return sketch;
+}
+
+}  // namespace
+
+Grower::Grower(const GrowthProblem& problem, const GrowthOptions& options, Byte fold, std::uint64_t seed)
+    : problem_(problem),
+      options_(options),
+      fold_(fold),
+      random_{scramble(seed + fold)},
+      search_(problem.bins, problem.columns, options.l2),
+      trees_{options.depth, problem.targets.outputs(), {}, {}},
+      leaf_of_(problem.bins.rows()),
+      past_gains_(Vector::Zero(problem.bins.cols())) {
+  const Index rows = problem.bins.rows();
+  for (Index first = 0; first < rows; first += kTileRows) {
+    tiles_.push_back({first, std::min(kTileRows, rows - first), 0});
+  }
+  // The first tree is a constant.
+  const Eigen::Map<const Eigen::Array<Byte, Eigen::Dynamic, 1>> folds(problem.folds, rows);
+  const Eigen::ArrayXf weights = (folds == fold).select(0.f, problem.targets.weights);
+  const Eigen::ArrayXf start =
+      Targets{problem.targets.values, weights, problem.targets.classes}.best_constant();
+  scores_ = start.transpose().replicate(rows, 1);
+  trees_.splits.resize(options.depth);
+  for (float value : start) trees_.values.insert(trees_.values.end(), trees_.leaves(), value);
+}
+
+void Grower::add_tree() {
+  differentiate_batch();
+  draw_sample();
+  const Index outputs = scores_.cols();
+  const float noise_gain = outputs == 1                           ? fill_cells<2>()
+                           : outputs <= 3 || options_.sketch == 3 ? fill_cells<4>()
+                                                                  : fill_cells<8>();
+  past_gains_ *= kGainMemory;
+  Index level = 0;
+  for (const auto& [split, gain] :
+       search_.choose(sample_, draw_columns(), options_.depth, options_.gain_noise * noise_gain, random_)) {
+    trees_.splits.push_back(split);
+    past_gains_[split.column] += std::max(gain - noise_gain * double(1 << level++), 0.0);
+  }
+
+  const Split* splits = &trees_.splits[trees_.splits.size() - options_.depth];
+  for (const Tile& tile : tiles_) {
+    find_leaves(problem_.bins, splits, options_.depth, tile.first, tile.count, &leaf_of_[tile.first]);
+  }
+  const Scores values = leaf_values();
+  trees_.values.insert(trees_.values.end(), values.data(), values.data() + values.size());
+  for (Index k = 0; k < values.cols(); ++k) {
+    add_leaf_values(values.col(k).data(), values.rows(), leaf_of_.data(), scores_.rows(),
+                    scores_.col(k).data());
+  }
+}
+
+// A batch is every few tiles, in turn, so that it spans a table that is sorted.
+void Grower::differentiate_batch() {
+  const Index tiles = Index(tiles_.size()),
+              turns = std::min(ceil_div(scores_.rows(), options_.leaf_rows), tiles);
+  pulls_.resize(std::min(scores_.rows(), ceil_div(tiles, turns) * kTileRows), scores_.cols());
+  curvatures_.resizeLike(pulls_);
+  total_pull_.resize(pulls_.rows());
+  total_curvature_.resize(pulls_.rows());
+  batch_.clear();
+  batch_rows_ = 0;
+  const Targets& targets = problem_.targets;
+  for (Index t = trees_.count() % turns; t < tiles; t += turns) {
+    const Index first = tiles_[t].first, count = tiles_[t].count, at = batch_rows_;
+    differentiate(LossTile{targets.classes, count, targets.values.data() + first,
+                           targets.weights.data() + first, problem_.folds + first, fold_, &scores_(first, 0),
+                           scores_.rows(), &pulls_(at, 0), &curvatures_(at, 0), pulls_.rows(),
+                           &total_pull_[at], &total_curvature_[at]});
+    batch_.push_back({first, count, at});
+    batch_rows_ += count;
+  }
+}
+
+// Half of a row's chance follows its pull and half its curvature, so rows that are already fitted
+// cost little. Sampling is systematic: a row is drawn where the running sum of chances passes an integer.
+void Grower::draw_sample() {
+  const auto pull = total_pull_.head(batch_rows_), curvature = total_curvature_.head(batch_rows_);
+  const float half = float(options_.split_rows) / 2;
+  chances_ = (pull * (half / (pull.sum() + kTiny)) + curvature * (half / (curvature.sum() + kTiny))).min(1.f);
+
+  sample_.rows.resize(batch_rows_);
+  places_.resize(batch_rows_);
+  std::uint32_t *const rows = sample_.rows.data(), *const places = places_.data();
+  std::uint64_t count = 0;
+  for (const Tile& tile : batch_) {
+    constexpr int kFractionBits = 24;
+    std::uint64_t running = count << kFractionBits | random_.next() >> (64 - kFractionBits);
+    const float* chances = &chances_[tile.in_batch];
+    const std::uint32_t first = std::uint32_t(tile.first), in_batch = std::uint32_t(tile.in_batch);
+    for (std::uint32_t i = 0, end = std::uint32_t(tile.count); i < end; ++i) {
+      rows[count] = first + i;
+      places[count] = in_batch + i;
+      running += std::uint64_t(std::int32_t(chances[i] * (1 << kFractionBits)));
+      count = running >> kFractionBits;
+    }
+  }
+  sample_.count = Index(count);
+}
+
+// A drawn row is divided by its chance, so that sums stay unbiased. Returns what a split of one leaf
+// would gain on pure noise.
+template <int kWidth>
+float Grower::fill_cells() {
+  using Cell = Eigen::Matrix<float, kWidth, 1>;
+  const Index outputs = scores_.cols();
+  const Eigen::Matrix<float, kWidth, Eigen::Dynamic> sketch = sketch_of(kWidth, outputs, random_);
+  // Softmax curvatures count each pair of classes twice.
+  const Cell curvature_axis = Cell::Unit(kWidth - 1) / float(std::min<Index>(outputs, 2));
+  sample_.width = kWidth;
+  sample_.cells.resize(sample_.count * kWidth);
+  float squares = 0, curvature = kTiny;
+  for (Index i = 0; i < sample_.count; ++i) {
+    const Index place = places_[i];
+    Cell cell = total_curvature_[place] * curvature_axis;
+    for (Index k = 0; k < (kWidth == 2 ? 1 : outputs); ++k) cell += pulls_(place, k) * sketch.col(k);
+    const Cell scaled = cell * (1 / chances_[place]);
+    Cell::Map(&sample_.cells[i * kWidth]) = scaled;
+    squares += scaled.template head<kWidth - 1>().dot(cell.template head<kWidth - 1>());
+    curvature += scaled[kWidth - 1];
+  }
+  return squares / curvature;
+}
+
+// Without replacement, by racing exponential clocks whose rates are the columns' chances.
+std::vector<Index> Grower::draw_columns() {
+  const Index columns = past_gains_.size();
+  const double mean_gain = past_gains_.mean() + 1e-30;
+  std::vector<std::pair<double, Index>> clocks;
+  for (Index j = 0; j < columns; ++j) {
+    const double chance = 1 - options_.by_gain + options_.by_gain * past_gains_[j] / mean_gain;
+    if (problem_.columns[j].bins > 1) clocks.emplace_back(-std::log1p(-uniform(random_)) / chance, j);
+  }
+  const Index wanted = Index(std::ceil(options_.column_share * float(clocks.size())));
+  std::partial_sort(clocks.begin(), clocks.begin() + wanted, clocks.end());
+  std::vector<Index> chosen;
+  for (Index j = 0; j < wanted; ++j) chosen.push_back(clocks[j].second);
+  return chosen;
+}
+
+// A share of the Newton step g / (h + l2), from all rows of the batch and not only those that chose the
+// splits.
+Scores Grower::leaf_values() const {
+  constexpr Index kCopies = 4;  // successive rows add to different sums, since they often share a leaf
+  const float rate = options_.rate * (1 + options_.speedup * float(trees_.count()));
+  Scores values(trees_.leaves(), scores_.cols());
+  for (Index k = 0; k < scores_.cols(); ++k) {
+    Pair sums[1 << kMostDepth][kCopies];
+    std::memset(sums, 0, trees_.leaves() * sizeof sums[0]);
+    for (const Tile& tile : batch_) {
+      const Byte* leaf_of = &leaf_of_[tile.first];
+      const float *g = &pulls_(tile.in_batch, k), *h = &curvatures_(tile.in_batch, k);
+      Index i = 0;
+      for (const Index end = tile.count - kCopies; i <= end; i += kCopies) {
+        for (Index c = 0; c < kCopies; ++c) sums[leaf_of[i + c]][c] += Pair{g[i + c], h[i + c]};
+      }
+      for (; i < tile.count; ++i) sums[leaf_of[i]][0] += Pair{g[i], h[i]};
+    }
+    for (Index leaf = 0; leaf < trees_.leaves(); ++leaf) {
+      const Pair total = std::accumulate(sums[leaf], sums[leaf] + kCopies, Pair{});
+      values(leaf, k) = rate * total[0] / (total[1] + options_.l2);
+    }
+  }
+  return values;
+}
+
+double Grower::held_out_loss() const {
+  double loss = 0;
+  for (const Tile& tile : tiles_) {
+    Indices places(tile.count);
+    Index count = 0;
+    for (Index i = tile.first; i < tile.first + tile.count; ++i) {
+      places[count] = i;
+      count += problem_.folds[i] == fold_;
+    }
+    const auto rows = places.head(count);
+    const Eigen::ArrayXf values = problem_.targets.values(rows), weights = problem_.targets.weights(rows);
+    loss += Targets{values, weights, problem_.targets.classes}.loss(
+        scores_(rows, Eigen::seqN(0, scores_.cols())));
+  }
+  return loss;
+}
+
+}  // namespace rockelm

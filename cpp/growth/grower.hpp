@@ -1,0 +1,69 @@
+#pragma once
+
+#include "growth/split_search.hpp"
+#include "growth/targets.hpp"
+
+namespace rockelm {
+
+// The values, and the reasons for them, are with the other tuning constants in Python.
+struct GrowthOptions {
+  Index depth = 0;
+  float rate = 0;          // the share of each tree's Newton step that is taken
+  float speedup = 0;       // tree t takes 1 + speedup * t times that share
+  float l2 = 0;            // curvature that pulls a leaf toward zero
+  float gain_noise = 0;    // in units of the gain of a split on noise
+  float column_share = 1;  // of the columns, that a tree may use
+  float by_gain = 0;       // the share of the columns' chances that follows their past gains
+  Index split_rows = 0;    // about how many rows choose a tree's splits
+  Index leaf_rows = 0;     // about how many set its leaves
+  Index sketch = 0;
+};
+
+// What all folds share. Row i is held out of the fold folds[i].
+struct GrowthProblem {
+  BinsView bins;
+  std::vector<BinnedColumn> columns;
+  Targets targets;
+  const Byte* folds;
+};
+
+// Adds trees to one fold's model, on one thread.
+class Grower {
+ public:
+  Grower(const GrowthProblem& problem, const GrowthOptions& options, Byte fold, std::uint64_t seed);
+
+  void add_tree();
+
+  double held_out_loss() const;
+  Trees& trees() { return trees_; }
+
+ private:
+  struct Tile {
+    Index first, count, in_batch;
+  };
+
+  void differentiate_batch();
+  void draw_sample();
+  template <int kWidth>
+  float fill_cells();
+  std::vector<Index> draw_columns();
+  Scores leaf_values() const;
+
+  const GrowthProblem& problem_;
+  const GrowthOptions& options_;
+  Byte fold_;
+  Random random_;
+  SplitSearch search_;
+  Trees trees_;
+
+  std::vector<Tile> tiles_, batch_;
+  Index batch_rows_ = 0;
+  Scores scores_, pulls_, curvatures_;  // of all rows, and of the batch
+  Eigen::ArrayXf total_pull_, total_curvature_, chances_;
+  std::vector<Byte> leaf_of_;
+  std::vector<std::uint32_t> places_;  // of the sample's rows in the batch
+  SplitSample sample_;
+  Vector past_gains_;
+};
+
+}  // namespace rockelm

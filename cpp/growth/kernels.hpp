@@ -1,0 +1,50 @@
+// The grown layer's vector loops.
+#pragma once
+
+#include "linalg/dispatch.hpp"
+
+namespace rockelm {
+
+// The bins on the inner side of the candidate split at bin b.
+enum class Interval {
+  up_to,           // 0..b
+  up_to_but_gaps,  // 1..b
+  single           // b
+};
+
+constexpr Size kGainLanes = 16;  // add_gains reads and writes whole vectors, of at most this many floats
+
+// sums[(leaf * width + w) * stride + b] is the total of bins below b, for b <= bins. Its last w is the
+// curvature h, and the others are the gradient g.
+struct LeafSums {
+  const float* sums;
+  Size leaves, width, bins, stride;
+};
+
+// gains[b] = the sum over leaves and both sides of |g|^2 / (h + l2)
+ROCKELM_VECTOR_KERNEL(void, split_gains, (const LeafSums& job, Interval interval, float l2, float* gains))
+
+// A tile of rows. Scores, pulls and curvatures have a column for each output, `stride` apart.
+struct LossTile {
+  Size classes, count;  // as in Targets
+  const float *targets, *weights;
+  const unsigned char* folds;
+  unsigned char held_out;  // rows of this fold get no weight
+  const float* scores;
+  Size score_stride;
+  float *pulls, *curvatures;
+  Size stride;
+  float *total_pull, *total_curvature;  // over the outputs; of the pulls, their sizes
+};
+
+constexpr Size kTileRows = 1024;  // the most in a LossTile
+
+// Each row's weighted -dloss/df, and the diagonal of its second derivative.
+ROCKELM_VECTOR_KERNEL(void, differentiate, (const LossTile& tile))
+
+// sums[i] += values[leaf_of[i]]
+ROCKELM_VECTOR_KERNEL(void, add_leaf_values,
+                      (const float* values, Size leaves, const unsigned char* leaf_of, Size count,
+                       float* sums))
+
+}  // namespace rockelm

@@ -1,0 +1,150 @@
+#include "growth/kernels.hpp"
+
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
+
+#include "linalg/lanes.hpp"
+
+namespace rockelm::ROCKELM_ISA {
+namespace {
+
+using Singles = float __attribute__((vector_size(8 * kLanes)));
+constexpr Size kSingles = 2 * kLanes;
+
+inline Singles load_singles(const float* address) {
+  Singles value;
+  __builtin_memcpy(&value, address, sizeof value);
+  return value;
+}
+
+template <Interval interval>
+inline Singles inside(const float* sums, Size bin) {
+  const Singles through = load_singles(sums + bin + 1);
+  if constexpr (interval == Interval::up_to) return through;
+  if constexpr (interval == Interval::up_to_but_gaps) return through - sums[1];
+  return through - load_singles(sums + bin);
+}
+
+template <Interval interval>
+void gains_of(const LeafSums& job, float l2, float* gains) {
+  for (Size bin = 0; bin < job.bins; bin += kSingles) {
+    Singles gain = {};
+    const float* sums = job.sums;
+    for (Size leaf = 0; leaf < job.leaves; ++leaf, sums += job.stride) {
+      Singles pull_in = {}, pull_out = {};
+      for (Size w = 1; w < job.width; ++w, sums += job.stride) {
+        const Singles in = inside<interval>(sums, bin), out = sums[job.bins] - in;
+        pull_in += in * in;
+        pull_out += out * out;
+      }
+      // Subtraction can leave an empty side's curvature just below zero.
+      const Singles in = inside<interval>(sums, bin), out = sums[job.bins] - in;
+      const Singles h_in = (in > 0 ? in : 0) + l2, h_out = (out > 0 ? out : 0) + l2;
+      gain += (pull_in * h_out + pull_out * h_in) / (h_in * h_out);
+    }
+    __builtin_memcpy(gains + bin, &gain, sizeof gain);
+  }
+}
+
+// The loops over a tile are plain, and left to the compiler to vectorise.
+
+inline int bits_of(float x) { return __builtin_bit_cast(int, x); }
+inline float float_of(int bits) { return __builtin_bit_cast(float, bits); }
+
+// e^x to five digits, with x held to [-30, 30] so that products of probabilities are never subnormal.
+inline float bounded_exp(float x) {
+  // On the bits, because a choice between floats could trap and so would not be vectorised.
+  const int size = bits_of(x) & 0x7fffffff, limit = bits_of(30);
+  x = float_of(bits_of(x) - (size > limit ? size - limit : 0));
+  constexpr float round_to_integer = 0x1.8p23f;
+  const float shifted = x * 1.44269504f + round_to_integer,
+              r = x - (shifted - round_to_integer) * 0.69314718f;
+  const float series = 1 + r * (1 + r * (1 / 2.f + r * (1 / 6.f + r * (1 / 24.f + r * (1 / 120.f)))));
+  return float_of(bits_of(series) + (bits_of(shifted) - bits_of(round_to_integer)) * (1 << 23));
+}
+
+void softmax_terms(const LossTile& tile, const float* __restrict weights) {
+  const Size count = tile.count;
+  float largest[kTileRows], factor[kTileRows];
+  for (Size i = 0; i < count; ++i) largest[i] = tile.scores[i], factor[i] = 0;
+  for (Size k = 1; k < tile.classes; ++k) {
+    const float* f = tile.scores + k * tile.score_stride;
+    for (Size i = 0; i < count; ++i) largest[i] = f[i] > largest[i] ? f[i] : largest[i];
+  }
+  for (Size k = 0; k < tile.classes; ++k) {
+    const float* f = tile.scores + k * tile.score_stride;
+    float* powers = tile.pulls + k * tile.stride;
+    for (Size i = 0; i < count; ++i) factor[i] += powers[i] = bounded_exp(f[i] - largest[i]);
+  }
+  for (Size i = 0; i < count; ++i) factor[i] = 1 / factor[i];
+  for (Size k = 0; k < tile.classes; ++k) {
+    float *g = tile.pulls + k * tile.stride, *h = tile.curvatures + k * tile.stride;
+    const float* labels = tile.targets;
+    for (Size i = 0; i < count; ++i) {
+      const float p = g[i] * factor[i];
+      g[i] = weights[i] * (float(int(labels[i]) == int(k)) - p);
+      h[i] = weights[i] * p * (1 - p);
+    }
+  }
+}
+
+}  // namespace
+
+void split_gains(const LeafSums& job, Interval interval, float l2, float* gains) {
+  switch (interval) {
+    case Interval::up_to:
+      return gains_of<Interval::up_to>(job, l2, gains);
+    case Interval::up_to_but_gaps:
+      return gains_of<Interval::up_to_but_gaps>(job, l2, gains);
+    case Interval::single:
+      return gains_of<Interval::single>(job, l2, gains);
+  }
+}
+
+void differentiate(const LossTile& tile) {
+  const Size count = tile.count;
+  const float *y = tile.targets, *f = tile.scores;
+  float weights[kTileRows], *g = tile.pulls, *h = tile.curvatures;
+  for (Size i = 0; i < count; ++i) weights[i] = tile.weights[i] * float(tile.folds[i] != tile.held_out);
+  if (tile.classes == 0) {
+    for (Size i = 0; i < count; ++i) g[i] = weights[i] * (y[i] - f[i]), h[i] = weights[i];
+  } else if (tile.classes == 2) {
+    for (Size i = 0; i < count; ++i) {
+      const float p = 1 / (1 + bounded_exp(-f[i]));
+      g[i] = weights[i] * (y[i] - p);
+      h[i] = weights[i] * p * (1 - p);
+    }
+  } else {
+    softmax_terms(tile, weights);
+  }
+
+  float *pull = tile.total_pull, *curvature = tile.total_curvature;
+  for (Size i = 0; i < count; ++i) pull[i] = __builtin_fabsf(g[i]), curvature[i] = h[i];
+  for (Size k = 1; k < (tile.classes > 2 ? tile.classes : 1); ++k) {
+    g += tile.stride, h += tile.stride;
+    for (Size i = 0; i < count; ++i) pull[i] += __builtin_fabsf(g[i]), curvature[i] += h[i];
+  }
+}
+
+void add_leaf_values(const float* values, [[maybe_unused]] Size leaves, const unsigned char* leaf_of,
+                     Size count, float* sums) {
+  Size i = 0;
+#ifdef __AVX512F__
+  if (leaves == 64) {  // four registers hold the tree, and two shuffles look up sixteen rows
+    const __m512 a = _mm512_loadu_ps(values), b = _mm512_loadu_ps(values + 16),
+                 c = _mm512_loadu_ps(values + 32), d = _mm512_loadu_ps(values + 48);
+    for (; i + 16 <= count; i += 16) {
+      const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(leaf_of + i));
+      const __m512i leaf = _mm512_maskz_cvtepu8_epi32(0xffff, bytes);
+      const __mmask16 upper = _mm512_test_epi32_mask(leaf, _mm512_set1_epi32(32));
+      const __m512 value =
+          _mm512_mask_blend_ps(upper, _mm512_permutex2var_ps(a, leaf, b), _mm512_permutex2var_ps(c, leaf, d));
+      _mm512_storeu_ps(sums + i, _mm512_loadu_ps(sums + i) + value);
+    }
+  }
+#endif
+  for (; i < count; ++i) sums[i] += values[leaf_of[i]];
+}
+
+}  // namespace rockelm::ROCKELM_ISA

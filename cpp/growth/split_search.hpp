@@ -1,0 +1,75 @@
+// Chooses one symmetric tree's splits, level by level, from histograms of the gradient.
+#pragma once
+
+#include "growth/trees.hpp"
+#include "linalg/random.hpp"
+
+namespace rockelm {
+
+// A gradient and a curvature, which one instruction adds.
+using Pair = float __attribute__((vector_size(8)));
+
+// In [0, 1).
+inline float uniform(Random& random) { return float(random.next() >> 40) * 0x1p-24f; }
+
+struct BinnedColumn {
+  Index bins = 1;  // one more than the highest in use
+  bool has_gaps = false;
+  bool unordered = false;  // levels, which are split one from the rest
+};
+
+// The rows that choose a tree. Each has a cell of `width` floats: its gradient, then its curvature.
+struct SplitSample {
+  Index width = 0, count = 0;
+  std::vector<std::uint32_t> rows;
+  std::vector<float> cells;
+};
+
+struct ChosenSplit {
+  Split split;
+  double gain;  // the rise in the sum over leaves of |g|^2 / (h + l2)
+};
+
+class SplitSearch {
+ public:
+  SplitSearch(const BinsView& bins, const std::vector<BinnedColumn>& columns, float l2)
+      : bins_(bins), columns_(columns), l2_(l2) {}
+
+  // Each level takes the best split among `candidates`, after adding to every gain a random number of
+  // deviation `noise`. The sample's width is 2, 4 or 8.
+  std::vector<ChosenSplit> choose(const SplitSample& sample, const std::vector<Index>& candidates,
+                                  Index depth, float noise, Random& random);
+
+ private:
+  struct Entry {
+    std::uint32_t row, cell;
+  };
+  struct Range {
+    Index first, count;
+  };
+  // Where a candidate column keeps the LeafSums of every leaf.
+  struct Slot {
+    Index column, offset, stride;
+  };
+
+  void begin(const SplitSample& sample, const std::vector<Index>& candidates, Index depth);
+  float* sums(const Slot& slot, Index leaf) { return &sums_[slot.offset + leaf * width_ * slot.stride]; }
+  void sum_leaf(Index leaf);
+  template <int kWidth, int kColumns>
+  void sum_columns(Index leaf, Index first_slot);
+  ChosenSplit best_split(float noise, Random& random);
+  void divide_leaves(const Split& split);
+
+  const BinsView& bins_;
+  const std::vector<BinnedColumn>& columns_;
+  float l2_;
+
+  Index width_ = 0;
+  const float* cells_ = nullptr;
+  std::vector<Entry> entries_, spare_;  // grouped by leaf
+  std::vector<Range> leaves_;
+  std::vector<Slot> slots_;
+  std::vector<float> sums_;
+};
+
+}  // namespace rockelm

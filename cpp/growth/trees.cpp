@@ -1,0 +1,38 @@
+#include "growth/trees.hpp"
+
+#include "growth/kernels.hpp"
+
+namespace rockelm {
+
+void find_leaves(const BinsView& bins, const Split* splits, Index depth, Index first, Index count,
+                 Byte* leaves) {
+  std::fill_n(leaves, count, 0);
+  for (Index level = 0; level < depth; ++level) {
+    const Split split = splits[level];
+    const Byte bit = Byte(1 << level), *column = bins.col(split.column).data() + first;
+    for (Index i = 0; i < count; ++i) leaves[i] |= split.holds(column[i]) ? bit : 0;
+  }
+}
+
+Matrix Trees::scores(const BinsView& bins, const Runtime& runtime) const {
+  for (const Split& split : splits) {
+    require(0 <= split.column && split.column < bins.cols(), "A tree asks for a column that is not there.");
+  }
+  constexpr Index kTile = 1024;  // rows whose bins and sums stay in cache while all trees pass
+  Matrix scores(outputs, bins.rows());
+  runtime.parallel_ranges(bins.rows(), kTile, [&](Index first, Index rows) {
+    Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(rows, outputs);
+    Byte leaf_of[kTile];
+    for (Index tree = 0; tree < count(); ++tree) {
+      find_leaves(bins, &splits[tree * depth], depth, first, rows, leaf_of);
+      for (Index k = 0; k < outputs; ++k) {
+        add_leaf_values(&values[(tree * outputs + k) * leaves()], leaves(), leaf_of, rows,
+                        sums.col(k).data());
+      }
+    }
+    scores.middleCols(first, rows) = sums.transpose().cast<double>();
+  });
+  return scores;
+}
+
+}  // namespace rockelm

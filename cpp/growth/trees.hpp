@@ -1,0 +1,33 @@
+// Symmetric trees: every node of a level asks the same question, so a row's leaf is its answers as bits.
+#pragma once
+
+#include "features/binning.hpp"
+
+namespace rockelm {
+
+constexpr Index kMostDepth = 8;  // a leaf's number is a byte
+
+// Asks whether a column's bin lies in [low, low + span]: a threshold, with gaps on either side, or a level.
+struct Split {
+  std::int32_t column = 0, low = 0, span = 255;
+
+  bool holds(Byte bin) const { return Byte(bin - low) <= Byte(span); }
+};
+
+// Bit d of leaves[i] is set where splits[d] holds for row first + i.
+void find_leaves(const BinsView& bins, const Split* splits, Index depth, Index first, Index count,
+                 Byte* leaves);
+
+struct Trees {
+  Index depth = 0, outputs = 0;
+  std::vector<Split> splits;  // by tree, then level
+  std::vector<float> values;  // by tree, then output, then leaf
+
+  Index count() const { return Index(splits.size()) / depth; }
+  Index leaves() const { return Index(1) << depth; }
+
+  // The sum of all trees, with one column per data row.
+  Matrix scores(const BinsView& bins, const Runtime& runtime) const;
+};
+
+}  // namespace rockelm
