@@ -24,7 +24,8 @@ def make(name, **parameters):
 
 
 def output(model, X):
-    return model.decision_function(X) if hasattr(model, "decision_function") else model.transform(X)
+    method = next(name for name in ("decision_function", "transform", "predict") if hasattr(model, name))
+    return getattr(model, method)(X)
 
 
 CLASSIFIERS = [name for name in ALL if is_classifier(make(name))]

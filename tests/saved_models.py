@@ -19,7 +19,11 @@ FOLDER = Path(__file__).with_name("saved")
 def rows_for(case):
     """Return rows from a formula, which no change to a random generator can alter."""
     count = np.arange(36)
-    y = np.array(["ash", "birch", "cedar"])[count % 3]
+    y = (
+        np.cos(count % 3 + count / 40)
+        if "Regressor" in case
+        else np.array(["ash", "birch", "cedar"])[count % 3]
+    )
     X = np.sin(np.outer(count, [1.0, 2.3, 3.7])) + 1.5 * np.eye(3)[count % 3]
     if case.endswith("sparse"):
         return sparse.csr_array(X * (X > 0.3)), y

@@ -2,13 +2,13 @@
 
 import numpy as np
 import osqp
+from rockelm._tuning.judges import Judges
 from scipy import sparse
 
 from rockelm import HiddenLayer, SoftScaler, _core
 from rockelm._common.runtime import runtime
 from rockelm._common.validation import label_rows
 from rockelm._layers.kinds import penalty_of
-from rockelm._tuning.judges import Judges
 from rockelm._twin.objective import Objective
 from rockelm._twin.sources import TableSource
 

@@ -1,4 +1,4 @@
-"""Classifiers for data with wrong labels, outliers, noisy features and missing values."""
+"""Models for tables with wrong labels, outliers, noisy features and missing values."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ._kernel.svdd import SVDD as SVDD
     from ._layers.hidden_layer import HiddenLayer as HiddenLayer
     from ._robust.classifier import RobustELMClassifier as RobustELMClassifier
+    from ._robust.regressor import RobustELMRegressor as RobustELMRegressor
     from ._robust.review import review as review
     from ._storage.archive import load as load
     from ._storage.archive import save as save
@@ -34,6 +35,7 @@ __version__ = "0.1.0"
 _EXPORTS = {
     "_layers.hidden_layer": ["HiddenLayer"],
     "_robust.classifier": ["RobustELMClassifier"],
+    "_robust.regressor": ["RobustELMRegressor"],
     "_robust.review": ["review"],
     "_table.soft_scaler": ["SoftScaler"],
     "_twin.general": ["TwinELM"],

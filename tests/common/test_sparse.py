@@ -14,7 +14,7 @@ def mostly_zeros():
     return X * (np.abs(X) > 0.8), y
 
 
-@each(TAKE_SPARSE, without=["RobustELMClassifier"])
+@each(TAKE_SPARSE, without=["RobustELMClassifier", "RobustELMRegressor"])
 @pytest.mark.parametrize("layout", [sparse.csr_array, sparse.csc_matrix])
 @pytest.mark.parametrize("hidden", ["rbf", "laplace", "relu", "linear"])
 def test_sparse_and_dense_copies_give_the_same_fit(name, layout, hidden):

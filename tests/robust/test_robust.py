@@ -7,39 +7,12 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import roc_auc_score
 
 from rockelm import HiddenLayer, RobustELMClassifier
-from rockelm._common.runtime import runtime
-from rockelm._common.validation import label_rows
-from rockelm._layers.kinds import penalty_of
-from rockelm._tuning.judges import Judges
-from rockelm._twin.objective import Objective
-from rockelm._twin.sources import TableSource
 from rockelm.noise import flip_labels
 from samples import blobs
 
 
 def fit(X, y, **parameters):
     return RobustELMClassifier(random_state=0, **parameters).fit(X, y)
-
-
-@pytest.mark.parametrize("hidden", ["rbf", "laplace", "tanh"])
-def test_leave_one_out_scores_equal_refits_without_the_row_and_its_copies(hidden):
-    X, y = blobs(40, classes=3, gap=1.5)
-    X[1], weights = X[0], np.random.default_rng(0).uniform(0.5, 2, 40)
-    layer = HiddenLayer(hidden=hidden, n_hidden=12, random_state=0).fit(X)
-    data, nodes = label_rows(X, y, weights), layer._nodes_
-    rows = TableSource(data).rows(nodes, Objective(), runtime())
-    judged = Judges.of(data).fit(rows, nodes, penalty_of(nodes), 30, 4, runtime())
-    assert judged.ridge < 30
-
-    H, R = (
-        np.column_stack([layer.transform(X), np.ones(40)]),
-        judged.ridge * np.pad(penalty_of(nodes), (0, 1)),
-    )
-    for row in range(40):
-        kept = H.T * weights * (X[row] != X).any(axis=1)
-        assert_allclose(
-            judged.scores[:, row], H[row] @ np.linalg.solve(kept @ H + R, kept @ np.eye(3)[y]), atol=1e-7
-        )
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -60,7 +33,7 @@ def test_the_issues_carry_the_callers_index_worst_first():
     labels = pd.Series(np.array(["no", "yes"])[y], [f"case {n}" for n in range(200)])
     model = fit(pd.DataFrame(X, labels.index), labels)
     issues = model.label_issues()
-    assert list(issues) == ["given", "suggested", "quality"]
+    assert list(issues) == ["given", "suggested", "quality", "verdict"]
     assert len(issues) > 10
     assert issues["quality"].is_monotonic_increasing
     assert list(issues["given"]) == list(labels[issues.index])

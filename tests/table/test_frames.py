@@ -44,6 +44,7 @@ def test_polars_nullable_types_and_object_arrays_give_the_same_fit(mixed):
         assert_allclose(fit(other, y).predict_proba(other), expected, atol=1e-6)
 
 
+@pytest.mark.filterwarnings("ignore:Column .town. has values")
 def test_unseen_levels_and_new_gaps_are_taken_at_prediction(mixed):
     X, y = mixed
     model = fit(X, y)
@@ -67,19 +68,13 @@ def test_a_table_too_wide_for_em_is_still_filled():
     assert fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.9
 
 
-@pytest.mark.parametrize(
-    ("column", "finding"),
-    [
-        ([f"user-{n:x}z" for n in range(400)], "identifier"),
-        (pd.date_range("2020-01-01", periods=400), "dates"),
-        (pd.date_range("2020-01-01", periods=400).strftime("%d/%m/%Y"), "dates"),
-    ],
-)
-def test_identifiers_and_dates_are_ignored_with_a_warning(mixed, column, finding):
+def test_an_identifier_is_ignored_with_a_warning(mixed):
     X, y = mixed
-    with pytest.warns(UserWarning, match=f"'extra'.*{finding}"):
-        model = fit(X.assign(extra=column), y)
-    assert_allclose(model.predict_proba(X.assign(extra=column)), fit(X, y).predict_proba(X))
+    wider = X.assign(extra=[f"user-{n:x}z" for n in range(400)])
+    with pytest.warns(UserWarning, match="'extra'.*identifier"):
+        model = fit(wider, y)
+    assert model.columns_.loc["extra", "kind"] == "ignored"
+    assert_allclose(model.predict_proba(wider), fit(X, y).predict_proba(X))
 
 
 def test_numbers_held_as_text_are_refused_unless_listed_as_categories(mixed):

@@ -63,6 +63,40 @@ gamma_ : float
     The width in use, or 0 for the linear kernel.
 n_iter_ : int
     The most pairs of multipliers that one solve moved.""",
+    "self_tuning_parameters": """\
+hidden : "auto", str, list of str or FrozenEstimator, default="auto"
+    The kinds of layer to try: those of `HiddenLayer`, "ranks" (Laplace nodes on each column's ranks),
+    "whitened" (RBF nodes on decorrelated columns), "additive" (steps on single columns) or "grown"
+    (boosted symmetric trees). A frozen `HiddenLayer` is the only layer, and needs numeric X.
+n_hidden : int or "auto", default="auto"
+    The nodes in each layer but the grown one, which stops by itself. "auto" adds more to layers that
+    use most of theirs.
+gamma : float or "auto", default="auto"
+    The inverse width of every kernel layer.
+ridge : float or "auto", default="auto"
+    The ridge of every layer's least-squares fit.
+relevance : "auto", None or list of one per column, default="auto"
+    Factors on the scaled columns, in kernel layers. "auto" learns them, and None treats all alike.""",
+    "categorical_features": """\
+categorical_features : list of names, positions or booleans, default=None
+    Columns to treat as categories, beyond those of text or categorical type.""",
+    "self_tuning_attributes": """\
+cv_scores_ : DataFrame
+    The usual metrics of `cv_predictions_`, in the column ``model``, beside a ``constant`` guess.
+label_quality_ : ndarray of shape (n_samples,)
+    For each training row, an estimate of the chance that its target is right.
+noise_rate_ : float
+    A rough estimate of the share of wrong targets. Surprising outcomes add to it, and errors that the
+    columns predict do not.
+feature_importances_ : ndarray of shape (n_features,)
+    Each column's share of the mean squared change in the predictions when rows swap its cells.
+columns_ : DataFrame
+    The ``kind`` that each column was taken for, and a ``detail``.
+layers_ : DataFrame
+    One row per kept layer: its ``hidden``, ``n_hidden``, ``gamma``, ``ridge``, the power of
+    ``relevance`` on its columns, its held-out ``error`` and its ``weight`` in the blend.
+robustness_ : float
+    The robustness in use.""",
     "sphere_attributes": """\
 classes_ : ndarray of shape (n_classes,)
     The sorted labels.

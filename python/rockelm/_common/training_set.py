@@ -1,7 +1,7 @@
 """Checked training rows, and the seeded sample that stands in for a large table."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -26,6 +26,9 @@ class TrainingSet:
     classes: Array
     present: Array
     class_factors: Array | None = None  # what class_weight multiplied each label's weights by
+    values: Array | None = None  # numeric targets, with which there is one class
+    groups: Array | None = None  # a hash of each row's group
+    positions: Array | None = None  # among all rows, where these are a part
 
     @classmethod
     def unlabelled(cls, X: Table, weights: Array) -> Self:
@@ -35,11 +38,21 @@ class TrainingSet:
         return len(self.labels)
 
     @property
+    def y(self) -> Array:
+        return self.labels if self.values is None else self.values
+
+    @property
     def n_classes(self) -> int:
         return int(self.present.sum())
 
     def take(self, rows: Array | slice) -> Self:
-        return replace(self, X=take_rows(self.X, rows), labels=self.labels[rows], weights=self.weights[rows])
+        parts = {name: column[rows] for name, column in self.per_row().items()}
+        return replace(self, X=take_rows(self.X, rows), **parts)
+
+    def per_row(self) -> dict[str, Any]:
+        """Return the fields, X aside, that have a value for each row."""
+        names = ("labels", "weights", "values", "groups", "positions")
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def with_rows(self, X: Table, codes: Array, weights: Array) -> Self:
         """Return other rows of the same classes. `codes` index `classes`, and class_weight is applied."""

@@ -9,12 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _core
 from .._common.base import atomic_fit, draw_seed
 from .._common.docstrings import with_shared_entries
-from .._common.parameters import LAYER_KIND
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._common.validation import check_table, check_weights, label_rows
 from .._table.scaling import fit_scaling
-from .nodes import KERNEL_WIDTHS, Nodes, choose_rows, kernel_nodes, paper_nodes, threshold_nodes
+from .kinds import KINDS, STANDALONE_KIND, Ground, Linear, Order
+from .nodes import independent
 
 
 @with_shared_entries
@@ -45,7 +45,7 @@ class HiddenLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         Each node's ``c`` or ``w``, in scaled coordinates. Empty for "linear".
     """
 
-    _rules = {"hidden": LAYER_KIND}
+    _rules = {"hidden": STANDALONE_KIND}
 
     def __init__(
         self,
@@ -79,30 +79,21 @@ class HiddenLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def _most_nodes(self, n_rows: int, n_columns: int) -> int:
         if hasattr(self, "_nodes_"):
             return len(self._nodes_)
-        if self.hidden == "linear":
-            return n_columns
-        return min(self.n_hidden, n_rows) if self.hidden in KERNEL_WIDTHS else self.n_hidden
+        return KINDS[self.hidden].n_nodes(self.n_hidden, n_rows, n_columns)
 
     def _draw(self, data: TrainingSet, seed: int) -> Self:
         n_rows, self.n_features_in_ = data.X.shape
-        count = self._most_nodes(n_rows, self.n_features_in_)
-        if self.hidden != "linear":
-            cells = count * (count if self.hidden in KERNEL_WIDTHS else self.n_features_in_)
+        kind, count = KINDS[self.hidden], self._most_nodes(n_rows, self.n_features_in_)
+        if not isinstance(kind, Linear):
+            cells = count * (count if kind.kernel else self.n_features_in_)
             _core.require_memory(32.0 * cells, f"A layer of {count} nodes", "Lower n_hidden.")
 
         data = data.sample(seed, at_least=2 * self.n_hidden)
         scaling = fit_scaling(self.scale, data.X, data.weights)
-        if self.hidden == "linear":
-            self._nodes_ = Nodes.linear(scaling)
-        elif self.hidden in KERNEL_WIDTHS:
-            self._nodes_ = kernel_nodes(
-                self.hidden, scaling, data.X[choose_rows(data, count, seed)], self.gamma
-            )
-        elif self.scale == "minmax" and self.gamma == "scale":
-            self._nodes_ = paper_nodes(self.hidden, scaling, count, seed)
-        else:
-            rows = data.X[choose_rows(data, count, seed)]
-            self._nodes_ = threshold_nodes(self.hidden, scaling, rows, count, self.gamma, seed)
+        nodes = kind.draw(
+            Ground(data), Order(count, scaling, self.gamma, seed, unit_cube=self.scale == "minmax")
+        )
+        self._nodes_ = independent(nodes) if kind.kernel else nodes
         return self
 
     @property

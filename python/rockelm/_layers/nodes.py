@@ -1,6 +1,7 @@
 """Hidden nodes as plain arrays, and how they are drawn from training rows."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy import sparse
 from scipy.linalg.lapack import dpstrf
 
 from .. import _core
+from .._common.record import Record
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Table
@@ -20,7 +22,7 @@ WIDTH_CENTRES = 500
 
 
 @dataclass(frozen=True)
-class Nodes:
+class Nodes(Record):
     """The arguments of the core's make_layer, whose header lists the kinds."""
 
     kind: str
@@ -37,6 +39,10 @@ class Nodes:
         return cls("linear", scaling, np.empty((0, len(scaling.offset))))
 
     def compile(self) -> _core.Layer:
+        return self._compiled
+
+    @cached_property
+    def _compiled(self) -> _core.Layer:
         return _core.Layer(self.kind, self.scaling.compile(), self.vectors, self.biases, self.gamma)
 
     def map(self, X: Table) -> Array:
@@ -61,6 +67,15 @@ class Readout:
     coef: Array
     intercept: Array
 
+    @classmethod
+    def of(cls, nodes: Nodes, planes: Array) -> Self:
+        return cls(nodes, np.array(planes[:-1].T), np.array(planes[-1]))
+
+    @property
+    def planes(self) -> Array:
+        """Return the core's form: a column for each function, with its intercept last."""
+        return np.vstack([self.coef.T, self.intercept])
+
     def __call__(self, X: Table) -> Array:
         return self.nodes.scores(X, self.coef, self.intercept)
 
@@ -80,7 +95,7 @@ def choose_rows(data: TrainingSet, count: int, seed: int) -> Array:
     _, first, ranks = np.unique(hashes, return_index=True, return_inverse=True)
     priority = np.ones(len(first), dtype=bool)
     quota = max(1, count // (4 * data.n_classes))
-    for label in range(data.n_classes):
+    for label in range(data.n_classes if data.n_classes > 1 else 0):
         priority[np.unique(ranks[data.labels[rows] == label])[:quota]] = False
     return rows[first[np.sort(np.argsort(priority, kind="stable")[:count])]]
 
@@ -91,14 +106,10 @@ def typical_gamma(kind: str, centres: Table) -> float:
     return KERNEL_WIDTHS[kind] / float(np.median(positive)) if len(positive) else 1.0
 
 
-def kernel_nodes(kind: str, scaling: Scaling, rows: Table, gamma: float | str = "scale") -> Nodes:
-    """Return nodes centred on `rows`, less those that the others already span."""
-    centres = scaling.apply(rows)
-    nodes = Nodes(
-        kind, scaling, centres, gamma=typical_gamma(kind, centres) if gamma == "scale" else float(gamma)
-    )
+def independent(nodes: Nodes) -> Nodes:
+    """Return kernel nodes less those that the others already span."""
     _, pivots, rank, _ = dpstrf(nodes.penalty().T, tol=_DEPENDENT, lower=True, overwrite_a=True)
-    return nodes if rank == len(nodes) else replace(nodes, vectors=centres[np.sort(pivots[:rank] - 1)])
+    return nodes if rank == len(nodes) else replace(nodes, vectors=nodes.vectors[np.sort(pivots[:rank] - 1)])
 
 
 def paper_nodes(kind: str, scaling: Scaling, count: int, seed: int) -> Nodes:

@@ -1,78 +1,55 @@
 """The classifier that tunes itself."""
 
 from dataclasses import replace
-from typing import Any, Self
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
+from scipy.special import logit
 
-from .._audit.findings import Audit
-from .._common.base import ScoringClassifier, atomic_fit, draw_seed, with_absent_classes
+from .. import _core
+from .._audit.audit import Audit
+from .._audit.classes import LabelNoise, fit_label_noise
+from .._common.base import ScoringClassifier, with_absent_classes
 from .._common.docstrings import with_shared_entries
-from .._common.parameters import (
-    FROZEN_LAYER,
-    LAYER_KIND,
-    NON_NEGATIVE,
-    POSITIVE,
-    SHARE,
-    integer,
-    list_of,
-    one_of,
-)
-from .._common.runtime import reporting_runtime
-from .._common.training_set import TrainingSet, take_rows
-from .._common.types import Array, ClassWeight, Data, Seed
+from .._common.parameters import number, one_of
+from .._common.training_set import TrainingSet
+from .._common.types import Array, ClassWeight, Data, Seed, Table
 from .._common.validation import check_labels, label_rows
-from .._layers.hidden_layer import layer_for
-from .._layers.kinds import DENSE_ONLY
-from .._table.columns import check_input, column_roles
-from .._table.encoding import fit_encoder
-from .._tuning.calibration import Calibration, NoiseModel
-from .._tuning.judges import Judges
-from .._tuning.relevance import importances
-from .._tuning.search import Candidate, Search, Settings, blend
-from .._twin.sources import RowSource
-from .all_rows import AllRows, row_blocks
-from .planes import final_readouts, total
-
-_AUTO = one_of("auto")
-_KIND = LAYER_KIND | one_of(*sorted(DENSE_ONLY))
+from .._tuning import constants
+from .._tuning.calibration import Calibration
+from .._tuning.classes import Classes
+from .._tuning.distrust import refit_distrusting
+from .._tuning.numbers import Rescaling
+from .estimator import SelfTuning
+from .pipeline import Tuned
+from .scores import best_threshold, class_scores
 
 
 @with_shared_entries
-class RobustELMClassifier(ScoringClassifier):
+class RobustELMClassifier(ScoringClassifier, SelfTuning):
     """A classifier for messy tables that tunes itself, calibrates itself and finds wrong labels.
 
-    It fits several hidden layers by least squares, whose leave-one-out scores are exact and cheap. Those
-    scores choose each ridge, blend the layers, calibrate the probabilities and judge every label. Where
-    they show wrong labels, the doubtful rows lose weight and each layer's planes minimise the objective of
-    `SFRSTELM`, with ``r = robustness / 2`` and ``cap = 1 / robustness``::
+    It blends layers of kernel nodes and a grown layer of boosted trees. The trees minimise the log loss,
+    and a layer of nodes ``h`` minimises::
 
-        1/2 sum_A min(f^2, cap) + 1/2 sum_B u^2 / (r u^2 + 1) + ridge/2 |coef|^2
+        sum w |z - coef h - intercept|^2 + ridge |coef|^2
 
-    X may be an array, a sparse matrix, or a pandas or polars frame with text, categories and gaps. Dates
-    and identifier-like text are ignored, with a warning.
+    where ``z`` is the class's indicator or, on a large table, a Newton step on the log loss. Held-out scores
+    choose each ridge, blend the layers, calibrate the probabilities and judge every label. Where they show
+    wrong labels, the nodes are fitted again with ``w`` lowered by ``robustness * (1 - label_quality_)``.
 
     Parameters
     ----------
-    hidden : "auto", str, list of str or FrozenEstimator, default="auto"
-        The kinds of layer to try: those of `HiddenLayer`, "ranks" (Laplace nodes on each column's ranks),
-        "whitened" (RBF nodes on decorrelated columns) or "additive" (steps on single columns). A frozen
-        `HiddenLayer` is the only layer, and needs numeric X.
-    n_hidden : int or "auto", default="auto"
-        The nodes in each layer. "auto" adds more to layers that use most of theirs.
-    gamma : float or "auto", default="auto"
-        The inverse width of every kernel layer.
-    ridge : float or "auto", default="auto"
-        The ridge of every layer's least-squares fit.
-    relevance : "auto", None or list of one per column, default="auto"
-        Factors on the scaled columns, in kernel layers. "auto" learns them, and None treats all alike.
+    $self_tuning_parameters
     robustness : float in [0, 1] or "auto", default="auto"
-        0 is least squares. "auto" rises with `noise_rate_`.
-    categorical_features : list of names, positions or booleans, default=None
-        Columns to treat as categories, beyond those of text or categorical type.
+        How much weight a doubtful row loses. "auto" rises with `noise_rate_`.
+    $categorical_features
     $class_weight
+    threshold : float in (0, 1), "f1" or "balanced_accuracy", default=0.5
+        With two classes, `predict` gives the second where its probability is above this. A metric's name
+        chooses the best on held-out rows; "f1" is that of the rarer class.
     $random_state
     $verbose
 
@@ -80,27 +57,16 @@ class RobustELMClassifier(ScoringClassifier):
     ----------
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
-    label_quality_ : ndarray of shape (n_samples,)
-        For each training row, the probability that its label is right.
-    noise_rate_ : float
-        The estimated share of wrong labels. Errors that look like overlap between classes are not counted.
-    feature_importances_ : ndarray of shape (n_features,)
-        How much each column moves the scores. They sum to 1.
-    layers_ : DataFrame
-        One row per kept layer: its ``hidden``, ``n_hidden``, ``gamma``, ``ridge``, the power of
-        ``relevance`` on its columns, its leave-one-out ``error`` and its ``weight`` in the blend.
-    robustness_ : float
-        The robustness in use.
+    threshold_ : float
+        The threshold in use.
+    noise_matrix_ : ndarray of shape (n_classes, n_classes)
+        An estimate of the share of each true class, by row, that is recorded as each label.
+    cv_predictions_ : ndarray of shape (n_samples, n_classes)
+        Each training row's probabilities, from fits without the row, its copies or its group.
+    $self_tuning_attributes
     """
 
-    _rules = {
-        "hidden": _AUTO | _KIND | list_of(_KIND, "a list of those") | FROZEN_LAYER,
-        "n_hidden": _AUTO | integer(1),
-        "gamma": _AUTO | POSITIVE,
-        "ridge": _AUTO | POSITIVE,
-        "relevance": one_of("auto", None) | list_of(NON_NEGATIVE, "a list of numbers of at least 0"),
-        "robustness": _AUTO | SHARE,
-    }
+    _rules = SelfTuning._rules | {"threshold": number(0, 1) | one_of("f1", "balanced_accuracy")}
 
     def __init__(
         self,
@@ -113,6 +79,7 @@ class RobustELMClassifier(ScoringClassifier):
         robustness: float | str = "auto",
         categorical_features: Any = None,
         class_weight: ClassWeight = None,
+        threshold: float | str = 0.5,
         random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
@@ -124,115 +91,117 @@ class RobustELMClassifier(ScoringClassifier):
         self.robustness = robustness
         self.categorical_features = categorical_features
         self.class_weight = class_weight
+        self.threshold = threshold
         self.random_state = random_state
         self.verbose = verbose
 
-    @atomic_fit
-    def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Tune, fit and calibrate the model, and judge each label."""
-        table = check_input(self, X, reset=True)
-        data, seed = label_rows(table, y, sample_weight, self.class_weight), draw_seed(self.random_state)
-        self.classes_ = data.classes
-        sample = data.sample(seed).without_zero_weights()
-        judges = self._encode(sample)
-        all_rows = None if len(sample) == len(data) else AllRows(data, self._encoder_)
-        larger = all_rows.source if all_rows and len(sample) < np.count_nonzero(data.weights) else None
-        layers, noise = self._fit(judges, larger, seed)
+    def _training_set(self, X: Table, y: Data, sample_weight: Data) -> TrainingSet:
+        return label_rows(X, y, sample_weight, self.class_weight)
 
-        given = np.searchsorted(self.classes_, check_labels(y))
-        scores = all_rows.left_out_scores(layers) if all_rows else blend(layers)
-        posterior = data.spread(noise.posterior(scores, data.labels).T, 0).T
-        index = next(
-            (part.index for part in (X, y) if isinstance(part, pd.DataFrame | pd.Series)),
-            pd.RangeIndex(len(data)),
+    def _task(self, data: TrainingSet) -> Classes:
+        if self.threshold != 0.5 and (len(data.classes) != 2):
+            raise ValueError(f"threshold needs two classes, and y has {len(data.classes)}. Use class_weight.")
+        self.classes_, self._present_ = data.classes, data.present
+        return Classes(data.n_classes, np.asarray(data.class_factors))
+
+    def _finish(self, tuned: Tuned[Classes], data: TrainingSet | None, y: Data, core: _core.Runtime) -> None:
+        task, sample, link = tuned.task, tuned.sample, tuned.predictor.link
+        probabilities = np.exp(link(tuned.estimates))
+        labels, weights = sample.y, task.plain_weights(sample.y, sample.weights)
+        noise = fit_label_noise(task.untilted(probabilities), labels, weights / weights.mean())
+        self.noise_rate_, self._can_judge_ = noise.rate, noise.can_judge
+        self._noise_matrix_ = np.eye(len(self.classes_))
+        self._noise_matrix_[np.ix_(self._present_, self._present_)] = noise.matrix
+
+        self.robustness_ = (
+            min(1.0, constants.ROBUSTNESS_PER_NOISE * noise.rate)
+            if isinstance(self.robustness, str)
+            else self.robustness
         )
-        self._audit_: Audit | None = Audit(
-            index, given, posterior.argmax(axis=1), posterior[np.arange(len(data)), given]
+        self._predictor_ = tuned.predictor
+        if self.robustness_ >= constants.NEGLIGIBLE_ROBUSTNESS:
+            trust = partial(_trust, noise, task, link, self.robustness_)
+            single = tuned.settings.single_precision
+            layers = refit_distrusting(tuned.candidates, tuned.prepared, task, trust, single, core)
+            self._predictor_ = replace(tuned.predictor, layers=layers)
+
+        if data is not None:
+            probabilities = np.exp(link(tuned.held_out(data)))
+            labels, weights = data.labels, task.plain_weights(data.labels, data.weights)
+            self._cv_predictions_ = data.spread(probabilities.T, 0).T
+            self._audit_ = self._judge(noise.judge(task.untilted(probabilities), labels), data, y)
+        self.threshold_ = (
+            best_threshold(self.threshold, probabilities, labels, weights)
+            if isinstance(self.threshold, str)
+            else self.threshold
         )
-        return self
+        predicted = self._shifted(np.log(probabilities + 1e-300)).argmax(axis=1)
+        self._scores_ = class_scores(probabilities, predicted, labels, weights, self.classes_[self._present_])
 
-    def _encode(self, sample: TrainingSet) -> Judges:
-        roles, frozen = column_roles(sample.X, self.categorical_features), hasattr(self.hidden, "estimator")
-        if frozen and set(roles) != {"number"}:
-            raise ValueError("A frozen hidden layer needs every column of X to be numeric.")
-        self._encoder_ = fit_encoder(sample, roles, None if frozen else "robust")
-        return Judges.of(replace(sample, X=self._encoder_(sample.X)))
+    def _judge(self, findings: tuple[Array, Array, Array], data: TrainingSet, y: Data) -> Audit:
+        quality, suggested, verdicts = findings
+        positions = np.flatnonzero(data.present)
+        given, suggested = positions[data.labels], positions[suggested]
+        if not data.present.all():  # the model knows nothing of a class that had no weight
+            recorded = np.searchsorted(data.classes, check_labels(y))
+            known = recorded == given
+            given, suggested = recorded, np.where(known, suggested, recorded)
+            quality, verdicts = np.where(known, quality, 1), verdicts * known
+        return Audit(pd.RangeIndex(len(data)), given, suggested, quality, verdicts)
 
-    def _settings(self) -> Settings:
-        fixed = {
-            name: None if isinstance(v, str) and v == "auto" else v
-            for name, v in self.get_params(False).items()
-        }
-        hidden, relevance = fixed["hidden"], fixed["relevance"]
-        frozen = layer_for(self, self.n_features_in_)._nodes_ if hasattr(hidden, "estimator") else None
-        if self.relevance is None:
-            relevance = np.ones(self.n_features_in_)
-        if relevance is not None:
-            if len(relevance) != self.n_features_in_ or not np.any(relevance):
-                raise ValueError(f"relevance needs {self.n_features_in_} values, one per column, not all 0.")
-            relevance = np.asarray(relevance, dtype=float)[self._encoder_.origins]
-        kinds = None if frozen or hidden is None else np.atleast_1d(hidden).tolist()
-        return Settings(kinds, frozen, fixed["n_hidden"], fixed["gamma"], fixed["ridge"], relevance)
-
-    def _fit(self, judges: Judges, larger: RowSource | None, seed: int) -> tuple[list[Candidate], NoiseModel]:
-        """Make every choice on `judges`. Fit the planes to them, or to the `larger` set they sample."""
-        labels = judges.data.labels
-        with reporting_runtime("RobustELMClassifier", self.verbose) as core:
-            search = Search(judges, self._settings(), seed, core)
-            layers = search.refit(search.run(), larger)
-            scores = blend(layers)
-            noise = NoiseModel.fit(scores, labels, judges.plain_counts)
-            quality = noise.posterior(scores, labels)[np.arange(len(labels)), labels]
-            self.noise_rate_ = float(1 - np.average(quality, weights=judges.plain_counts))
-            self.robustness_ = (
-                min(1.0, 5 * self.noise_rate_) if isinstance(self.robustness, str) else self.robustness
-            )
-            self._readouts_ = final_readouts(layers, judges, larger, quality, self.robustness_, core)
-        self._calibration_, self._present_ = (
-            Calibration.fit(scores, labels, judges.counts),
-            judges.data.present,
+    def _shifted(self, log_probabilities: Array) -> Array:
+        """Return scores whose largest is the prediction."""
+        return (
+            log_probabilities if self.threshold_ == 0.5 else log_probabilities - [0, logit(self.threshold_)]
         )
-        self._layers_ = [layer.describe() for layer in layers]
-        self.feature_importances_ = importances(search.gradients, self._encoder_.origins, self.n_features_in_)
-        self._audit_ = None
-        return layers, noise
+
+    def _log_probabilities(self, X: Data) -> Array:
+        table = self._checked(X)
+        return with_absent_classes(self._predictor_(table), self._present_)
 
     def _class_scores(self, X: Data) -> Array:
-        X = check_input(self, X, reset=False)
-        blocks = row_blocks(X.shape[0], self._encoder_)
-        scores = np.vstack([total(self._readouts_, self._encoder_(take_rows(X, block))) for block in blocks])
-        return with_absent_classes(self._calibration_.log_probabilities(scores), self._present_)
+        return self._shifted(self._log_probabilities(X))
 
     def predict_proba(self, X: Data) -> Array:
         """Return each class's probability, calibrated to labels as noisy as the training labels."""
-        check_is_fitted(self)
-        return np.asarray(np.exp(self._class_scores(X)))
+        return np.asarray(np.exp(self._log_probabilities(X)))
 
-    def label_issues(self) -> pd.DataFrame:
-        """Return the training rows whose label is probably wrong, worst first.
+    def explain(self, X: Data, label: Any = None) -> pd.DataFrame:
+        """Return what each column adds to each row's probability, as Shapley values.
 
-        The frame has the caller's index, and the columns ``given``, ``suggested`` and ``quality``.
+        Parameters
+        ----------
+        X : table
+            The rows to explain.
+        label : one of `classes_`, optional
+            Whose probability to explain. By default, that of each row's predicted class.
+
+        Returns
+        -------
+        DataFrame
+            A column for each of X's, then ``baseline``, the mean probability over some training rows.
+            Each row adds up to its probability.
         """
-        return self._audit().issues(self.classes_)
+        table = self._checked(X)
+        known = self.classes_[self._present_].tolist()
+        if label is None:
+            return self._explain(X, table, self._shifted(self._predictor_(table)).argmax(axis=1))
+        if label not in known:
+            raise ValueError(f"label must be one of the classes, {known[:20]}; got {label!r}.")
+        return self._explain(X, table, np.full(table.shape[0], known.index(label)))
 
     @property
-    def label_quality_(self) -> Array:
-        return self._audit().quality
+    def noise_matrix_(self) -> Array:
+        return np.asarray(self._part("_noise_matrix_", "noise matrix"))
 
-    @property
-    def layers_(self) -> pd.DataFrame:
-        return pd.DataFrame(self._layers_)
 
-    def _audit(self) -> Audit:
-        check_is_fitted(self)
-        if self._audit_ is None:
-            raise AttributeError(
-                "This model has no per-row audit. A Dask fit keeps none, since its rows stay on the workers, "
-                "and save keeps it only with audit=True. Call fit on the rows to be audited."
-            )
-        return self._audit_
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = True
-        return tags
+def _trust(
+    noise: LabelNoise,
+    task: Classes,
+    link: Calibration | Rescaling,
+    robustness: float,
+    y: Array,
+    estimates: Array,
+) -> Array:
+    quality = noise.judge(task.untilted(np.exp(link(estimates))), y)[0]
+    return 1 - robustness * (1 - quality)

@@ -16,7 +16,7 @@ from .._common.atomic_file import replacing
 from .._common.types import Array
 from .codec import Writer, read
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MOST_BYTES = 8 << 30
 MOST_JSON_BYTES = 64 << 20
 _MANIFEST = "model.json"
@@ -34,11 +34,12 @@ def save(model: Any, path: str | os.PathLike[str], *, audit: bool = False) -> No
     path : str or path
         Where to write.
     audit : bool, default=False
-        Keep the per-row audit of a `RobustELMClassifier`, which holds the training index and labels.
+        Keep a self-tuning model's per-row values: the audit, which holds the training index and targets,
+        and `cv_predictions_`.
     """
     if not audit and hasattr(model, "_audit_"):
         model = copy.copy(model)
-        model._audit_ = None
+        model._audit_ = model._cv_predictions_ = None
     writer = Writer()
     tree = writer.write(model, "the model")
     check_is_fitted(model)
@@ -102,7 +103,7 @@ def _read_model(archive: zipfile.ZipFile) -> Any:
                 raise ValueError(f"{number}.npy holds more data than its shape says.")
         return values
 
-    model = read(manifest["model"], array)
+    model = read(manifest["model"], array, manifest["format_version"])
     if not isinstance(model, BaseEstimator) or not hasattr(model, "n_features_in_"):
         raise ValueError("It holds no fitted estimator.")
     return model

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from datetime import date
 from itertools import pairwise
 from typing import Any
 
@@ -13,7 +14,10 @@ from sklearn.frozen import FrozenEstimator
 
 from .._common.parameters import check_parameters
 from .._common.types import Array
-from .schema import check_state, class_named, is_known, state_of
+from .checks import check_parts
+from .format_1 import build_from_format_1
+from .records import build
+from .schema import name_of, parts_of
 
 
 class Writer:
@@ -55,38 +59,75 @@ class Writer:
             case sparse.csr_array() | sparse.csr_matrix():
                 return {"csr": each([value.data, value.indices, value.indptr, value.shape])}
             case pd.Index():
-                levels = [value.get_level_values(level).to_numpy() for level in range(value.nlevels)]
+                levels = [_plain_level(value.get_level_values(level)) for level in range(value.nlevels)]
                 return {"index": each([levels, list(value.names)])}
+            case date() if type(value) is date:
+                return {"date": value.isoformat()}
             case np.random.RandomState():
                 return {"random_state": each(value.get_state())}
             case FrozenEstimator():
                 return {"frozen": self.write(value.estimator, where)}
-            case _ if is_known(type(value)):
-                return {"object": self._write_object(value)}
+            case _ if name := name_of(type(value)):
+                return {"record": self._write_record(name, value)}
         kind = f"the function {value.__name__}" if hasattr(value, "__name__") else f"a {type(value).__name__}"
         raise TypeError(
             f"Cannot save {where}: it is or holds {kind}, which rockelm's format cannot store. Use pickle."
         )
 
-    def _write_object(self, value: Any) -> dict[str, Any]:
-        name, parts = type(value).__name__, {"state": state_of(value)}
+    def _write_record(self, name: str, value: Any) -> dict[str, Any]:
+        groups = {"parts": parts_of(name, value)}
         if isinstance(value, BaseEstimator):
             check_parameters(value)
-            parts = {"parameters": value.get_params(deep=False)} | parts
+            groups = {"parameters": value.get_params(deep=False)} | groups
         written = {
-            part: {key: self.write(item, f"{name}.{key}") for key, item in items.items()}
-            for part, items in parts.items()
+            group: {key: self.write(item, f"{name}.{key}") for key, item in items.items()}
+            for group, items in groups.items()
         }
-        if parts["state"]:
-            check_state(name, parts["state"])
-        return {"class": name, **written}
+        if groups["parts"]:
+            check_parts(name, groups["parts"])
+        return {"kind": name, **written}
 
 
-def read(tree: Any, array: Callable[[int], Array]) -> Any:
-    """Undo `Writer.write`, checking each object's state on the way."""
+def _plain_level(level: pd.Index) -> Any:
+    """Return an array or, for a type that NumPy lacks, its name and what it is made of."""
+    match level:
+        case pd.DatetimeIndex() if level.tz is not None:
+            return ("zoned", level.tz_convert(None).to_numpy(), str(level.tz))
+        case pd.PeriodIndex():
+            return ("periods", level.asi8, level.freqstr)
+        case pd.CategoricalIndex():
+            return ("categories", level.codes, level.categories, bool(level.ordered))
+        case pd.IntervalIndex():
+            return ("intervals", level.left, level.right, level.closed)
+        case _ if not isinstance(level.dtype, np.dtype):
+            return ("typed", level.to_numpy(object, na_value=None), str(level.dtype))
+    return level.to_numpy()
+
+
+def _pandas_level(plain: Any) -> pd.Index:
+    match plain:
+        case ("zoned", moments, zone):
+            return pd.DatetimeIndex(moments, tz="UTC").tz_convert(zone)
+        case ("periods", ordinals, frequency):
+            return pd.PeriodIndex.from_ordinals(ordinals, freq=frequency)
+        case ("categories", codes, categories, ordered):
+            return pd.Index(pd.Categorical.from_codes(codes, categories, ordered))
+        case ("intervals", left, right, closed):
+            return pd.IntervalIndex.from_arrays(left, right, closed)
+        case ("typed", values, dtype):
+            # "str" is pandas 3's own type of text, which pandas 2 would take as an order to spell gaps.
+            return pd.Index(values, dtype=None if dtype == "str" else dtype)
+    return pd.Index(plain, tupleize_cols=False)
+
+
+def read(tree: Any, array: Callable[[int], Array], version: int) -> Any:
+    """Undo the `Writer.write` of the format `version`, checking each record's parts on the way."""
 
     def each(items: Any) -> list[Any]:
-        return [read(item, array) for item in items]
+        return [read(item, array, version) for item in items]
+
+    def named(items: dict[str, Any]) -> dict[str, Any]:
+        return dict(zip(items, each(items.values()), strict=True))
 
     match tree:
         case None | int() | float() | str():
@@ -115,29 +156,20 @@ def read(tree: Any, array: Callable[[int], Array]) -> Any:
         case {"index": parts}:
             levels, names = each(parts)
             if len(levels) == 1:
-                return pd.Index(levels[0], name=names[0])
-            return pd.MultiIndex.from_arrays(levels, names=names)
+                return _pandas_level(levels[0]).rename(names[0])
+            return pd.MultiIndex.from_arrays(list(map(_pandas_level, levels)), names=names)
         case {"random_state": parts}:
             generator = np.random.RandomState()
             generator.set_state(tuple(each(parts)))
             return generator
         case {"frozen": inner}:
-            return FrozenEstimator(read(inner, array))
-        case {"object": description}:
-            return _read_object(description, array)
+            return FrozenEstimator(read(inner, array, version))
+        case {"date": text}:
+            return date.fromisoformat(text)
+        case {"record": record} if version > 1:
+            return build(record["kind"], named(record["parts"]), named(record.get("parameters", {})))
+        case {"object": record} if version == 1:
+            return build_from_format_1(
+                record["class"], named(record["state"]), named(record.get("parameters", {}))
+            )
     raise ValueError(f"It holds an unknown kind of value: {str(tree)[:60]}.")
-
-
-def _read_object(description: dict[str, Any], array: Callable[[int], Array]) -> Any:
-    def part(name: str) -> dict[str, Any]:
-        return {key: read(item, array) for key, item in description[name].items()}
-
-    kind, state = class_named(description["class"]), part("state")
-    if state:
-        check_state(description["class"], state)
-    if not issubclass(kind, BaseEstimator):
-        return kind(**state)
-    estimator = kind(**part("parameters"))
-    check_parameters(estimator)
-    vars(estimator).update(state)
-    return estimator

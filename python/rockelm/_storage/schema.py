@@ -1,259 +1,303 @@
-"""What each saved class holds, and how the sizes of its parts must agree.
+"""The saved format's own names: for each kind of record, its class and its parts.
 
-An entry is a kind, then a letter for each of its sizes; within a class, a letter has one value. A leading
-"optional" allows None or absence, and "list n" means n items. The letters are d for columns, k for classes,
-p for classes that had weight, m for nodes and o for outputs.
+A part reads ``"name in the file": "attribute: specification"``, so that code can be renamed by changing
+only what is before the colon. checks.py explains the specifications. Their letters are d for columns, k for
+classes, p for classes that had weight, m for nodes, n for rows and o for outputs.
 """
 
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass
 from typing import Any
-
-import numpy as np
-import pandas as pd
-from scipy import sparse
 
 import rockelm
 
-from .._audit.findings import Audit
+from .._audit.audit import Audit
+from .._layers.grown import Binning, Trees
+from .._layers.layer import Layer
 from .._layers.nodes import Nodes, Readout
+from .._robust.intervals import Intervals
+from .._robust.predictor import Predictor
+from .._table import kinds
 from .._table.encoding import Encoder
 from .._table.gaussian import Gaussian
+from .._table.level_means import LevelMeans
+from .._table.number_coding import NumberCoding
+from .._table.reader import Cells, Reader
 from .._table.scaling import Scaling
+from .._table.term_scores import TermScores
 from .._tuning.calibration import Calibration
+from .._tuning.numbers import Rescaling
+from .._tuning.residuals import LocalScale
 
-State = dict[str, Any]
-Sizes = dict[str, int]
 
-_RECORDS = {kind.__name__: kind for kind in (Audit, Calibration, Encoder, Gaussian, Nodes, Readout, Scaling)}
-_NODE_KINDS = {"rbf", "laplace", "rbf_distance", "sigmoid", "tanh", "relu", "linear", "step"}
+@dataclass(frozen=True)
+class Entry:
+    kind: type | None  # None for an estimator, whose entry has its public name
+    parts: dict[str, str]
 
-_ESTIMATOR = {"n_features_in_": "count d", "feature_names_in_": "optional labels d"}
-_TRANSFORMER = _ESTIMATOR | {"_sklearn_output_config": "optional dict"}
-_CLASSIFIER = _ESTIMATOR | {"classes_": "labels k"}
-_TWIN = _CLASSIFIER | {
-    "hidden_layer_": "HiddenLayer d m",
-    "coef_": "finite k m",
-    "intercept_": "finite k",
-    "n_iter_": "count",
-    "objective_history_": "list k floats",
+    def attribute(self, part: str) -> str:
+        return self.parts[part].split(": ")[0]
+
+    def specification(self, part: str) -> list[str]:
+        return self.parts[part].split(": ")[1].split()
+
+
+_LEVELS = {"levels": "levels: labels", "unseen share": "unseen_share: number"}
+_GAP_FLAG = {"flags gaps": "flags_gaps: flag"}
+
+_RECORDS = {
+    "scaling": Entry(
+        Scaling,
+        {
+            "offset": "offset: finite d",
+            "spread": "spread: positive d",
+            "soft": "soft: flag",
+            "knots": "knots: finite q r",
+            "mixing": "mixing: finite u v",
+        },
+    ),
+    "nodes": Entry(
+        Nodes,
+        {
+            "kind": "kind: text",
+            "scaling": "scaling: scaling d",
+            "vectors": "vectors: table m d",
+            "biases": "biases: finite b",
+            "gamma": "gamma: number",
+        },
+    ),
+    "readout": Entry(
+        Readout, {"nodes": "nodes: nodes d m", "coef": "coef: finite o m", "intercept": "intercept: finite o"}
+    ),
+    "gaussian": Entry(
+        Gaussian,
+        {"scaling": "scaling: scaling d", "mean": "mean: finite d", "precision": "precision: finite d d"},
+    ),
+    # Columns check their own parts further.
+    "number column": Entry(kinds.NumberColumn, {}),
+    "category column": Entry(kinds.CategoryColumn, _LEVELS),
+    "number or word column": Entry(kinds.NumberOrWordColumn, _LEVELS),
+    "date column": Entry(
+        kinds.DateColumn,
+        {
+            "parts": "parts: labels",
+            "origin": "origin: number",
+            "zone": "zone: text",
+            "day first": "day_first: optional flag",
+        },
+    ),
+    "time column": Entry(kinds.TimeColumn, {}),
+    "duration column": Entry(kinds.DurationColumn, {}),
+    "text column": Entry(
+        kinds.TextColumn, _LEVELS | _GAP_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
+    ),
+    "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _GAP_FLAG),
+    "reader": Entry(Reader, {"columns": "columns: list c column", "plain columns": "n_plain: count"}),
+    "cells": Entry(
+        Cells,
+        {
+            "numbers": "numbers: gappy n a",
+            "codes": "codes: integers n c",
+            "words": "words: optional table n t",
+        },
+    ),
+    "number coding": Entry(
+        NumberCoding,
+        {
+            "scaling": "scaling: scaling d",
+            "gaussian": "gaussian: optional gaussian d",
+            "medians": "medians: finite d",
+            "flagged": "flagged: integers f",
+            "sparse": "sparse: flag",
+        },
+    ),
+    "level means": Entry(
+        LevelMeans,
+        {
+            "codes": "codes: integers c",
+            "numbers": "numbers: integers a",
+            "levels": "levels: integers l",
+            "table": "table: finite r w",
+            "spread": "spread: positive w",
+        },
+    ),
+    "term scores": Entry(
+        TermScores,
+        {
+            "pairs": "pairs: integers c two",
+            "terms": "terms: integers t",
+            "coef": "coef: finite r w",
+            "spread": "spread: positive w",
+        },
+    ),
+    "encoder": Entry(
+        Encoder,
+        {
+            "reader": "reader: reader",
+            "numbers": "numbers: number_coding",
+            "one-hot": "one_hot: integers c",
+            "statistics": "statistics: list s statistic",
+        },
+    ),
+    "binning": Entry(Binning, {"cuts": "cuts: floats d c"}),
+    "trees": Entry(
+        Trees,
+        {
+            "binning": "binning: binning",
+            "splits": "splits: integers t h three",
+            "values": "values: finite t o m",
+        },
+    ),
+    "layer": Entry(
+        Layer, {"readout": "readout: scorer", "logistic": "logistic: flag", "weight": "weight: number"}
+    ),
+    "calibration": Entry(
+        Calibration,
+        {
+            "slope": "slope: number",
+            "power": "power: number",
+            "bias": "bias: finite p",
+            "knee": "knee: number",
+        },
+    ),
+    "rescaling": Entry(Rescaling, {"slope": "slope: number", "shift": "shift: number"}),
+    "predictor": Entry(
+        Predictor, {"encoder": "encoder: encoder", "layers": "layers: list l layer", "link": "link: link"}
+    ),
+    "local scale": Entry(LocalScale, {"knots": "knots: finite q", "scales": "scales: positive q"}),
+    "intervals": Entry(
+        Intervals,
+        {
+            "scale": "scale: local_scale",
+            "factor": "factor: optional layer",
+            "quantiles": "quantiles: finite q",
+        },
+    ),
+    "audit": Entry(
+        Audit,
+        {
+            "index": "index: index n",
+            "given": "given: numbers n",
+            "suggested": "suggested: numbers n",
+            "quality": "quality: finite n",
+            "verdicts": "verdicts: integers n",
+            "fingerprint": "fingerprint: optional count",
+        },
+    ),
 }
-_KERNEL = {
-    "support_": "integers s",
-    "dual_coef_": "finite o s",
-    "gamma_": "number",
-    "n_iter_": "count",
-    "_readout_": "Readout d o",
-}
-_SPHERES = _CLASSIFIER | _KERNEL | {"radii_": "finite k", "_present_": "mask k o"}
 
-_SCHEMA = {
-    "Scaling": {
-        "offset": "finite d",
-        "spread": "positive d",
-        "soft": "flag",
-        "knots": "finite q r",
-        "mixing": "finite u v",
-    },
-    "Nodes": {
-        "kind": "text",
-        "scaling": "Scaling d",
-        "vectors": "table m d",
-        "biases": "finite b",
-        "gamma": "number",
-    },
-    "Readout": {"nodes": "Nodes d m", "coef": "finite o m", "intercept": "finite o"},
-    "Gaussian": {"scaling": "Scaling d", "mean": "finite d", "precision": "finite d d"},
-    "Calibration": {"slope": "number", "power": "number", "bias": "finite p"},
-    "Audit": {"index": "index n", "given": "integers n", "suggested": "integers n", "quality": "finite n"},
-    "Encoder": {
-        "numeric": "integers d",
-        "scaling": "Scaling d",
-        "gaussian": "optional Gaussian d",
-        "flagged": "integers f",
-        "categorical": "integers c",
-        "levels": "list c labels",
-        "sparse": "flag",
-    },
-    "HiddenLayer": _TRANSFORMER | {"_nodes_": "Nodes d m"},
-    "SoftScaler": _TRANSFORMER | {"center_": "finite d", "scale_": "positive d"},
-    "EMImputer": _TRANSFORMER
+_ESTIMATOR = {
+    "columns": "n_features_in_: count d",
+    "names": "feature_names_in_: optional labels d",
+    "other names": "_column_names_: optional labels d",
+}
+_TRANSFORMER = _ESTIMATOR | {"output": "_sklearn_output_config: optional dict"}
+_CLASSIFIER = _ESTIMATOR | {"classes": "classes_: labels k"}
+_STEPS = {"steps": "n_iter_: count"}
+_HISTORY = _STEPS | {"history": "objective_history_: floats"}
+_PRESENT = {"present": "_present_: mask k p"}
+_TWIN = (
+    _CLASSIFIER
+    | _STEPS
     | {
-        "_gaussian_": "Gaussian d",
-        "mean_": "floats d",
-        "covariance_": "floats d d",
-        "objective_history_": "floats",
-        "n_iter_": "count",
+        "layer": "hidden_layer_: HiddenLayer d m",
+        "coef": "coef_: finite k m",
+        "intercept": "intercept_: finite k",
+        "history": "objective_history_: list k floats",
+    }
+)
+_KERNEL = _STEPS | {
+    "support": "support_: integers s",
+    "dual coef": "dual_coef_: finite o s",
+    "gamma": "gamma_: number",
+    "readout": "_readout_: readout d o",
+}
+_SPHERES = _CLASSIFIER | _KERNEL | {"radii": "radii_: finite k", "present": "_present_: mask k o"}
+_SELF_TUNING = {
+    "predictor": "_predictor_: predictor",
+    "layers": "_layers_: list l dict",
+    "scores": "_scores_: optional dict",
+    "background": "_background_: optional cells",
+    "importances": "_importances_: list i finite d",
+    "audit": "_audit_: optional audit",
+    "can judge": "_can_judge_: flag",
+    "noise rate": "noise_rate_: number",
+    "robustness": "robustness_: number",
+}
+
+_ESTIMATORS = {
+    "HiddenLayer": _TRANSFORMER | {"nodes": "_nodes_: nodes d m"},
+    "SoftScaler": _TRANSFORMER | {"centre": "center_: finite d", "scale": "scale_: positive d"},
+    "EMImputer": _TRANSFORMER
+    | _HISTORY
+    | {
+        "gaussian": "_gaussian_: gaussian d",
+        "mean": "mean_: floats d",
+        "covariance": "covariance_: floats d d",
     },
     **dict.fromkeys(["TwinELM", "SFRSTELM", "FRTELM", "CWTELM", "TELM", "FTELM", "CL1FTELM"], _TWIN),
-    "TWSVM": _TWIN | {"norms_": "positive k"},
+    "TWSVM": _TWIN | {"norms": "norms_: positive k"},
     "THSVM": _SPHERES,
     "QHSVM": _SPHERES
-    | {"outer_radii_": "finite k", "density_": "optional floats n", "surrounding_": "optional mask n"},
-    "PinSVM": _CLASSIFIER | _KERNEL | {"intercept_": "finite o", "_present_": "mask k p"},
-    "SVDD": _ESTIMATOR | _KERNEL | {"offset_": "number", "radius_": "number"},
-    "BinaryTreeClassifier": _CLASSIFIER
-    | {"estimators_": "list f classifier d two", "sides_": "integers f k"},
-    "UncertainELM": _CLASSIFIER
     | {
-        "imputer_": "EMImputer d",
-        "hidden_layer_": "HiddenLayer d m",
-        "coef_": "finite o m",
-        "intercept_": "finite o",
-        "probability_": "floats k",
-        "_separations_": "finite o",
-        "_present_": "mask k p",
-        "n_iter_": "count",
+        "outer radii": "outer_radii_: finite k",
+        "density": "density_: optional floats n",
+        "surrounding": "surrounding_: optional mask n",
+    },
+    "PinSVM": _CLASSIFIER | _KERNEL | _PRESENT | {"intercept": "intercept_: finite o"},
+    "SVDD": _ESTIMATOR | _KERNEL | {"offset": "offset_: number", "radius": "radius_: number"},
+    "BinaryTreeClassifier": _CLASSIFIER
+    | {"estimators": "estimators_: list f classifier d two", "sides": "sides_: integers f k"},
+    "UncertainELM": _CLASSIFIER
+    | _STEPS
+    | _PRESENT
+    | {
+        "imputer": "imputer_: EMImputer d",
+        "layer": "hidden_layer_: HiddenLayer d m",
+        "coef": "coef_: finite o m",
+        "intercept": "intercept_: finite o",
+        "probability": "probability_: floats k",
+        "separations": "_separations_: finite o",
     },
     "SelectiveEnsemble": _CLASSIFIER
+    | _HISTORY
     | {
-        "imputer_": "EMImputer d",
-        "estimators_": "list e UncertainELM d k",
-        "_votes_": "positive e",
-        "weights_": "finite n",
-        "objective_history_": "floats",
-        "n_iter_": "count",
+        "imputer": "imputer_: EMImputer d",
+        "estimators": "estimators_: list e UncertainELM d k",
+        "votes": "_votes_: positive e",
+        "weights": "weights_: finite n",
     },
     "RobustELMClassifier": _CLASSIFIER
+    | _SELF_TUNING
+    | _PRESENT
     | {
-        "_encoder_": "Encoder e",
-        "_readouts_": "list r Readout e p",
-        "_calibration_": "Calibration p",
-        "_present_": "mask k p",
-        "_layers_": "list l dict",
-        "_audit_": "optional Audit",
-        "feature_importances_": "finite d",
-        "noise_rate_": "number",
-        "robustness_": "number",
+        "held-out predictions": "_cv_predictions_: optional finite n k",
+        "noise matrix": "_noise_matrix_: optional finite k k",
+        "threshold": "threshold_: number",
     },
+    "RobustELMRegressor": _ESTIMATOR
+    | _SELF_TUNING
+    | {"held-out predictions": "_cv_predictions_: optional finite n", "intervals": "_intervals_: intervals"},
 }
 
-
-def _below(positions: Any, limit: int) -> bool:
-    return bool(np.all((positions >= 0) & (positions < limit)))
-
-
-def _robust_positions(state: State, n: Sizes) -> bool:
-    audit = state.get("_audit_")
-    labels_fit = audit is None or _below(np.r_[audit.given, audit.suggested], n["k"])
-    return labels_fit and _below(state["_encoder_"].origins, n["d"]) and n["r"] > 0
-
-
-def _node_parts(state: State, n: Sizes) -> bool:
-    biased = state["kind"] in ("sigmoid", "tanh", "relu", "step")
-    return state["kind"] in _NODE_KINDS and n["b"] == n["m"] * biased and state["gamma"] > 0
-
-
-# What letters alone cannot say.
-_CONDITIONS: dict[str, Callable[[State, Sizes], bool]] = {
-    "Scaling": lambda _, n: n["q"] * n["r"] in (0, n["q"] * n["d"]) and n["u"] == n["v"] in (0, n["d"]),
-    "Nodes": _node_parts,
-    "Encoder": lambda state, n: _below(state["flagged"], n["d"]),
-    "PinSVM": lambda _, n: n["o"] == n["p"] * (n["p"] - 1) // 2 > 0,
-    "SVDD": lambda _, n: n["o"] == 1,
-    "BinaryTreeClassifier": lambda state, n: 0 < n["f"] == np.count_nonzero(state["sides_"][:1]) - 1,
-    "UncertainELM": lambda _, n: n["o"] == (1 if n["p"] == 2 else n["p"]),
-    "RobustELMClassifier": _robust_positions,
-}
-
-
-def _is_array(value: Any, kinds: str) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype.kind in kinds
-
-
-def _is_finite(value: Any) -> bool:
-    return _is_array(value, "f") and bool(np.isfinite(value).all())
-
-
-_KINDS: dict[str, Callable[[Any], bool]] = {
-    "flag": lambda value: isinstance(value, bool),
-    "text": lambda value: isinstance(value, str),
-    "dict": lambda value: isinstance(value, dict),
-    "index": lambda value: isinstance(value, pd.Index),
-    "count": lambda value: isinstance(value, int | np.integer) and bool(value >= 0),
-    "number": lambda value: isinstance(value, int | float | np.number) and bool(np.isfinite(value)),
-    "labels": lambda value: _is_array(value, "biufUSOMm") and value.ndim == 1,
-    "mask": lambda value: _is_array(value, "b") and value.ndim == 1,
-    "integers": lambda value: _is_array(value, "i"),
-    "floats": lambda value: _is_array(value, "f"),
-    "finite": _is_finite,
-    "positive": lambda value: _is_finite(value) and bool((value > 0).all()),
-    "table": lambda value: _is_finite(value.data if sparse.issparse(value) else value),
-    "classifier": lambda value: is_known(type(value)) and hasattr(value, "classes_"),
-}
-
-
-def _sizes(kind: str, value: Any) -> tuple[int, ...]:
-    match kind:
-        case "count":
-            return (value,)
-        case "mask":
-            return len(value), int(value.sum())
-        case "Scaling":
-            return (len(value.offset),)
-        case "Gaussian":
-            return (len(value.mean),)
-        case "Calibration":
-            return (len(value.bias),)
-        case "Encoder":
-            return (len(value.origins),)
-        case "Nodes":
-            return value.vectors.shape[1], len(value)
-        case "Readout":
-            return value.nodes.vectors.shape[1], len(value.coef)
-        case "HiddenLayer":
-            return _sizes("Nodes", value._nodes_)
-        case "EMImputer":
-            return (value.n_features_in_,)
-        case "classifier" | "UncertainELM":
-            return value.n_features_in_, len(value.classes_)
-    return tuple(value.shape)
-
-
-def _check(where: str, entry: list[str], value: Any, known: Sizes) -> None:
-    kind, *letters = entry
-    if kind == "optional":
-        if value is not None:
-            _check(where, letters, value, known)
-        return
-    if kind == "list":
-        if not isinstance(value, list) or known.setdefault(letters[0], len(value)) != len(value):
-            raise ValueError(f"{where} is not a list of the right length.")
-        for item in value:
-            _check(where, letters[1:], item, known)
-        return
-    if not (_KINDS[kind](value) if kind in _KINDS else type(value) is class_named(kind)):
-        raise ValueError(f"{where} is missing, or not of the kind {kind!r}.")
-    if letters:
-        found = _sizes(kind, value)[: len(letters) if kind == "mask" else None]
-        expected = tuple(known.setdefault(*pair) for pair in zip(letters, found, strict=False))
-        if found != expected or len(found) != len(letters):
-            raise ValueError(f"{where} has the shape {found}, which does not match the rest of the model.")
-
-
-def check_state(name: str, state: State) -> None:
-    if unknown := set(state) - set(_SCHEMA[name]):
-        raise ValueError(f"{name} has no part called {min(unknown)!r}.")
-    known = {"two": 2}
-    for key, entry in _SCHEMA[name].items():
-        _check(f"{name}.{key}", entry.split(), state.get(key), known)
-    if name in _CONDITIONS and not _CONDITIONS[name](state, known):
-        raise ValueError(f"The parts of a {name} do not match each other.")
+SCHEMA = _RECORDS | {name: Entry(None, parts) for name, parts in _ESTIMATORS.items()}
+_NAMES = {entry.kind: name for name, entry in _RECORDS.items()}
 
 
 def class_named(name: str) -> Any:
-    if name not in _SCHEMA:
+    if name not in SCHEMA:
         raise ValueError(f"It holds a {name!r}, which this release does not know. Upgrade rockelm.")
-    return _RECORDS.get(name) or getattr(rockelm, name)
+    return SCHEMA[name].kind or getattr(rockelm, name)
 
 
-def is_known(kind: type) -> bool:
-    return kind.__name__ in _SCHEMA and class_named(kind.__name__) is kind
+def name_of(kind: type) -> str | None:
+    """Return None for a class that the format does not have, such as a subclass."""
+    is_estimator = kind.__name__ in _ESTIMATORS and getattr(rockelm, kind.__name__) is kind
+    return kind.__name__ if is_estimator else _NAMES.get(kind)
 
 
-def state_of(value: Any) -> State:
-    """Return a record's fields or an estimator's fitted state. An unfitted estimator has none."""
-    if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
-    names = _SCHEMA[type(value).__name__] if hasattr(value, "n_features_in_") else {}
-    return {name: vars(value)[name] for name in names if name in vars(value)}
+def parts_of(name: str, value: Any) -> dict[str, Any]:
+    """Return the value's parts, by their names in the file. An unfitted estimator has none."""
+    entry, state = SCHEMA[name], vars(value)
+    if entry.kind is None and "n_features_in_" not in state:
+        return {}
+    return {part: state[entry.attribute(part)] for part in entry.parts if entry.attribute(part) in state}

@@ -1,113 +1,141 @@
-"""From a user's table to numbers without gaps: scaled columns, flags for gaps, then one-hot levels."""
+"""From a table's cells to the columns that layers read."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
-from scipy.stats import chi2
-from sklearn.preprocessing import OneHotEncoder
-from sklearn.utils import assert_all_finite
 
-from .._common.runtime import runtime
-from .._common.training_set import TrainingSet
+from .._common.record import Record
+from .._common.runtime import working_bytes
 from .._common.types import Array, Table
-from .columns import Role, as_levels, as_numbers
-from .gaussian import Gaussian, fit_gaussian
-from .scaling import Scaling, fit_scaling
+from .cross_fitting import CrossFitted, Evidence
+from .level_choice import jagged_numbers, useful_pairs
+from .level_means import LevelMeans, fit_level_means
+from .number_coding import NumberCoding, fit_number_coding
+from .reader import Cells, Reader
+from .term_scores import TermScores, fit_term_scores
 
-_EM_COLUMNS = 300  # a wider table's gaps get the median
-_EM_WORK = 5e9  # rows times gaps cubed, in one step
-_MOST_LEVELS = 64
-_RARE = 1e-3  # of the weight
-_INFORMATIVE = 0.01  # the p-value below which a column's gaps are taken to depend on the class
+_FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
+_RESOLUTION = 12  # steps in one deviation of the target
+_COPIES = 4  # of a block, alive at once while it is encoded
+_SPARSE_CELLS = 100  # that a sparse row is taken to fill
 
 
 @dataclass(frozen=True)
-class Encoder:
-    numeric: Array  # positions in the user's table
-    scaling: Scaling
-    gaussian: Gaussian | None
-    flagged: Array  # positions among the numeric columns
-    categorical: Array
-    levels: list[Array]  # rare and unseen levels are pooled: they have no column
-    sparse: bool
+class Encoder(Record):
+    reader: Reader
+    numbers: NumberCoding
+    one_hot: Array  # columns of codes
+    statistics: list[LevelMeans | TermScores]
+
+    def __call__(self, X: Table) -> "Features":
+        return self.features(self.reader(X))
+
+    def features(self, cells: Cells) -> "Features":
+        return Features(self, cells, [statistic(cells) for statistic in self.statistics])
+
+    def block_rows(self) -> int:
+        """Return how many rows can be encoded at once within `working_memory`."""
+        cells = _SPARSE_CELLS if self.numbers.sparse else len(self.origins)
+        return max(256, int(working_bytes() / (8 * _COPIES * cells)))
+
+    @cached_property
+    def level_counts(self) -> Array:
+        return self.reader.level_counts[self.one_hot]
+
+    def per_dense_column(self, values: Array) -> Array:
+        """Spread values for the user's columns over the dense ones. One made of several takes the least."""
+        reader = self.reader
+        numbers, codes, words = (
+            values[o] for o in (reader.number_origins, reader.code_origins, reader.word_origins)
+        )
+        parts = [numbers, numbers[self.numbers.flagged], np.repeat(codes[self.one_hot], self.level_counts)]
+        for statistic in self.statistics:
+            if isinstance(statistic, LevelMeans):
+                sources = np.r_[codes[statistic.codes], numbers[statistic.numbers]]
+            else:
+                sources = np.r_[codes[statistic.pairs.ravel()], words]
+            parts.append(np.full(len(statistic.spread), sources.min()))
+        return np.concatenate(parts)
+
+    @cached_property
+    def origins(self) -> Array:
+        """Return the user's column behind each dense one."""
+        return self.per_dense_column(np.arange(self.reader.n_plain or len(self.reader.columns)))
+
+
+class Features:
+    """Some rows, in the forms that layers read. Each form is made when it is first asked for."""
+
+    def __init__(self, encoder: Encoder, cells: Cells, statistics: list[Array]) -> None:
+        if sparse.issparse(cells.numbers) and not encoder.numbers.sparse:
+            cells = replace(cells, numbers=cells.numbers.toarray())
+        self.encoder, self.cells, self.statistics = encoder, cells, statistics
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def take(self, rows: Array | slice) -> "Features":
+        part = Features(self.encoder, self.cells.take(rows), [values[rows] for values in self.statistics])
+        if "dense" in vars(self):
+            part.dense = self.dense[rows]
+        return part
 
     @property
-    def origins(self) -> Array:
-        """Return the user's column behind each encoded one."""
-        one_hot = np.repeat(self.categorical, [len(levels) for levels in self.levels] or 0)
-        return np.concatenate([self.numeric, self.numeric[self.flagged], one_hot])
+    def words(self) -> Table | None:
+        return self.cells.words
 
-    def __call__(self, X: Table) -> Table:
-        if self.sparse:
-            rows = X if sparse.issparse(X) else sparse.csr_array(_numbers(X, self.numeric), dtype=float)
-            assert_all_finite(rows, input_name="X")
-            return self.scaling.apply(rows)
-        X = X.toarray() if sparse.issparse(X) else X
-        scaled = self.scaling.apply(_numbers(X, self.numeric))
-        parts = [self.gaussian.fill(scaled) if self.gaussian else np.nan_to_num(scaled)]
-        if len(self.flagged):
-            parts.append(np.isnan(scaled[:, self.flagged]))
-        for position, levels in zip(self.categorical, self.levels, strict=True):
-            codes, names = as_levels(_column(X, position))
-            one_hot = OneHotEncoder(categories=[levels], handle_unknown="ignore", sparse_output=False)
-            parts.append(one_hot.set_output(transform="default").fit_transform(names[:, None])[codes])
-        return np.hstack(parts) if len(parts) > 1 else parts[0]
-
-
-def fit_encoder(data: TrainingSet, roles: list[Role], scale: str | None) -> Encoder:
-    numeric, categorical = (np.flatnonzero(np.array(roles) == role) for role in ("number", "category"))
-    if sparse.issparse(data.X):
-        return Encoder(
-            numeric, fit_scaling(scale, data.X, data.weights), None, numeric[:0], categorical, [], True
+    @cached_property
+    def dense(self) -> Table:
+        """For nodes: scaled numbers without gaps, flags for gaps, one-hot levels, then scaled statistics."""
+        encoder = self.encoder
+        parts = encoder.numbers(self.cells.numbers)
+        if len(encoder.origins) == parts[0].shape[1]:
+            return parts[0]
+        columns = np.repeat(encoder.one_hot, encoder.level_counts)
+        levels = np.arange(len(columns)) - np.repeat(
+            np.cumsum(encoder.level_counts) - encoder.level_counts, encoder.level_counts
         )
-    numbers = _numbers(data.X, numeric)
-    scaling, gaps = fit_scaling(scale, numbers, data.weights), np.isnan(numbers)
-    gaussian = None
-    if 0 < len(numeric) <= _EM_COLUMNS:
-        rows = data.sample_rows(int(_EM_WORK / max(1, np.mean(gaps.sum(axis=1) ** 3))), seed=0)
-        gaussian, _ = fit_gaussian(
-            scaling.apply(numbers[rows]), data.weights[rows], "auto", 1e-3, 30, runtime()
-        )
-    flagged = _informative(gaps, data) if scale else numeric[:0]
-    levels = [_common_levels(_column(data.X, position), data.weights) for position in categorical]
-    return Encoder(numeric, scaling, gaussian, flagged, categorical, levels, False)
+        parts.append(self.cells.codes[:, columns] == levels)
+        parts += [values / s.spread for s, values in zip(encoder.statistics, self.statistics, strict=True)]
+        return np.hstack(parts)
+
+    @property
+    def raw(self) -> list[Array]:
+        """For trees, in blocks of columns: numbers with their gaps, codes, then statistics.
+
+        Rounding hides how a level's mean differs between folds, from which a tree could read the targets.
+        """
+        rounded = [np.round(values * _RESOLUTION) for values in self.statistics]
+        return [self.cells.numbers, self.cells.codes[:, self.encoder.one_hot], *rounded]
 
 
-def _column(X: Table, position: int | np.integer[Any]) -> Any:
-    return X.iloc[:, int(position)] if isinstance(X, pd.DataFrame) else X[:, position]
+@dataclass(frozen=True)
+class TrainingEncoder:
+    """Encodes each training row with statistics that lack its fold."""
+
+    final: Encoder
+    held_out: list[Callable[[Cells, Array], Array]]
+
+    def features(self, cells: Cells, folds: Array) -> Features:
+        return Features(self.final, cells, [statistic(cells, folds) for statistic in self.held_out])
 
 
-def _numbers(X: Table, positions: Array) -> Array:
-    if not isinstance(X, pd.DataFrame):
-        return np.asarray(X if len(positions) == X.shape[1] else X[:, positions])
-    numbers = np.empty((len(X), len(positions)), order="F")
-    for index, position in enumerate(positions):
-        numbers[:, index] = as_numbers(_column(X, position))
-        if np.isinf(numbers[:, index]).any():
-            raise ValueError(
-                f"Column {X.columns[position]!r} contains infinity. Replace it, with NaN if unknown."
-            )
-    return numbers
+def fit_encoder(reader: Reader, evidence: Evidence, sample: Evidence, plain: bool) -> TrainingEncoder:
+    """Statistics come from all the `evidence`, and choices from its `sample`.
 
-
-def _common_levels(column: Any, weights: Array) -> Array:
-    codes, names = as_levels(column)
-    shares = pd.Series(np.bincount(codes, weights, len(names)) / weights.sum()).groupby(names).sum()
-    common = shares.nlargest(_MOST_LEVELS)
-    return np.array(sorted(common.index[common >= min(_RARE, common.max())]), dtype=object)
-
-
-def _informative(gaps: Array, data: TrainingSet) -> Array:
-    """Return the columns whose gaps depend on the class, by a chi-squared test."""
-    columns = np.flatnonzero(gaps.any(axis=0))
-    weights = data.weights / data.weights.mean()
-    totals = np.bincount(data.labels, weights)
-    missing = np.reshape([np.bincount(data.labels, weights * gaps[:, j]) for j in columns], (-1, len(totals)))
-    rates = missing.sum(axis=1, keepdims=True) / totals.sum()
-    statistics = np.sum(
-        (missing - rates * totals) ** 2 / np.maximum(rates * (1 - rates) * totals, 1e-9), axis=1
-    )
-    return columns[chi2.sf(statistics, len(totals) - 1) < _INFORMATIVE]
+    A `plain` encoder only fills gaps, for a layer that was fitted on the user's own columns.
+    """
+    counts, numbers = reader.level_counts, fit_number_coding(sample, scaled=not plain)
+    found: list[CrossFitted[Any] | None] = []
+    if not plain and not numbers.sparse:
+        found += [fit_level_means(evidence, [j], []) for j in np.flatnonzero(counts > _FEW_LEVELS).tolist()]
+        found += [fit_level_means(evidence, list(pair), []) for pair in useful_pairs(sample, counts)]
+        found += [fit_level_means(evidence, [], [j]) for j in jagged_numbers(sample)]
+        found += [fit_term_scores(evidence, counts)]
+    statistics = [each for each in found if each is not None]
+    encoder = Encoder(reader, numbers, np.flatnonzero(counts <= _FEW_LEVELS), [s.final for s in statistics])
+    return TrainingEncoder(encoder, [s.held_out for s in statistics])

@@ -1,182 +1,159 @@
-"""Candidate layers, each fitted by least squares at its best ridge, and the few worth keeping."""
+"""Candidate layers of nodes, each fitted to the sample at its best ridge."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
 from .. import _core
-from .._common.types import Array
-from .._layers.kinds import DENSE_ONLY, KERNEL_OF, LayerFactory, Recipe, penalty_of
+from .._common.training_set import TrainingSet
+from .._layers.kinds import KINDS, Ground, Order
 from .._layers.nodes import Nodes
-from .._twin.objective import Objective
-from .._twin.sources import RowSource, Sums, TableSource, run_reduction, with_known_grams
-from .blend import stack
-from .judges import Judges
-from .relevance import gradient_sizes
+from .._table.scaling import Scaling
+from . import constants
+from .block import LeastSquares
+from .candidates import Candidate, Origin, Recipe, Settings
+from .node_fits import MappedSample
+from .preparation import Prepared
+from .recipes import is_small, node_recipes
+from .relevance import relevance
+from .task import Task
 
-_RECIPES = [
-    Recipe("ranks", 1.0),
-    Recipe("whitened", 1.5),
-    Recipe("additive"),
-    Recipe("laplace", 1.0, relevance=0.5),
-    Recipe("ranks", 1.0, relevance=1.0),
-    Recipe("rbf", 1.5, relevance=0.5),
-    Recipe("rbf", 4.5, relevance=0.5),
-]
-_SECOND_ROUND = [Recipe("laplace", 1.0, relevance=1.0), Recipe("rbf", 1.5, relevance=0.75)]
-_WIDE = 500  # columns, beyond which whitening and steps cost more than they give
-_FIRST_RIDGE = 0.3
-_RIDGE_STEP = 4.0
-_SMALL_TABLE = 5000  # rows, up to which any number of layers is affordable
-_MOST_LARGE_LAYERS = 3
-_SEARCH_NODES = 400
-# A layer that is the whole blend, and whose error rises by _GAIN with half its nodes, gets _FULL_NODES.
-_FULL_NODES, _GAIN = 1000, 0.05
-_MOST_GROWTH = 2.5  # in units of _FULL_NODES, on a small table
-
-
-@dataclass(frozen=True)
-class Settings:
-    """What the user fixed. None leaves it to the search."""
-
-    kinds: list[str] | None
-    frozen: Nodes | None
-    n_hidden: int | None
-    gamma: float | None
-    ridge: float | None
-    relevance: Array | None
-
-
-@dataclass(frozen=True)
-class Candidate:
-    recipe: Recipe
-    factory: LayerFactory
-    seed: int
-    nodes: Nodes
-    fit: _core.JudgedFit
-    grams: Sums | None = None  # over all rows, where they were costly
-    weight: float = 0
-
-    @property
-    def scores(self) -> Array:
-        return self.fit.scores.T
-
-    def describe(self) -> dict[str, str | float]:
-        return {
-            "hidden": self.recipe.kind,
-            "n_hidden": len(self.nodes),
-            "gamma": self.nodes.gamma if self.recipe.kind not in ("additive", "linear") else np.nan,
-            "ridge": self.fit.ridge,
-            "relevance": self.recipe.relevance,
-            "error": self.fit.error,
-            "weight": float(self.weight),
-        }
-
-
-def blend(candidates: list[Candidate]) -> Array:
-    return np.asarray(sum(candidate.weight * candidate.scores for candidate in candidates))
+_LEAST_RELEVANCE = 1e-50  # of the largest: as good as 0, and safe to divide by
 
 
 class Search:
-    def __init__(self, judges: Judges, settings: Settings, seed: int, core: _core.Runtime) -> None:
-        self.judges, self.settings, self.seed, self.core = judges, settings, seed, core
-        self.small = len(judges.data) <= _SMALL_TABLE
-        self.count = settings.n_hidden or _SEARCH_NODES
-        most = (
-            min(self.count, len(judges.data)) if set(settings.kinds or []) <= set(KERNEL_OF) else self.count
-        )
-        _core.require_memory(
-            8.0 * (3 * judges.data.n_classes + 16) * most**2, f"Layers of {most} nodes", "Lower n_hidden."
-        )
-        self.relevance = np.ones(judges.data.X.shape[1]) if settings.relevance is None else settings.relevance
-        self.tried: list[Candidate] = []
+    """Fits pass on what they learn: the columns' relevance, the aim, and a ridge to start from."""
+
+    def __init__(
+        self, prepared: Prepared, task: Task, settings: Settings, seed: int, core: _core.Runtime
+    ) -> None:
+        self.sample, self.task, self.settings, self.core = prepared.sample, task, settings, core
+        self.recipes = node_recipes(self.sample, settings)
+        self.count = settings.n_hidden or constants.SEARCH_NODES
+        self._require_memory()
+
+        dense, strata = self.sample.features.dense, task.strata(self.sample.y)
+        classes = np.arange(strata.max() + 1)
+        self.ground = Ground(TrainingSet(dense, strata, self.sample.weights, classes, classes >= 0))
+        self.seed = seed
+        self.ridge = settings.ridge / prepared.unit if settings.ridge else constants.FIRST_RIDGE
+        self.ridge_step = 1.0 if settings.ridge else constants.RIDGE_STEP
+        self.problem = task.first_aim()(self.sample.y)
+        self.relevance = np.ones(dense.shape[1])
+        if settings.relevance is not None:
+            self.relevance = prepared.encoder.per_dense_column(settings.relevance)
 
     def run(self) -> list[Candidate]:
-        """Try the plain layers, learn the columns' relevance from them, then try the layers that use it."""
-        recipes = self._recipes()
-        weighted = [recipe for recipe in recipes if recipe.relevance and self.settings.relevance is None]
-        self._try([recipe for recipe in recipes if recipe not in weighted])
-        self.gradients = self._gradients(self.tried[0])
-        if weighted:
-            self.relevance = self.gradients
-            self._try(weighted)
-        if weighted and not self.small:  # many rows can tell useless columns from weak ones
-            self.relevance = self.gradients = self._gradients(
-                min(self.tried[-len(weighted) :][:2], key=lambda candidate: candidate.fit.error)
-            )
-            self._try([recipe for recipe in _SECOND_ROUND if recipe.kind in {r.kind for r in weighted}])
-        return self._keep(self.tried)
+        """Learn the columns' relevance and a closer aim from probes, then fit each recipe."""
+        learns_relevance = self.settings.relevance is None and any(r.relevance for r in self.recipes)
+        refines_aim = self.task.refines_small_tables or not is_small(self.sample)
+        if not (learns_relevance or refines_aim):
+            return [self.fit(recipe) for recipe in self.recipes]
 
-    def _gradients(self, candidate: Candidate) -> Array:
-        return gradient_sizes(candidate.nodes, candidate.fit.planes[:-1].T, self.judges.data, self.seed)
+        probe = self.probe(Recipe(*constants.FIRST_PROBE) if learns_relevance else self.recipes[0])
+        if learns_relevance:
+            self._learn_relevance(probe)
+        if learns_relevance and not is_small(
+            self.sample
+        ):  # many rows can tell useless columns from weak ones
+            probe = self.probe(Recipe(*constants.SECOND_PROBE))
+            self._learn_relevance(probe)
+        if refines_aim:
+            self.problem = self.task.next_aim(self.sample, probe.held_out)(self.sample.y, probe.held_out)
+        return [probe if probe.recipe == r and not refines_aim else self.fit(r) for r in self.recipes]
 
-    def refit(self, kept: list[Candidate], larger: RowSource | None) -> list[Candidate]:
-        """Fit the kept layers to all rows, with more nodes where they were short of them."""
-        source, refitted = larger or TableSource(self.judges.data, keep=False), []
-        for candidate in kept:
-            count = self._final_count(candidate)
-            if larger or count > self.count:
-                nodes = self._nodes(candidate.recipe, candidate.factory, count, candidate.seed)
-                rows = source.rows(nodes, Objective(), self.core)
-                grams, ridge = run_reduction(rows, "class_grams"), candidate.fit.ridge
-                fit = self.judges.fit(
-                    with_known_grams(rows, grams), nodes, penalty_of(nodes), ridge, 1, self.core
-                )
-                candidate = replace(candidate, nodes=nodes, fit=fit, grams=grams if larger else None)
-            refitted.append(candidate)
-        return self._keep(refitted)
+    def probe(self, recipe: Recipe) -> Candidate:
+        """Fit to a few whole groups of a large sample, from which all the other rows are held out anyway."""
+        if is_small(self.sample):
+            return self.fit(recipe)
+        groups, problem = self.sample.groups, self.problem
+        rows = np.flatnonzero(groups <= max(1, groups.max() * constants.PROBE_ROWS // len(groups)))
+        part = MappedSample(
+            self.sample.take(rows),
+            self._draw(recipe, self._next_order(recipe)),
+            self.settings.single_precision,
+            self.core,
+        )
+        layer, fit = part.tune(
+            LeastSquares(problem.targets[rows], problem.factors[rows]), self.ridge, self.ridge_step
+        )
+        self.ridge, held_out = fit.ridge, layer(self.sample.features)
+        held_out[rows] = fit.held_out.T
+        return Candidate(recipe, layer, held_out)
+
+    def fit(self, recipe: Recipe) -> Candidate:
+        candidate = self._tuned(recipe, self._next_order(recipe), self.problem, self.ridge, self.ridge_step)
+        self.ridge = candidate.ridge
+        return candidate
+
+    def _next_order(self, recipe: Recipe) -> Order:
+        self.seed += 1  # different centres make layers err differently
+        shares = np.maximum(self.relevance / max(self.relevance.max(), 1e-300), _LEAST_RELEVANCE)
+        scaling = Scaling(np.zeros(len(shares)), shares**-recipe.relevance)
+        return Order(self.count, scaling, self.settings.gamma or "scale", self.seed, recipe.width)
+
+    def _draw(self, recipe: Recipe, order: Order) -> Nodes:
+        return self.settings.frozen or KINDS[recipe.kind].draw(self.ground, order)
+
+    def finished(self, candidate: Candidate, problem: LeastSquares | None) -> Candidate:
+        """Fit a kept layer again if it has a new `problem`, or deserves more nodes."""
+        origin, count = candidate.drawn, self._final_count(candidate)
+        if problem is None and count == self.count:
+            return candidate
+        order = replace(origin.order, count=count)
+        again = self._tuned(candidate.recipe, order, problem or origin.problem, candidate.ridge, step=1)
+        return again.weighted(candidate.layer.weight)
+
+    def mapped(self, nodes: Nodes) -> MappedSample:
+        return MappedSample(self.sample, nodes, self.settings.single_precision, self.core)
+
+    def _learn_relevance(self, probe: Candidate) -> None:
+        self.relevance = relevance(probe.readout, self.sample.features.dense, self.core)
+
+    def _tuned(
+        self, recipe: Recipe, order: Order, problem: LeastSquares, ridge: float, step: float
+    ) -> Candidate:
+        layer, fit = self.mapped(self._draw(recipe, order)).tune(problem, ridge, step)
+        origin = Origin(order, problem, fit.error)
+        return Candidate(recipe, layer, layer.estimates(fit.held_out.T), fit.ridge, origin=origin)
+
+    def _can_grow(self, recipe: Recipe) -> bool:
+        return not (self.settings.n_hidden or self.settings.frozen) and KINDS[recipe.kind].kernel is not None
+
+    def _most_growth(self) -> float:
+        return constants.MOST_GROWTH if is_small(self.sample) else 1
 
     def _final_count(self, candidate: Candidate) -> int:
         """Return more nodes for a layer whose error would rise with half as many."""
-        fixed = self.settings.n_hidden or self.settings.frozen or candidate.recipe.kind not in KERNEL_OF
-        if fixed or len(candidate.nodes) < self.count:
+        nodes, origin = candidate.readout.nodes, candidate.drawn
+        most = constants.FULL_NODES * np.sqrt(candidate.layer.weight)
+        least = constants.LEAST_GROWTH * self.count
+        if (
+            not self._can_grow(candidate.recipe)
+            or len(nodes) < self.count
+            or most * self._most_growth() <= least
+        ):
             return self.count
-        half = replace(candidate.nodes, vectors=candidate.nodes.vectors[::2])
-        gain = self._judge(half, candidate.fit.ridge, 1).error / max(candidate.fit.error, 1e-300) - 1
-        growth = min(gain / _GAIN, _MOST_GROWTH if self.small else 1)
-        wanted = int(_FULL_NODES * np.sqrt(candidate.weight) * growth)
-        return wanted if wanted > 1.1 * self.count else self.count
+        _, half = self.mapped(replace(nodes, vectors=nodes.vectors[::2])).tune(
+            origin.problem, candidate.ridge, 1
+        )
+        gain = half.error / max(origin.error, 1e-300) - 1
+        wanted = int(most * min(gain / constants.HALVING_GAIN, self._most_growth()))
+        return wanted if wanted > least else self.count
 
-    def _judge(self, nodes: Nodes, ridge: float, step: float) -> _core.JudgedFit:
-        rows = TableSource(self.judges.data, keep=False).rows(nodes, Objective(), self.core)
-        return self.judges.fit(rows, nodes, penalty_of(nodes), ridge, step, self.core)
-
-    def _recipes(self) -> list[Recipe]:
-        X, settings = self.judges.data.X, self.settings
-        if settings.frozen:
-            return [Recipe(settings.frozen.kind)]
-        if settings.kinds:
-            if sparse.issparse(X) and (dense := DENSE_ONLY.intersection(settings.kinds)):
-                raise ValueError(f"hidden={sorted(dense)[0]!r} needs dense input. Use 'rbf' or 'laplace'.")
-            recipes = [Recipe(kind, 1.5 if KERNEL_OF.get(kind) == "rbf" else 1) for kind in settings.kinds]
-            recipes += [recipe for recipe in _RECIPES if recipe.kind in settings.kinds]
-        elif sparse.issparse(X):
-            recipes = [Recipe("laplace"), Recipe("rbf", 0.5), Recipe("rbf", 1.5)]
-        else:
-            recipes = [r for r in _RECIPES if X.shape[1] <= _WIDE or r.kind not in ("whitened", "additive")]
-        if settings.gamma:
-            recipes = [replace(recipe, width=1) for recipe in recipes]
-        if settings.relevance is not None:
-            recipes = [replace(recipe, relevance=float(recipe.kind in KERNEL_OF)) for recipe in recipes]
-        elif sparse.issparse(X):
-            recipes = [replace(recipe, relevance=0) for recipe in recipes]
-        return list(dict.fromkeys(recipes))
-
-    def _nodes(self, recipe: Recipe, factory: LayerFactory, count: int, seed: int) -> Nodes:
-        return self.settings.frozen or factory.build(recipe, count, seed)
-
-    def _try(self, recipes: list[Recipe]) -> None:
-        judges, settings = self.judges, self.settings
-        factory = LayerFactory(judges.data, settings.gamma or "scale", self.relevance)
-        for recipe in recipes:
-            seed = self.seed + len(self.tried)  # different centres make layers err differently
-            nodes = self._nodes(recipe, factory, self.count, seed)
-            start = self.tried[-1].fit.ridge if self.tried else _FIRST_RIDGE * judges.unit
-            walk = (settings.ridge, 1.0) if settings.ridge else (start, _RIDGE_STEP)
-            self.tried.append(Candidate(recipe, factory, seed, nodes, self._judge(nodes, *walk)))
-
-    def _keep(self, candidates: list[Candidate]) -> list[Candidate]:
-        most = len(candidates) if self.small else _MOST_LARGE_LAYERS
-        weights = stack([c.scores for c in candidates], self.judges.data.labels, self.judges.counts, most)
-        return [replace(c, weight=w) for c, w in zip(candidates, weights, strict=True) if w > 0]
+    def _require_memory(self) -> None:
+        n_rows, n_columns = self.sample.features.dense.shape
+        for recipe in self.recipes:
+            count = int(constants.FULL_NODES * self._most_growth()) if self._can_grow(recipe) else self.count
+            size = (
+                len(self.settings.frozen)
+                if self.settings.frozen
+                else KINDS[recipe.kind].n_nodes(count, n_rows, n_columns)
+            )
+            follows_columns = size > count and not self.settings.frozen
+            remedy = (
+                "It has nodes for every column. Use hidden='rbf'." if follows_columns else "Lower n_hidden."
+            )
+            _core.require_memory(
+                8.0 * constants.SQUARE_MATRICES * size**2, f"A layer of {size:,} nodes", remedy
+            )

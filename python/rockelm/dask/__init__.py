@@ -6,14 +6,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import clone, is_regressor
 from sklearn.utils.validation import check_is_fitted
 
 from .._common.base import atomic_fit, draw_seed
+from .._common.training_set import SAMPLE_ROWS
 from .._common.types import Data, Table
 from .._common.validation import check_table
-from .._robust.classifier import RobustELMClassifier
-from .._table.columns import check_input
+from .._robust.estimator import SelfTuning, fit_on_rows
+from .._table.frames import check_input
 from .._twin.base import TwinModel
 from .._twin.sources import BlockSource
 
@@ -29,36 +30,40 @@ __all__ = ["fit", "predict"]
 _Model = TypeVar("_Model")
 
 
-def fit(model: _Model, X: Any, y: Any, sample_weight: Any = None) -> _Model:
+def fit(model: _Model, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> _Model:
     """Fit `model` to rows that stay on the workers, and return it.
 
     Scaling, centres and tuning come from a seeded sample of all partitions, and the planes from every row.
+    The grown layer gathers as many rows as fit `working_memory`, at about a byte a cell.
 
     Parameters
     ----------
-    model : SFRSTELM, FRTELM, CWTELM, TwinELM with a smooth loss, or RobustELMClassifier
-        It ends as an ordinary fitted estimator. A `RobustELMClassifier` has no per-row audit.
+    model : SFRSTELM, FRTELM, CWTELM, TwinELM with a smooth loss, RobustELMClassifier or RobustELMRegressor
+        It ends as an ordinary fitted estimator. A self-tuning model has no per-row values.
     X : Dask array or data frame
         Its partitions are persisted for the length of the fit. Workers spill what they cannot hold.
-    y, sample_weight : Dask array or series
-        Partitioned like X.
+    y, sample_weight, groups : Dask array or series
+        Partitioned like X. A series is matched to a frame by its index. Only self-tuning models take groups.
     """
     if isinstance(model, TwinModel) and model._objective().is_hinge:
         raise ValueError(
             f"{type(model).__name__} has a hinge loss, whose solver updates one row at a time and so needs "
             "all rows in one process. Use SFRSTELM, FRTELM or CWTELM."
         )
-    if not isinstance(model, TwinModel | RobustELMClassifier):
+    if not isinstance(model, TwinModel | SelfTuning):
         raise ValueError(
             f"{type(model).__name__} cannot be fitted on Dask. "
-            "Use RobustELMClassifier, SFRSTELM, FRTELM or CWTELM."
+            "Use RobustELMClassifier, RobustELMRegressor, SFRSTELM, FRTELM or CWTELM."
         )
-    _fit(model, X, y, sample_weight)
+    if groups is not None and isinstance(model, TwinModel):
+        raise ValueError(f"{type(model).__name__} holds no rows out, so it takes no groups.")
+    optional = {"sample_weight": sample_weight, "groups": groups}
+    _fit(model, X, {"y": y} | {name: column for name, column in optional.items() if column is not None})
     return model
 
 
 def predict(model: Any, X: Any) -> Any:
-    """Return the labels of the rows of X, lazily: an array for an array, and a series for a data frame."""
+    """Predict the rows of X, lazily: an array for an array, and a series for a data frame."""
     check_is_fitted(model)
     require_dask(X=X)
     function = partial(_predict_rows, model=copy(model))  # a later fit must not change the lazy result
@@ -68,24 +73,26 @@ def predict(model: Any, X: Any) -> Any:
 
 
 def _predict_rows(X: Table, model: Any) -> Data:
-    labels = model.predict(X) if X.shape[0] else getattr(model, "classes_", np.zeros(0, int))[:0]
-    return pd.Series(labels, X.index, name="prediction") if isinstance(X, pd.DataFrame) else labels
+    examples = np.zeros(1) if is_regressor(model) else getattr(model, "classes_", np.zeros(1, int))
+    predictions = model.predict(X) if X.shape[0] else examples[:0]
+    if not isinstance(X, pd.DataFrame):
+        return predictions
+    # An empty partition must have the type of the others, which pandas infers from their values.
+    return pd.Series(predictions, X.index, "string" if isinstance(examples[0], str) else None, "prediction")
 
 
 @atomic_fit
-def _fit(model: Any, X: Any, y: Any, sample_weight: Any) -> None:
-    rows = Partitions.of(X, y, sample_weight, partial(_check_rows, model=clone(model)), model.class_weight)
-    seed = draw_seed(model.random_state)
-    sample = rows.sample(seed)
-    model.classes_ = sample.classes
+def _fit(model: Any, X: Any, columns: dict[str, Any]) -> None:
+    check, class_weight = partial(_check_rows, model=clone(model)), getattr(model, "class_weight", None)
+    rows = Partitions.of(X, columns, check, class_weight, numeric=is_regressor(model))
+    is_twin = isinstance(model, TwinModel)
+    sample = rows.sample(SAMPLE_ROWS, draw_seed(model.random_state)) if is_twin else rows.sample(0, seed=0)
     _check_input(model, pd.DataFrame(sample.X, columns=X.columns) if hasattr(X, "columns") else sample.X)
-    if isinstance(model, TwinModel):
+    if is_twin:
+        model.classes_ = sample.classes
         model._fit(sample, BlockSource(rows.total))
     else:
-        judges = model._encode(sample)
-        model._fit(
-            judges, BlockSource(rows.total, model._encoder_) if len(sample) < len(rows) else None, seed
-        )
+        fit_on_rows(model, rows)
 
 
 def _check_input(model: Any, X: Data) -> Table:

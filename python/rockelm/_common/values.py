@@ -1,0 +1,47 @@
+"""A regressor's targets."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_consistent_length, column_or_1d
+
+from .containers import as_pandas, unmasked
+from .training_set import TrainingSet
+from .types import Array, Data, Table
+from .validation import check_weights
+
+_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
+
+
+def check_values(y: Data) -> Array:
+    if y is None:
+        raise ValueError("A regressor requires y to be passed, but the target y is None.")
+    y = as_pandas(unmasked(y))
+    values = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    if values.ndim == 2 and values.shape[1] > 1:
+        raise ValueError(
+            f"y should be a 1d array, but it has {values.shape[1]} targets. Fit one model for each, as "
+            "scikit-learn's MultiOutputRegressor does."
+        )
+    values = column_or_1d(values, warn=True)
+    if np.any(missing := pd.isna(values)):
+        raise ValueError(
+            f"y has {missing.sum()} missing values (NaN or None). Drop those rows or fill them in."
+        )
+    if len(values) and pd.api.types.infer_dtype(values) not in _NUMBERS:
+        example = next((value for value in values if isinstance(value, str)), values[0])
+        raise ValueError(
+            f"y must hold real numbers, but it has values such as '{example}'. Convert them or, to predict "
+            "classes, use RobustELMClassifier."
+        )
+    numbers: Array = values.astype(float)
+    if np.isinf(numbers).any():
+        raise ValueError("y contains infinity. Drop those rows or correct them.")
+    return numbers
+
+
+def value_rows(X: Table, y: Data, sample_weight: Data) -> TrainingSet:
+    values = check_values(y)
+    check_consistent_length(X, values)
+    return replace(TrainingSet.unlabelled(X, check_weights(sample_weight, len(values))), values=values)

@@ -1,0 +1,35 @@
+"""Prediction intervals, from the held-out residuals of the rows that are probably right."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .._common.types import Array
+from .._layers.layer import Layer
+from .._table.encoding import Features
+from .._tuning.residuals import LocalScale, quantiles_of
+from .._tuning.spread import spread_factors
+
+LEVELS = (1 - np.cos(np.linspace(0, np.pi, 201))) / 2  # denser in the tails, where intervals end
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """A residual is ``scale(estimate) * factor(row)`` times a number with these `quantiles`."""
+
+    scale: LocalScale
+    factor: Layer | None
+    quantiles: Array  # at LEVELS
+
+    @classmethod
+    def fit(cls, scale: LocalScale, factor: Layer | None, residuals: Array, weights: Array) -> Self:
+        # A new row falls outside the range of n others with the chance 2 / (n + 1), so levels move outward.
+        levels = np.clip(0.5 + (LEVELS - 0.5) * (1 + 1 / max(weights.sum(), 1)), 0, 1)
+        return cls(scale, factor, quantiles_of(residuals, weights, levels))
+
+    def __call__(self, features: Features, estimates: Array, coverage: float) -> Array:
+        """Return how far below and above each prediction its interval ends, in the target's units."""
+        low, high = np.interp([(1 - coverage) / 2, (1 + coverage) / 2], LEVELS, self.quantiles)
+        factors = 1.0 if self.factor is None else spread_factors(self.factor(features))
+        return np.outer(self.scale(estimates[:, 0]) * factors, [min(low, 0), max(high, 0)])

@@ -1,0 +1,96 @@
+"""The usual metrics of held-out predictions, beside a constant guess, and the best threshold."""
+
+import numpy as np
+
+from .._common.types import Array
+
+_LEAST_PROBABILITY = 1e-15
+
+
+Scores = dict[str, tuple[float, float]]  # each metric of the model, and of a constant guess
+
+
+def _beside_constant(model: dict[str, float], constant: dict[str, float]) -> Scores:
+    return {metric: (float(value), float(constant[metric])) for metric, value in model.items()}
+
+
+def class_scores(
+    probabilities: Array, predicted: Array, labels: Array, weights: Array, names: Array
+) -> Scores:
+    """The constant guess is the largest class, with the classes' shares as its probabilities."""
+    shares = np.bincount(labels, weights, len(names)) / weights.sum()
+
+    def metrics(predicted: Array, own_probabilities: Array, auc: float) -> dict[str, float]:
+        hits = np.bincount(labels, weights * (predicted == labels), len(names)) / weights.sum()
+        called = np.bincount(predicted, weights, len(names)) / weights.sum()
+        recalls, f1 = hits / shares, 2 * hits / (shares + called)
+        return {
+            "accuracy": hits.sum(),
+            "balanced_accuracy": recalls.mean(),
+            "f1_macro": f1.mean(),
+            "roc_auc": auc,
+            "log_loss": -np.average(
+                np.log(np.maximum(own_probabilities, _LEAST_PROBABILITY)), weights=weights
+            ),
+        } | {f"recall: {name}": recall for name, recall in zip(names, recalls, strict=True)}
+
+    ranked = range(len(names) == 2, len(names))  # the two areas of two classes are equal
+    auc = float(np.mean([_area_under_curve(probabilities[:, k], labels == k, weights) for k in ranked]))
+    model = metrics(predicted, probabilities[np.arange(len(labels)), labels], auc)
+    return _beside_constant(model, metrics(np.full(len(labels), shares.argmax()), shares[labels], 0.5))
+
+
+def _weights_above(scores: Array, positive: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """Return the distinct scores from the top down, and the positive and negative weight at or above each."""
+    order = np.argsort(-scores)
+    ends = np.flatnonzero(np.r_[np.diff(scores[order]) != 0, True])
+    hits, alarms = (np.cumsum((weights * side)[order])[ends] for side in (positive, ~positive))
+    return scores[order[ends]], hits, alarms
+
+
+def _area_under_curve(scores: Array, positive: Array, weights: Array) -> float:
+    _, hits, alarms = _weights_above(scores, positive, weights)
+    heights = (hits + np.r_[0, hits[:-1]]) / 2
+    return float(np.sum(heights * np.diff(alarms, prepend=0)) / (hits[-1] * alarms[-1]))
+
+
+def best_threshold(metric: str, probabilities: Array, labels: Array, weights: Array) -> float:
+    """Return the cut on the second class's probability. F1 is that of the rarer class."""
+    scores, hits, alarms = _weights_above(probabilities[:, 1], labels == 1, weights)
+    if len(scores) == 1:
+        return 0.5
+    positives, negatives, hits, alarms = hits[-1], alarms[-1], hits[:-1], alarms[:-1]
+    if metric == "balanced_accuracy":
+        merits = hits / positives - alarms / negatives
+    else:
+        found = hits if positives <= negatives else negatives - alarms
+        merits = 2 * found / (2 * found + alarms + positives - hits)
+    best = merits.argmax()
+    return float(np.clip((scores[best] + scores[best + 1]) / 2, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY))
+
+
+def number_scores(predicted: Array, y: Array, weights: Array, listed: Array) -> Scores:
+    """The constant guess is the mean. A few wrong targets can ruin a square, so R2 is also given without."""
+
+    def root_mean_square(errors: Array, weights: Array) -> float:
+        size = max(np.abs(errors[weights > 0]).max(), 1e-300)  # squares of the errors could overflow
+        return float(
+            size * np.sqrt(np.average(np.where(weights > 0, errors / size, 0) ** 2, weights=weights))
+        )
+
+    def r2(guess: Array | None, weights: Array) -> float:
+        spread = root_mean_square(y - np.average(y, weights=weights), weights)
+        return (
+            0.0 if guess is None or spread == 0 else 1 - (root_mean_square(y - guess, weights) / spread) ** 2
+        )
+
+    def metrics(guess: Array | None) -> dict[str, float]:
+        errors = y - (np.average(y, weights=weights) if guess is None else guess)
+        return {
+            "r2": r2(guess, weights),
+            "rmse": root_mean_square(errors, weights),
+            "mae": np.average(np.abs(errors), weights=weights),
+            "r2 without suspects": r2(guess, weights * (~listed | listed[weights > 0].all())),
+        }
+
+    return _beside_constant(metrics(predicted), metrics(None))

@@ -1,0 +1,159 @@
+"""Whether the parts of a saved record have the right types, and sizes that agree.
+
+A specification is a kind, then a letter for each of its sizes; within a record, a letter has one value. A
+leading "optional" allows None or absence, and "list n" means n items.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._table.reader import Cells
+from .schema import SCHEMA, name_of
+
+Parts = dict[str, Any]
+Sizes = dict[str, int]
+
+_NODE_KINDS = {"rbf", "laplace", "rbf_distance", "sigmoid", "tanh", "relu", "linear", "step"}
+
+
+def _below(positions: Any, limit: int) -> bool:
+    return positions.dtype.kind == "i" and bool(np.all((positions >= 0) & (positions < limit)))
+
+
+def _node_parts(parts: Parts, n: Sizes) -> bool:
+    biased = parts["kind"] in ("sigmoid", "tanh", "relu", "step")
+    return parts["kind"] in _NODE_KINDS and n["b"] == n["m"] * biased and parts["gamma"] > 0
+
+
+def _predictor_runs(parts: Parts, n: Sizes) -> bool:
+    """Send one row through all of it, which is the plainest proof that its many sizes agree."""
+    predictor, reader = parts["predictor"], parts["predictor"].encoder.reader
+    n_numbers, n_words = len(reader.number_origins), len(reader.word_origins)
+    codes = np.zeros((1, len(reader.code_origins)), np.int32)
+    cells = Cells(np.zeros((1, n_numbers)), codes, sparse.csr_array((1, n_words)) if n_words else None)
+    try:
+        features = predictor.encoder.features(cells)
+        widths = {layer(features).shape[1] for layer in predictor.layers} | {
+            predictor.responses(cells).shape[1]
+        }
+        if parts["background"] is not None:
+            predictor.responses(parts["background"].take(slice(1)))
+    except (ValueError, IndexError, TypeError):
+        return False
+    has_importances = parts["background"] is not None or n["i"] > 0
+    return has_importances and widths == {n.get("p", 1)} and (reader.n_plain or len(reader.columns)) == n["d"]
+
+
+def _classifier_parts(parts: Parts, n: Sizes) -> bool:
+    audit = parts["audit"]
+    labels_fit = audit is None or _below(np.r_[audit.given, audit.suggested], n["k"])
+    return labels_fit and 0 < parts["threshold"] < 1 and _predictor_runs(parts, n)
+
+
+# What letters alone cannot say.
+_CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
+    "scaling": lambda _, n: n["q"] * n["r"] in (0, n["q"] * n["d"]) and n["u"] == n["v"] in (0, n["d"]),
+    "nodes": _node_parts,
+    "number coding": lambda parts, n: _below(parts["flagged"], n["d"]),
+    "level means": lambda _, n: n["r"] == n["l"] + 1,
+    "calibration": lambda parts, _: parts["knee"] > 0,
+    "predictor": lambda _, n: n["l"] > 0,
+    "audit": lambda parts, _: _below(parts["verdicts"], 3),
+    "PinSVM": lambda _, n: n["o"] == n["p"] * (n["p"] - 1) // 2 > 0,
+    "SVDD": lambda _, n: n["o"] == 1,
+    "BinaryTreeClassifier": lambda parts, n: 0 < n["f"] == np.count_nonzero(parts["sides"][:1]) - 1,
+    "UncertainELM": lambda _, n: n["o"] == (1 if n["p"] == 2 else n["p"]),
+    "RobustELMClassifier": _classifier_parts,
+    "RobustELMRegressor": _predictor_runs,
+}
+
+
+def _is_array(value: Any, kinds: str) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in kinds
+
+
+def _is_finite(value: Any) -> bool:
+    return _is_array(value, "f") and bool(np.isfinite(value).all())
+
+
+_KINDS: dict[str, Callable[[Any], bool]] = {
+    "flag": lambda value: isinstance(value, bool),
+    "text": lambda value: isinstance(value, str),
+    "dict": lambda value: isinstance(value, dict),
+    "index": lambda value: isinstance(value, pd.Index),
+    "count": lambda value: isinstance(value, int | np.integer) and bool(value >= 0),
+    "number": lambda value: isinstance(value, int | float | np.number) and bool(np.isfinite(value)),
+    "labels": lambda value: _is_array(value, "biufUSOMm") and value.ndim == 1,
+    "mask": lambda value: _is_array(value, "b") and value.ndim == 1,
+    "integers": lambda value: _is_array(value, "i"),
+    "floats": lambda value: _is_array(value, "f"),
+    "finite": _is_finite,
+    "positive": lambda value: _is_finite(value) and bool((value > 0).all()),
+    "numbers": lambda value: _is_array(value, "i") or _is_finite(value),
+    "gappy": lambda value: _is_array(value.data if sparse.issparse(value) else value, "f"),
+    "table": lambda value: _is_finite(value.data if sparse.issparse(value) else value),
+    "classifier": lambda value: bool(name_of(type(value))) and hasattr(value, "classes_"),
+    "column": lambda value: str(name_of(type(value))).endswith(" column"),
+    "statistic": lambda value: name_of(type(value)) in ("level means", "term scores"),
+    "scorer": lambda value: name_of(type(value)) in ("readout", "trees"),
+    "link": lambda value: name_of(type(value)) in ("calibration", "rescaling"),
+}
+
+
+def _sizes(kind: str, value: Any) -> tuple[int, ...]:
+    match kind:
+        case "count":
+            return (value,)
+        case "mask":
+            return len(value), int(value.sum())
+        case "scaling":
+            return (len(value.offset),)
+        case "gaussian":
+            return (len(value.mean),)
+        case "nodes":
+            return value.vectors.shape[1], len(value)
+        case "readout":
+            return value.nodes.vectors.shape[1], len(value.coef)
+        case "HiddenLayer":
+            return _sizes("nodes", value._nodes_)
+        case "EMImputer":
+            return (value.n_features_in_,)
+        case "classifier" | "UncertainELM":
+            return value.n_features_in_, len(value.classes_)
+    return tuple(value.shape)
+
+
+def _check(where: str, entry: list[str], value: Any, known: Sizes) -> None:
+    kind, *letters = entry
+    if kind == "optional":
+        if value is not None:
+            _check(where, letters, value, known)
+        return
+    if kind == "list":
+        if not isinstance(value, list) or known.setdefault(letters[0], len(value)) != len(value):
+            raise ValueError(f"{where} is not a list of the right length.")
+        for item in value:
+            _check(where, letters[1:], item, known)
+        return
+    if not (_KINDS[kind](value) if kind in _KINDS else name_of(type(value)) == kind.replace("_", " ")):
+        raise ValueError(f"{where} is missing, or not of the kind {kind!r}.")
+    if letters:
+        found = _sizes(kind, value)[: len(letters) if kind == "mask" else None]
+        expected = tuple(known.setdefault(*pair) for pair in zip(letters, found, strict=False))
+        if found != expected or len(found) != len(letters):
+            raise ValueError(f"{where} has the shape {found}, which does not match the rest of the model.")
+
+
+def check_parts(name: str, parts: Parts) -> None:
+    entry = SCHEMA[name]
+    if unknown := set(parts) - set(entry.parts):
+        raise ValueError(f"{name} has no part called {min(unknown)!r}.")
+    known = {"two": 2, "three": 3}
+    for part in entry.parts:
+        _check(f"The {part} of a {name}", entry.specification(part), parts.get(part), known)
+    if name in _CONDITIONS and not _CONDITIONS[name](parts, known):
+        raise ValueError(f"The parts of a {name} do not match each other.")

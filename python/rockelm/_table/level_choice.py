@@ -1,0 +1,77 @@
+"""Which pairs of categories, and which columns of numbers, are worth treating as levels."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from .._common.types import Array
+from .cross_fitting import Evidence
+from .level_means import level_keys, prior_rows, totals_by
+
+_PAIRED_COLUMNS = 10  # those with the most levels: the test costs a pass over the rows for each pair
+_LEAST_CELLS = 100  # trees and kernels find a smaller table of levels by themselves
+_MOST_PAIRS = 8
+_PAIR_Z = 2.5  # of 45 useless pairs, about one in four tables lets one through
+_SWEEPS = 2  # of backfitting, which takes out what single columns explain
+_LEAST_VALUES, _ROWS_PER_VALUE = 9, 4  # fewer values get a bin and a node each; rarer ones have no mean
+_JAGGED_Z = 6.0  # high, since every column of numbers is tested and a smooth slope adds a little
+_JAGGED_SHARE = 0.01  # of the target's variance
+
+_NONE = np.empty(0, dtype=int)
+
+
+def useful_pairs(evidence: Evidence, level_counts: Array) -> list[tuple[int, int]]:
+    """Return pairs of columns of codes whose cells explain what the columns alone do not."""
+    columns = np.sort(np.argsort(-level_counts, kind="stable")[:_PAIRED_COLUMNS]).tolist()
+    pairs = [pair for pair in combinations(columns, 2) if level_counts[list(pair)].prod() >= _LEAST_CELLS]
+    if not pairs:
+        return []
+    residuals = _residuals(evidence, columns) * evidence.weights[:, None]
+    scores = np.array([_agreement(level_keys(evidence.cells, np.array(p), _NONE), residuals) for p in pairs])
+    return [pairs[i] for i in np.argsort(-scores, kind="stable")[:_MOST_PAIRS] if scores[i] > _PAIR_Z]
+
+
+def _residuals(evidence: Evidence, columns: list[int]) -> Array:
+    levels = [pd.factorize(evidence.cells.codes[:, j])[0] for j in columns]
+    residuals, effects = evidence.signal.copy(), [np.zeros(1)] * len(columns)
+    for _ in range(_SWEEPS):
+        for j, level in enumerate(levels):
+            residuals += effects[j]
+            sums, counts = totals_by(level, residuals, evidence.weights)
+            effects[j] = (sums / (counts + prior_rows(sums, counts))[:, None]).take(level, axis=0)
+            residuals -= effects[j]
+    return residuals
+
+
+def _agreement(keys: Array, residuals: Array) -> float:
+    """Return the z-score of the sum of r_i . r_j over pairs of rows that share a key."""
+    cell, products, variance = pd.factorize(keys)[0], 0.0, 1e-300
+    for r in residuals.T:
+        squares = r * r
+        products += np.sum(np.bincount(cell, r) ** 2) - squares.sum()
+        variance += 2 * max(np.sum(np.bincount(cell, squares) ** 2) - np.sum(squares * squares), 0)
+    return float(products / np.sqrt(variance))
+
+
+def jagged_numbers(evidence: Evidence) -> list[int]:
+    """Return columns of numbers, such as codes, where neighbouring values have unrelated targets."""
+    return [j for j, column in enumerate(evidence.cells.numbers.T) if _is_jagged(column, evidence)]
+
+
+def _is_jagged(column: Array, evidence: Evidence) -> bool:
+    values = np.unique(column)
+    if not _LEAST_VALUES <= len(values) <= len(column) / _ROWS_PER_VALUE:
+        return False
+    level, found = pd.factorize(column, use_na_sentinel=False)
+    sums, counts = totals_by(level, evidence.signal, evidence.weights)
+    order = np.argsort(found)[: np.count_nonzero(~np.isnan(found))]
+    means, noises = (sums / counts[:, None])[order], 1 / counts[order]
+
+    # A smooth effect has small second differences. Noise alone gives each the variance `expected`.
+    bends = np.sum(np.diff(means, 2, axis=0) ** 2, axis=1)
+    expected = noises[:-2] + 4 * noises[1:-1] + noises[2:]
+    ratios = np.minimum(bends / expected, 25)  # so that one spike, which a tree finds, is not enough
+    z = (ratios.mean() - 1) * np.sqrt(len(ratios) / 4)
+    excess = np.average(bends - expected, weights=1 / expected) / 6
+    return bool(z > _JAGGED_Z and excess > _JAGGED_SHARE)

@@ -1,0 +1,104 @@
+"""Each level's mean target and count, so that a column costs the same whatever its number of levels."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+
+from .._common.record import Record
+from .._common.types import Array
+from .cross_fitting import FOLDS, CrossFitted, Evidence
+from .reader import Cells
+
+_MOST_COMPONENTS = 3  # of the mean with many classes: further ones hold little but noise
+_LEAST_PRIOR, _MOST_PRIOR = 1.0, 300.0  # rows at the overall mean that join each level
+_LEAST_SEEN = 0.05  # of the rows, whose level another fold has. Below it the level is a key, or the group.
+_LEAST_SPREAD = 0.03  # of the target's deviation: a weaker column is not stretched to full size
+_COUNT_SCALE = 0.5  # a count says less than a mean
+
+
+def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
+    """Return one integer for each row's values in up to two columns of codes, or in one of numbers."""
+    if len(numbers):
+        return np.nan_to_num(cells.numbers[:, numbers[0]] + np.float64(0), nan=np.inf).view(np.int64)
+    keys = cells.codes[:, codes[0]].astype(np.int64)
+    return keys if len(codes) == 1 else (keys << 32) + cells.codes[:, codes[1]]
+
+
+@dataclass(frozen=True)
+class LevelMeans(Record):
+    """For each level, ``sum(w y) / (sum(w) + prior)`` along a few directions, then ``log(1 + sum(w))``."""
+
+    codes: Array
+    numbers: Array
+    levels: Array
+    table: Array  # one row for each level, and a last for unseen ones
+    spread: Array  # what kernel layers divide each column by
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.levels)
+
+    def rows_of(self, cells: Cells) -> Array:
+        return np.asarray(self._index.get_indexer(level_keys(cells, self.codes, self.numbers)))
+
+    def __call__(self, cells: Cells) -> Array:
+        return self.table.take(self.rows_of(cells), axis=0)
+
+
+def totals_by(level: Array, signal: Array, weights: Array) -> tuple[Array, Array]:
+    """Return each level's weighted sums of the signal, and its weight."""
+    sums = np.column_stack([np.bincount(level, weights * column) for column in signal.T])
+    return sums, np.bincount(level, weights)
+
+
+def prior_rows(sums: Array, counts: Array) -> float:
+    """Return the variance within levels over that between them, by one-way analysis of variance."""
+    total, explained = counts.sum(), np.sum(sums**2 / counts[:, None])
+    within = max(total - explained, 0) / max(total - len(counts), 1)
+    between = (explained - (len(counts) - 1) * within) / max(total - np.sum(counts**2) / total, 1)
+    return float(np.clip(within / max(between, 1e-12), _LEAST_PRIOR, _MOST_PRIOR))
+
+
+def fit_level_means(
+    evidence: Evidence, codes: list[int], numbers: list[int]
+) -> CrossFitted[LevelMeans] | None:
+    """Return None where too few levels occur in more than one fold."""
+    sources = np.array(codes, dtype=int), np.array(numbers, dtype=int)
+    level, levels = pd.factorize(level_keys(evidence.cells, *sources))
+    part, parts = pd.factorize(level * FOLDS + evidence.folds)  # a part is one level's rows in one fold
+    sums, counts = totals_by(level, evidence.signal, evidence.weights)
+    part_sums, part_counts = totals_by(part, evidence.signal, evidence.weights)
+    other_sums = sums[parts // FOLDS] - part_sums
+    other_counts = np.maximum(counts[parts // FOLDS] - part_counts, 0)
+    if np.average(other_counts > 1e-9, weights=part_counts) < _LEAST_SEEN:
+        return None
+
+    prior = prior_rows(sums, counts)
+    directions = _directions(sums / np.sqrt(counts + prior)[:, None])
+
+    def tabulate(sums: Array, counts: Array, seen: Array) -> Array:
+        means = np.einsum("lk,kd->ld", sums, directions) / (counts + prior)[:, None]
+        return np.column_stack([means, np.log1p(seen)])
+
+    # A training row's count lacks one fold, so a new row's is made as small.
+    table = tabulate(sums, counts, counts * (1 - 1 / FOLDS))
+    by_part = tabulate(other_sums, other_counts, other_counts)
+    centred = by_part - np.average(by_part, 0, part_counts)
+    spread = np.sqrt(np.average(centred**2, 0, part_counts) + _LEAST_SPREAD**2)
+    spread[-1] = max(spread[-1], 0.5) / _COUNT_SCALE
+    final = LevelMeans(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), spread)
+    return CrossFitted(final, partial(_held_out, final, pd.Index(parts), by_part))
+
+
+def _directions(means: Array) -> Array:
+    """Return the principal axes of the levels' means. Centred indicators of K classes span K - 1."""
+    count = int(np.clip(means.shape[1] - 1, 1, _MOST_COMPONENTS))
+    return np.linalg.eigh(np.einsum("lj,lk->jk", means, means)).eigenvectors[:, ::-1][:, :count]
+
+
+def _held_out(final: LevelMeans, parts: pd.Index, by_part: Array, cells: Cells, folds: Array) -> Array:
+    level = final.rows_of(cells)
+    part = parts.get_indexer(level * FOLDS + folds)
+    return np.where(part[:, None] >= 0, by_part.take(part, axis=0), final.table.take(level, axis=0))

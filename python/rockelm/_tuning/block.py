@@ -1,0 +1,57 @@
+"""Encoded training rows, and what a layer is asked to fit to them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._common.types import Array
+from .._table.encoding import Features
+
+
+def folds_of(keys: Array, count: int) -> Array:
+    """Folds of different counts are nested wherever one count divides the other."""
+    return (keys % np.uint64(count)).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Block:
+    features: Features
+    y: Array
+    weights: Array  # in units of rows, which priors and ridges are measured in
+    keys: Array  # rows with one key leave a fit together
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Array | slice) -> "Block":
+        return Block(self.features.take(rows), self.y[rows], self.weights[rows], self.keys[rows])
+
+    @cached_property
+    def groups(self) -> Array:
+        return np.asarray(pd.factorize(self.keys)[0], dtype=np.int64)
+
+
+@dataclass(frozen=True)
+class LeastSquares:
+    """Minimise ``sum weights * factors * |targets - scores|^2``, and a ridge term."""
+
+    targets: Array
+    factors: Array
+    logistic: bool = False  # whether the scores are logits
+
+
+class Aim(Protocol):
+    """Turns a task's loss into least squares, around the estimates that an earlier layer made."""
+
+    @property
+    def logistic(self) -> bool:
+        """Say whether the scores will be logits."""
+
+    def __call__(self, y: Array, estimates: Array) -> LeastSquares: ...
+
+
+TreeWeights: TypeAlias = Callable[[Block], tuple[Array, Array]]  # a block's targets for trees, and weights

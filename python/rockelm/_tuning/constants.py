@@ -1,0 +1,115 @@
+"""Every constant of the search, with its reason. docs/accuracy.md measures what each step gains."""
+
+from typing import Any
+
+# Rows
+
+SAMPLE_ROWS = 20_000  # choices made on this many hold for any more, and their hidden matrix fits in memory
+SMALL_TABLE = 5000  # rows, up to which more layers are affordable, and their variety pays
+PROBE_ROWS = 4000  # enough to rank the columns and to aim, at a fifth of the cost of the sample
+ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the target's deviation
+MOST_LEVEL_ROWS = 1_000_000  # that the encoder learns levels and words from, in about a second a column
+MAPPED_ROWS = 16_384  # at a time, in a pass over a large table: some tens of megabytes
+LAYER_FOLDS = 4  # more gained nothing, and four share two or four threads evenly
+
+# Layers of nodes, each as (kind, factor on the usual gamma, power of the relevance). A power below 1
+# allows for the relevance being an estimate, and the layers without any insure against its errors.
+
+RBF_WIDTH = 1.5  # with a tuned ridge, nodes a little narrower than the twin models' fit better
+FIRST_PROBE = ("ranks", 1.0, 0.0)  # assumes nothing of the columns' distributions
+SECOND_PROBE = ("laplace", 1.0, 0.75)
+SMALL_RECIPES = [
+    FIRST_PROBE,
+    ("whitened", RBF_WIDTH, 0.0),
+    ("laplace", 1.0, 0.5),
+    ("rbf", RBF_WIDTH, 0.5),
+    ("rbf", 3 * RBF_WIDTH, 0.5),
+]
+LARGE_RECIPES = [("whitened", RBF_WIDTH, 0.0), ("rbf", RBF_WIDTH, 0.75)]  # those least like the trees
+SPARSE_RECIPES = [("laplace", 1.0, 0.0), ("rbf", 0.5, 0.0), ("rbf", RBF_WIDTH, 0.0)]
+WIDE_TABLE = 500  # columns, beyond which whitening costs more than it gives
+
+SEARCH_NODES = 400  # enough to tell which layers are worth more
+# A layer that is the whole blend, and whose error rises by HALVING_GAIN with half its nodes, gets FULL_NODES.
+FULL_NODES, HALVING_GAIN = 1000, 0.05
+MOST_GROWTH = 2.5  # times FULL_NODES, on a small table, where the cube of the nodes is the only large cost
+LEAST_GROWTH = 1.1  # a smaller rise in nodes is not worth another fit
+SQUARE_MATRICES = 20  # of the nodes' size, alive at once: Gram matrices by fold, the penalty and factors
+
+FIRST_RIDGE = 0.3  # in units of one row's weight: the best is usually within a step or two of it
+RIDGE_STEP = 4.0  # the held-out error is flat within this factor of the best ridge
+CENTRE_JITTER = 1e-6  # keeps the penalty definite where centres nearly coincide
+NODE_VARIANCE = 0.25  # of a step or a sigmoid. Summed over nodes, it plays the part of a kernel's 1.
+
+RELEVANCE_ROWS = 500  # that swap cells: a column's relevance is then known to about a tenth
+LEAST_RELEVANCE_ROWS, RELEVANCE_CELLS = 100, 20_000  # a wide table swaps fewer rows, for a bounded cost
+
+# The grown layer
+
+LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
+LEAST_BINS, MOST_BINS, ROWS_PER_BIN = 32, 254, 60  # finer bins than the rows can support only add noise
+SPLIT_SHARE, MOST_SPLIT_ROWS = (
+    0.35,
+    40_000,
+)  # that choose a tree's splits: more cost time and vary the trees less
+GROWTH: dict[str, Any] = {
+    "depth": 6,  # 5 lost accuracy, and 8 gained none for twice the time
+    "rate": 0.1,
+    "speedup": 0.01,  # a table that still gains after 100 trees has little noise, and can take longer steps
+    "l2": 2.0,  # about ten rows of a balanced class: a leaf of fewer mostly keeps to zero
+    "gain_noise": 1.0,  # splits that differ by less than chance are taken in turn, which varies the trees
+    "column_share": 0.35,  # lets weaker columns be heard, and cuts the time
+    "by_gain": 0.3,  # so that one strong column among many useless ones is in most trees
+    "leaf_rows": 262_144,  # 4,000 a leaf: more would change no value that matters
+    "sketch": 3,
+}
+STOPPING: dict[str, Any] = {
+    "most_trees": 1000,
+    "trees_per_check": 10,  # a check joins the threads, and costs about as much as a tree
+    "patience": 3,
+    "least_gain": 3e-4,  # far below the sampling error of the loss
+}
+OVERRUN = (
+    1.2  # the mean of the folds overfits later than each of them, so it keeps this many times their best
+)
+
+# The blend
+
+BLEND_SHRINKAGE = 1.0  # toward equal weights, over the square root of the rows: the size of an error's noise
+SLIGHT_WEIGHT = 0.05  # a layer with less is not worth its time at prediction
+# Held-out trees have seen three folds and stand alone, whereas new rows get the mean of four models. This
+# share of the error that they share with no other layer is taken to be variance that the mean removes.
+TREE_VARIANCE = 0.4
+
+# Classes
+
+CURVATURE_FLOOR = 0.15  # of the prior's curvature. Undamped Newton steps diverge on confident rows.
+SCORE_KNEE = 0.02  # least-squares estimates of a probability below this are mostly noise
+BIAS_PRIOR = 10.0  # rows' worth of belief that held-out estimates already have the classes' shares
+ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
+NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
+
+# Numbers
+
+BULK_TAIL = 0.03  # clipped from each end for the first fit: slips of a decimal point are rarely more
+LARGEST_TARGET = 1e6  # in spreads. It is wrong by any measure, and its square fits single precision.
+ROWS_PER_KNOT, MOST_KNOTS = 150, 20  # a median of 150 residuals is good to a tenth
+SCALE_FLOOR = 0.3  # of the mean scale, so that a stretch of exact fits does not condemn every small miss
+LEAST_SCALE = 1e-6  # in spreads, for targets that are fitted exactly
+RESIDUAL_DOF = 10  # heavier tails would explain slips away, and lighter ones would condemn hard rows
+LEAST_SIDE, MOST_SKEW = 0.2, 1.5  # bounds on the skew's estimate; 1.5 is a lognormal with a mean of 3 medians
+ATOM_SHARE = 0.25  # of the rows at one value, such as no claim, which are then left out of the scale
+MOST_WRONG = 0.4  # nearer a half, right and wrong targets could change places
+FULL_CUT = 3.2  # deviations, at which robustness=1 halves a weight: where it falls with a tenth wrong
+SF_PER_CUT = 1.55  # the SF weight is a half at 1 / 1.55 of the width
+REWEIGHTING_TOL, REWEIGHTING_STEPS = 1e-4, 100  # the gain left at that tolerance is far below the noise
+SLOPE_PRIOR = 20.0  # residuals' worth of belief that the blend needs no stretching
+SPREAD_OFFSET = 0.2  # keeps the log of a residual near 0 from swamping the others
+SPREAD_STRETCH = 1.4  # undoes how that offset flattens the log
+MOST_LOG_SPREAD = 3.0
+SPREAD_GROWTH: dict[str, Any] = GROWTH | {
+    "depth": 4,
+    "rate": 0.2,
+}  # a weak signal, for which few small trees do
+SPREAD_STOPPING: dict[str, Any] = STOPPING | {"most_trees": 100, "patience": 1, "least_gain": 2e-3}
+POSTERIOR = CCCP = True

@@ -1,0 +1,70 @@
+"""The last fit of a classifier's nodes, in which doubtful rows count for less.
+
+Choices, calibration and the audit keep to the first fit's held-out estimates, since these weights
+depend on every label and would let the labels vouch for each other.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import _core
+from .._common.types import Array
+from .._layers.layer import Layer
+from .._layers.nodes import Readout
+from .block import Aim, Block, LeastSquares
+from .candidates import Candidate, blended
+from .node_fits import MappedSample, refit_on_all
+from .preparation import Prepared
+from .task import Task
+
+Trust = Callable[[Array, Array], Array]  # a factor on each row's weight, from its label and estimates
+
+
+@dataclass(frozen=True)
+class _Distrusting:
+    aim: Aim
+    trust: Trust
+
+    @property
+    def logistic(self) -> bool:
+        return self.aim.logistic
+
+    def __call__(self, y: Array, estimates: Array) -> LeastSquares:
+        problem = self.aim(y, estimates)
+        return replace(problem, factors=problem.factors * self.trust(y, estimates))
+
+
+def refit_distrusting(
+    candidates: list[Candidate],
+    prepared: Prepared,
+    task: Task,
+    trust: Trust,
+    single: bool,
+    core: _core.Runtime,
+) -> list[Layer]:
+    sample = prepared.sample
+    factors = trust(sample.y, blended(candidates))
+
+    def refitted(candidate: Candidate) -> Layer:
+        if prepared.is_whole:
+            problem = replace(candidate.drawn.problem, factors=candidate.drawn.problem.factors * factors)
+            readout = MappedSample(sample, candidate.readout.nodes, single, core).solve(
+                problem, candidate.ridge
+            )
+        else:
+            aim = _Distrusting(task.next_aim(sample, candidate.held_out), trust)
+            readout = refit_on_all(candidate, aim, prepared.blocks, sample, single, core).readout
+        return replace(candidate.layer, readout=_on_the_scale_of(candidate.readout, readout, sample))
+
+    return [refitted(each) if each.origin else each.layer for each in candidates]
+
+
+def _on_the_scale_of(calibrated: Readout, steeper: Readout, sample: Block) -> Readout:
+    """Return the multiple of `steeper`, shifted, that is nearest to `calibrated` on the sample."""
+    ours, theirs = steeper(sample.features.dense), calibrated(sample.features.dense)
+    our_mean, their_mean = (np.average(scores, 0, sample.weights) for scores in (ours, theirs))
+    pulls = (ours - our_mean) * sample.weights[:, None]
+    slope = max(np.sum(pulls * (theirs - their_mean)), 0) / max(np.sum(pulls * (ours - our_mean)), 1e-300)
+    return Readout(steeper.nodes, slope * steeper.coef, slope * (steeper.intercept - our_mean) + their_mean)

@@ -1,0 +1,76 @@
+"""Growing the grown layer, on as many rows as fit in memory."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._common.rows import Blocks
+from .._common.runtime import working_bytes
+from .._common.types import Array
+from .._layers.grown import Binning, Trees, unordered_columns
+from .._layers.layer import Layer
+from .._table.copies import mix
+from . import constants
+from .block import Block, TreeWeights, folds_of
+from .candidates import Candidate, Recipe, held_out_by_fold
+
+
+def grow(
+    sample: Block,
+    blocks: Blocks,
+    n_rows: int,
+    n_classes: int,
+    weigh: TreeWeights,
+    seed: int,
+    core: _core.Runtime,
+    options: dict[str, Any] = constants.GROWTH,
+    stopping: dict[str, Any] = constants.STOPPING,
+) -> Candidate:
+    most_bins = np.clip(n_rows // constants.ROWS_PER_BIN, constants.LEAST_BINS, constants.MOST_BINS)
+    binning = Binning.fit(sample.features, int(most_bins))
+    share = working_bytes() / (n_rows * _bytes_per_row(len(binning.cuts), n_classes))
+    share = max(share, constants.SAMPLE_ROWS / n_rows)
+    bins, targets, weights, folds = _joined(blocks.map(partial(_binned, binning, weigh, share)))
+
+    split_rows = min(int(constants.SPLIT_SHARE * len(targets)) + 1, constants.MOST_SPLIT_ROWS)
+    growth = _core.grow(
+        bins.T,
+        unordered_columns(sample.features),
+        targets,
+        weights,
+        n_classes,
+        folds,
+        constants.LAYER_FOLDS,
+        _core.GrowthOptions(split_rows=split_rows, **options),
+        _core.StoppingRule(**stopping),
+        seed,
+        core,
+    )
+    count = 1 + int(constants.OVERRUN * stopping["trees_per_check"] * np.argmin(growth.losses))
+    trees = [Trees(binning, fold.splits[:count], fold.values[:count]) for fold in growth.folds]
+    by_fold = [Layer(each, logistic=n_classes > 0) for each in trees]
+    layer = Layer(Trees.mean_of(trees), logistic=n_classes > 0)
+    return Candidate(Recipe("grown"), layer, held_out_by_fold(by_fold, sample), by_fold=by_fold)
+
+
+def _bytes_per_row(n_columns: int, n_classes: int) -> int:
+    """Bins, a target, a weight and a fold; and in each fold, a leaf and single-precision scores."""
+    outputs = n_classes if n_classes > 2 else 1
+    return n_columns + 9 + constants.LAYER_FOLDS * (1 + 4 * outputs)
+
+
+def _binned(binning: Binning, weigh: TreeWeights, share: float, block: Block) -> list[Array]:
+    if share < 1:
+        block = block.take(np.flatnonzero(mix(block.keys) < share * 2.0**64))
+    targets, weights = weigh(block)
+    folds = folds_of(block.keys, constants.LAYER_FOLDS).astype(np.uint8)
+    return [binning(block.features).T, targets.astype(np.float32), weights.astype(np.float32), folds]
+
+
+def _joined(parts: list[list[Array]]) -> list[Array]:
+    return [
+        np.concatenate(pieces, axis=-1) if len(pieces) > 1 else pieces[0]
+        for pieces in zip(*parts, strict=True)
+    ]

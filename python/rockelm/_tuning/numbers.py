@@ -1,0 +1,159 @@
+"""The task of predicting numbers, some of them wrong."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from .. import _core
+from .._common.types import Array
+from .._layers.nodes import Nodes
+from . import constants
+from .block import Aim, Block, LeastSquares
+from .candidates import Candidate
+from .node_fits import MappedSample
+from .residuals import ValueNoise, at_atom, quantiles_of
+
+
+@dataclass(frozen=True)
+class Clipped:
+    """Least squares on targets that are held to a range, which wrong ones cannot drag far."""
+
+    low: float = -np.inf
+    high: float = np.inf
+    logistic = False
+
+    def __call__(self, y: Array, estimates: Array | None = None) -> LeastSquares:
+        return LeastSquares(np.clip(y, self.low, self.high)[:, None], np.ones(len(y)))
+
+
+@dataclass(frozen=True)
+class Bounded:
+    """The SF loss ``r^2 / (1 + (r / width)^2)``, whose upper bound at a residual weighs it by the square
+    of ``1 / (1 + (r / width)^2)``. The width follows the local scale, and is wider on a skewed side."""
+
+    noise: ValueNoise
+    cut: float
+    logistic = False
+
+    def widths(self, y: Array, estimates: Array) -> Array:
+        below, above = self.noise.skew.reach(self.cut)
+        return np.asarray(
+            constants.SF_PER_CUT * np.where(y > estimates, above, below) * self.noise.scale(estimates)
+        )
+
+    def __call__(self, y: Array, estimates: Array) -> LeastSquares:
+        u = (y - estimates[:, 0]) / self.widths(y, estimates[:, 0])
+        return LeastSquares(y[:, None], 1 / (1 + u * u) ** 2)
+
+
+@dataclass(frozen=True)
+class Believed:
+    """Least squares in which each row counts by the chance that its target is right."""
+
+    noise: ValueNoise
+    logistic = False
+
+    def __call__(self, y: Array, estimates: Array) -> LeastSquares:
+        return LeastSquares(y[:, None], self.noise.quality(y, estimates[:, 0]))
+
+
+@dataclass(frozen=True)
+class Rescaling:
+    slope: float
+    shift: float
+
+    def __call__(self, estimates: Array) -> Array:
+        return np.asarray(self.slope * estimates[:, 0] + self.shift)
+
+
+@dataclass(frozen=True)
+class Numbers:
+    centre: float
+    spread: float
+    bulk: Clipped
+    robustness: float | None  # None leaves it to the evidence
+    n_classes = 0
+    refines_small_tables = True
+
+    @classmethod
+    def of(cls, y: Array, weights: Array, robustness: float | None) -> Self:
+        centre = float(quantiles_of(y, weights, [0.5])[0])
+        if robustness == 0:
+            return cls(centre, float(np.abs(y - centre).max()) or 1.0, Clipped(), robustness)
+        telling = ~at_atom(y, weights)
+        tail = max(constants.BULK_TAIL, min(1.5 / len(np.unique(y[telling])), 0.3) * (len(y) < 50))
+        ends = quantiles_of(y[telling], weights[telling], [tail, 1 - tail])
+        low, high = min(ends[0], centre), max(ends[1], centre)
+        spread = float(high - low) / 4 or float(np.abs(y - centre).max()) or 1.0
+        return cls(centre, spread, Clipped((low - centre) / spread, (high - centre) / spread), robustness)
+
+    def standardised(self, y: Array) -> Array:
+        return np.asarray(
+            np.clip((y - self.centre) / self.spread, -constants.LARGEST_TARGET, constants.LARGEST_TARGET)
+        )
+
+    def strata(self, y: Array) -> Array:
+        return np.zeros(len(y), np.intp)
+
+    def signal(self, y: Array, weights: Array) -> Array:
+        centred = self.bulk(y).targets
+        centred -= np.average(centred, 0, weights)
+        return np.asarray(centred / (np.sqrt(np.average(centred**2, 0, weights)) + 1e-300))
+
+    def first_aim(self) -> Clipped:
+        return self.bulk
+
+    def next_aim(self, sample: Block, held_out: Array) -> Aim:
+        return Clipped() if self.robustness == 0 else self._bounded(sample, held_out)
+
+    def _bounded(self, sample: Block, held_out: Array) -> Bounded:
+        noise = ValueNoise.fit(sample.y, held_out[:, 0], sample.weights)
+        return Bounded(
+            noise,
+            max(noise.cut, constants.FULL_CUT)
+            if self.robustness is None
+            else constants.FULL_CUT / self.robustness,
+        )
+
+    def standard(self, sample: Block, held_out: Array) -> Aim:
+        if constants.POSTERIOR and self.robustness is None:
+            return Believed(ValueNoise.fit(sample.y, held_out[:, 0], sample.weights))
+        return self.next_aim(sample, held_out)
+
+    def settled(
+        self, mapped: Callable[[Nodes], MappedSample], candidate: Candidate, held_out: Array
+    ) -> LeastSquares | None:
+        if self.robustness == 0 or not constants.CCCP:
+            return None
+        rows = mapped(candidate.readout.nodes)
+        y, weights = rows.sample.y, rows.sample.weights
+        widths = self._bounded(rows.sample, held_out).widths(y, held_out[:, 0])
+        loss, penalty, start = (
+            _core.Loss("sf", {"r": 1.0}),
+            candidate.ridge * rows.penalty,
+            candidate.readout.planes[:, 0],
+        )
+        tol, max_iter = constants.REWEIGHTING_TOL, constants.REWEIGHTING_STEPS
+        fit = _core.reweight(rows.hidden, y, weights, widths, loss, penalty, start, tol, max_iter, rows.core)
+        if not fit.converged:
+            message = f"The reweighting had not settled after {fit.iterations} steps, so its last is used."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return LeastSquares(y[:, None], fit.factors)
+
+    def link(self, sample: Block, held_out: Array) -> Rescaling:
+        """The bounded loss shaves a long tail. A line through the probably right rows restores it."""
+        if self.robustness == 0:
+            return Rescaling(self.spread, self.centre)
+        y, estimates = sample.y, held_out[:, 0]
+        weights = sample.weights * ValueNoise.fit(y, estimates, sample.weights).quality(y, estimates) + 1e-300
+        mean_estimate, mean_y = np.average(estimates, weights=weights), np.average(y, weights=weights)
+        centred, residuals = estimates - mean_estimate, y - estimates
+        prior = constants.SLOPE_PRIOR * np.average(residuals**2, weights=weights) + 1e-300
+        slope = 1 + np.sum(weights * centred * residuals) / (np.sum(weights * centred**2) + prior)
+        return Rescaling(
+            float(self.spread * slope), float(self.centre + self.spread * (mean_y - slope * mean_estimate))
+        )
