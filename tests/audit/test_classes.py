@@ -88,6 +88,14 @@ def test_overlap_is_not_counted_in_the_rate(n_classes):
     assert noise.matrix.diagonal().min() > 0.9
 
 
+def test_offsets_undo_one_sided_errors_and_leave_other_predictions_alone():
+    probabilities, labels, truth = gaussian_classes(np.array([[1, 0], [0.3, 0.7]]), n=8000, gap=2.5)
+    corrected = np.log(probabilities) + fit(probabilities, labels).offsets
+    assert np.sum(corrected.argmax(axis=1) != truth) < 0.92 * np.sum(probabilities.argmax(axis=1) != truth)
+    assert np.ptp(fit(*gaussian_classes(CHANNELS["uniform"])[:2]).offsets) < 0.1
+    assert np.ptp(fit(*gaussian_classes(np.eye(2), gap=1.2, shares=[0.8, 0.2])[:2]).offsets) < 0.001
+
+
 def test_a_class_that_the_columns_cannot_find_is_spared_while_others_are_judged():
     probabilities, labels, truth = gaussian_classes(np.array([[0.9, 0.1], [0.1, 0.9]]))
     probabilities = np.column_stack([0.999 * probabilities, np.full(4000, 0.001)])

@@ -18,27 +18,30 @@ from .audit import LIKELY, NOT_LISTED, POSSIBLE
 # Calibrated probabilities explain the labels as well with no errors at all, so the data cannot set this:
 # it is the assumption that true classes are crisper than recorded ones. At 2 a fifth of the labels flipped
 # is read as a sixth; at 3 the overlap of clean classes starts to pass for errors.
-SHARPNESS = 2.5
+SHARPNESS = 2.25
 # In nats, for each label that the fit calls wrong. Where overlap and errors explain the labels about
 # equally well, as they do for a poorly predicted outcome, this settles it in favour of the labels.
-_COST_OF_AN_ERROR = 0.25
+_COST_OF_AN_ERROR = 0.2
 # The cost fades out as the columns' information about a label grows to this many nats, which is what two
 # separable classes keep when a tenth of their labels are flipped.
 _AMPLE_INFORMATION = 0.35
 # For each row of a class, the precision of a normal prior on its log scale. Left free, the scales could
 # explain a class that is evenly a quarter mislabelled as one that is evenly three quarters certain.
-_SCALE_PRIOR = 0.04
+_SCALE_PRIOR = 0.025
 # The columns recognise a class once its probability and its labels correlate by this much, beyond two
 # standard errors. Perfectly separable classes come down to it when 45% of their labels are flipped.
 _LEAST_CORRELATION = 0.1
 _CHANCE_MISFIT = 3.0  # nats by which the right model may trail another on one sample
-# Of the information. Sharpening loses under 2% of it on separable classes with flipped labels, and 5% to 15%
-# on clean classes that overlap.
+# Of the information. The model loses next to none of it on separable classes with flipped labels, and about
+# twice this on clean classes that overlap.
 _TOLERATED_MISFIT = 0.03
-_LIKELY_BELOW = 0.15  # of quality: a margin under the one in five that a "likely" row may be right
+# The information, in nats, over which predictions come to be corrected. Below it lie clean outcomes, such as
+# who takes up an offer, that look just like one-sided errors.
+_CORRECTED_FROM = (0.1, 0.2)
+_LIKELY_BELOW = 0.1  # of quality: a margin under the one in five that a "likely" row may be right
 # Real errors gather on hard rows, where the model takes them for overlap, so "possible" reaches past even
-# odds: up to this quality, where the columns' information is ample.
-_POSSIBLE_AT_MOST = 0.82
+# odds: to the first quality until the information is ample, and to the second once it is twice that.
+_POSSIBLE_BELOW = (0.63, 0.9)
 _LEAST_PROBABILITY = 1e-6  # held-out probabilities are not calibrated below this
 _TOLERANCE = 2e-5  # the share of rows that a step of EM may still move: far below the sampling error
 _MAX_STEPS = 1000
@@ -55,6 +58,7 @@ class LabelNoise:
     possible_below: float  # the quality under which a row is listed
     matrix: Array  # `flips`, shrunk to the identity as far as labels without errors are as plausible
     rate: float  # the estimated share of wrong labels, shrunk likewise
+    offsets: Array  # added to log probabilities, these undo the lean that one-sided errors give them
 
     @property
     def can_judge(self) -> bool:
@@ -101,16 +105,25 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     rows = _Rows.of(probabilities, labels, counts)
     recognition = _recognition(rows)
     information = _information(rows)
-    strength = float(np.clip(information / _AMPLE_INFORMATION, 0, 1))
+    strength = min(information / _AMPLE_INFORMATION, 1)
     discount = recognition * np.exp(-_COST_OF_AN_ERROR * (1 - strength))
-    flips, scales, flows = _expectation_maximisation(rows, discount)
+    flips, scales = _expectation_maximisation(rows, discount)
+    flows = _expected_flows(rows, _sharpen(rows.probabilities), scales[:, None] * flips)
+    errors = flows - np.diag(flows.diagonal())
 
-    credence = recognition * _credence(rows, flips, scales, information)
-    matrix = flips * credence
-    matrix[np.diag_indices_from(matrix)] += np.einsum("kl,l->k", flips, 1 - credence)
-    rate = np.sum(credence * (flows.sum(axis=0) - flows.diagonal())) / counts.sum()
-    possible_below = 0.5 + strength * (_POSSIBLE_AT_MOST - 0.5)
-    return LabelNoise(flips, scales, recognition, possible_below, matrix, float(rate))
+    # Errors are believed in full if they explain the labels as well as overlap does. If not, belief falls to
+    # the share of the labels' entropy that the columns explain.
+    support = _support(rows, flips, scales, errors, information)
+    explained = information / max(_entropy(rows), information)
+    credence = recognition * (explained + (1 - explained) * support)
+    matrix = flips * credence + np.diag(np.einsum("kl,l->k", flips, 1 - credence))
+    rate = np.sum(credence * errors) / counts.sum()
+
+    # Where the true classes are equally probable, a label's probability is the mean of its column. Dividing
+    # by that restores the boundaries, and changes nothing under uniform flips.
+    offsets = -support * np.interp(information, _CORRECTED_FROM, [0, 1]) * np.log(flips.sum(axis=0))
+    possible_below = np.interp(information / _AMPLE_INFORMATION, [1, 2], _POSSIBLE_BELOW)
+    return LabelNoise(flips, scales, recognition, float(possible_below), matrix, float(rate), offsets)
 
 
 @dataclass(frozen=True)
@@ -143,32 +156,24 @@ def _sharpen(probabilities: Array) -> Array:
 
 
 def _information(rows: _Rows) -> float:
-    """Return the nats a row by which the held-out probabilities beat the classes' shares."""
+    """Return the nats a row by which the held-out probabilities beat the classes' shares, kept above 0."""
     shares = np.repeat(rows.sum_by_label(rows.counts) / rows.counts.sum(), rows.sizes)
     gains = np.log((rows.own_probabilities() + _LEAST_PROBABILITY) / (shares + _LEAST_PROBABILITY))
-    return float(np.average(gains, weights=rows.counts))
+    return max(float(np.average(gains, weights=rows.counts)), _LEAST_PROBABILITY)
 
 
-def _credence(rows: _Rows, flips: Array, scales: Array, information: float) -> float:
-    """Return the share of the fitted errors to believe in.
-
-    It is all of them if they explain the labels as well as overlap does, and otherwise falls to the share of
-    the labels' entropy that the columns explain.
-    """
-    if information <= 0:
-        return 0.0
-    entropy = entr(rows.sum_by_label(rows.counts) / rows.counts.sum()).sum()
-    explained = information / max(entropy, information)
-    misfit = max(0, -_log_likelihood_ratio(rows, flips, scales) - _CHANCE_MISFIT)
-    tolerated = _TOLERATED_MISFIT * information * rows.counts.sum()
-    return float(explained + (1 - explained) * np.exp(-((misfit / tolerated) ** 2)))
+def _entropy(rows: _Rows) -> float:
+    return float(entr(rows.sum_by_label(rows.counts) / rows.counts.sum()).sum())
 
 
-def _log_likelihood_ratio(rows: _Rows, flips: Array, scales: Array) -> float:
-    """Return the nats by which the model explains the recorded labels better than the probabilities do."""
+def _support(rows: _Rows, flips: Array, scales: Array, errors: Array, information: float) -> float:
+    """Return 1 if the model explains the recorded labels as well as the probabilities do, falling to 0."""
     true = scales[:, None] * _sharpen(rows.probabilities)
     recorded = np.einsum("ki,ki->i", true, np.repeat(flips, rows.sizes, axis=1)) / true.sum(axis=0)
-    return float(np.sum(rows.counts * np.log(recorded / (rows.own_probabilities() + _LEAST_PROBABILITY))))
+    lost = np.sum(rows.counts * np.log((rows.own_probabilities() + _LEAST_PROBABILITY) / recorded))
+    flattery = np.sum(errors / (errors + 1)) / 2  # half a nat for each cell that was fitted to these rows
+    misfit = max(0, lost + flattery - _CHANCE_MISFIT)
+    return float(np.exp(-((misfit / (_TOLERATED_MISFIT * information * rows.counts.sum())) ** 2)))
 
 
 def _recognition(rows: _Rows) -> Array:
@@ -189,8 +194,8 @@ def _recognition(rows: _Rows) -> Array:
     return np.asarray(expit(5 * (assured / _LEAST_CORRELATION - 1)))
 
 
-def _expectation_maximisation(rows: _Rows, discount: Array) -> tuple[Array, Array, Array]:
-    """Return the flips, the scales, and the expected rows of each true class with each label."""
+def _expectation_maximisation(rows: _Rows, discount: Array) -> tuple[Array, Array]:
+    """Return the flips and the scales. Calling a label wrong is discounted by that label's `discount`."""
     n_classes, total = len(rows.sizes), rows.counts.sum()
     sharp = _sharpen(rows.probabilities)
     discounts = np.where(np.eye(n_classes, dtype=bool), 1, discount)
@@ -211,11 +216,11 @@ def _expectation_maximisation(rows: _Rows, discount: Array) -> tuple[Array, Arra
     else:
         message = f"The estimate of wrong labels had not settled after {_MAX_STEPS} steps, and may be off."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return flips, scales, flows
+    return flips, scales
 
 
 def _expected_flows(rows: _Rows, sharp: Array, pair_weights: Array) -> Array:
-    """Return the posterior summed by label, where ``pair_weights[k, l] * sharp[k]`` is its numerator."""
+    """Return the rows of true class k and label l, if ``pair_weights[k, l] * sharp[k]`` gives the odds."""
     joint = np.repeat(pair_weights, rows.sizes, axis=1)
     joint *= sharp
     joint *= rows.counts / joint.sum(axis=0)
