@@ -1,50 +1,88 @@
-"""What each step of RobustELMClassifier gains."""
+"""What each step of the self-tuning estimators gains, on small sets and on mixed tables."""
 
-from typing import Any, Self
-from unittest.mock import patch
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
-from rockelm import RobustELMClassifier
-from rockelm._robust import classifier, planes
-from rockelm._twin.objective import Objective
+from rockelm import RobustELMClassifier, RobustELMRegressor
+from rockelm._tuning.candidates import Settings, Step
 
 from ..report import Results, Scope
-from .protocol import DEVELOPMENT, mean_accuracy, under_every_condition
+from .mixed import fitted, points, predictions
+from .mixed_data import CONDITIONS, names, split
+from .protocol import DEVELOPMENT, mean_accuracy, under_conditions
 
 
-class EqualWeights(RobustELMClassifier):
-    def fit(self, X: Any, y: Any) -> Self:
-        def trusting(layers: Any, judges: Any, larger: Any, quality: Any, *rest: Any) -> Any:
-            return planes.final_readouts(layers, judges, larger, np.ones_like(quality), *rest)
+def _omitting(base: type, step: Step) -> Any:
+    class Omitting(base):
+        def _settings(self) -> Settings:
+            return replace(super()._settings(), omitted=frozenset([step]))
 
-        with patch.object(classifier, "final_readouts", trusting):
-            return super().fit(X, y)
-
-
-class SquaredLoss(RobustELMClassifier):
-    def fit(self, X: Any, y: Any) -> Self:
-        with patch.object(planes, "robust_objective", lambda _: Objective()):
-            return super().fit(X, y)
+    return Omitting(random_state=0)
 
 
-def ablation(scope: Scope) -> Results:
-    models = {
-        "all steps": RobustELMClassifier(),
-        "Laplace layers only": RobustELMClassifier(hidden="laplace"),
-        "RBF layers only": RobustELMClassifier(hidden="rbf"),
-        "a fixed ridge of 0.3": RobustELMClassifier(ridge=0.3),
-        "no column relevance": RobustELMClassifier(relevance=None),
-        "no added nodes": RobustELMClassifier(n_hidden=400),
-        "medians, not EM": make_pipeline(SimpleImputer(strategy="median"), RobustELMClassifier()),
-        "no down-weighting": EqualWeights(),
-        "no SF-RSTELM loss": SquaredLoss(),
-        "neither of those two": RobustELMClassifier(robustness=0),
+def _variants(base: type) -> dict[str, Any]:
+    changes: dict[str, dict[str, Any]] = {
+        "all steps": {},
+        "no grown layer": {"hidden": ["ranks", "whitened", "laplace", "rbf"]},
+        "the grown layer alone": {"hidden": "grown"},
+        "no column relevance": {"relevance": None},
+        "no added nodes": {"n_hidden": 400},
+        "no down-weighting": {"robustness": 0},
     }
-    table = mean_accuracy(under_every_condition(scope, models, DEVELOPMENT))
-    yield (
-        "ablation",
-        (table - table.iloc[0])[1:].map("{:+.2f}".format).rename_axis("change in accuracy, points"),
-    )
+    return {title: base(random_state=0, **change) for title, change in changes.items()}
+
+
+def _changes(table: pd.DataFrame, title: str) -> pd.DataFrame:
+    return (table - table.iloc[0])[1:].map("{:+.2f}".format).rename_axis(title)
+
+
+def ablation_small(scope: Scope) -> Results:
+    models = _variants(RobustELMClassifier) | {"Laplace layers alone": RobustELMClassifier(hidden="laplace")}
+    table = mean_accuracy(under_conditions(scope, models, DEVELOPMENT, ["clean", "20% wrong labels"]))
+    filling = {
+        "all steps": RobustELMClassifier(),
+        "medians, not EM": make_pipeline(SimpleImputer(strategy="median"), RobustELMClassifier()),
+    }
+    gaps = mean_accuracy(under_conditions(scope, filling, DEVELOPMENT, ["30% missing"]))
+    changes = [_changes(part, "change in accuracy, points") for part in (table, gaps)]
+    yield "ablation-small", pd.concat(changes).fillna("")
+
+
+def _on_tables(scope: Scope, task: str, models: dict[str, Any]) -> pd.DataFrame:
+    def trial(name: str, condition: str) -> list[float]:
+        data = split(task, name, condition)
+        return [
+            points(data.y_test, predictions(fitted(model, data), data.X_test)) for model in models.values()
+        ]
+
+    means = {
+        condition: np.mean(
+            Parallel(-1)(delayed(trial)(name, condition) for name in names(scope, task)), axis=0
+        )
+        for condition in CONDITIONS
+    }
+    return pd.DataFrame(means, list(models))
+
+
+def ablation_tables(scope: Scope) -> Results:
+    steps: dict[str, Step] = {
+        "no Newton step": "next aim",
+        "no means of pairs": "pairs",
+        "no ridge on levels": "level terms",
+        "no numbers as levels": "jagged numbers",
+    }
+    models = _variants(RobustELMClassifier) | {
+        title: _omitting(RobustELMClassifier, s) for title, s in steps.items()
+    }
+    yield "ablation-tables", _changes(_on_tables(scope, "classification", models), "change in AUC, points")
+
+
+def ablation_regression(scope: Scope) -> Results:
+    models = _variants(RobustELMRegressor) | {"no CCCP loop": _omitting(RobustELMRegressor, "settling")}
+    yield "ablation-regression", _changes(_on_tables(scope, "regression", models), "change in R², points")

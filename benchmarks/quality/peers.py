@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier
-from matplotlib.figure import Figure
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.impute import KNNImputer
@@ -14,11 +13,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from rockelm import RobustELMClassifier, plot
+from rockelm import RobustELMClassifier
 from rockelm.evaluation import compare
 
 from ..report import Results, Scope
-from .protocol import DEVELOPMENT, UNSEEN, mean_accuracy, tables, under_every_condition
+from .protocol import DEVELOPMENT, UNSEEN, mean_accuracy, tables, under_conditions
 
 OURS = "RobustELMClassifier"
 
@@ -49,20 +48,11 @@ def _summary(results: pd.DataFrame) -> pd.DataFrame:
 
 
 def accuracy(scope: Scope) -> Results:
-    yield "accuracy", _summary(under_every_condition(scope, _models(), DEVELOPMENT))
-
-
-def curves(scope: Scope) -> Results:
-    small = tables(scope.some(["heart", "australian", "ionosphere", "pima", "qsar", "sonar", "vote", "wdbc"]))
-    results = compare(_models(), small, levels=[0, 0.1, 0.2, 0.3], cv=scope.folds(5), n_jobs=-1)
-    figure = Figure((6.5, 3.8), layout="constrained")
-    ax = plot.noise_curves(results, ax=figure.subplots())
-    ax.set(xlabel="training labels flipped", title="Mean of eight UCI data sets")
-    yield "wrong-labels", figure
+    yield "accuracy", _summary(under_conditions(scope, _models(), DEVELOPMENT))
 
 
 def unseen(scope: Scope) -> Results:
-    yield "accuracy-unseen", _summary(under_every_condition(scope, _models(), UNSEEN))
+    yield "accuracy-unseen", _summary(under_conditions(scope, _models(), UNSEEN))
 
 
 def _calibration_error(model: Any, X: Any, y: Any) -> float:

@@ -1,5 +1,6 @@
 """The data sets and the ways they are corrupted."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -35,11 +36,13 @@ def tables(names: list[str]) -> dict[str, Any]:
     return found
 
 
-def under_every_condition(scope: Scope, models: dict[str, Any], names: list[str]) -> pd.DataFrame:
-    sets = tables(scope.some(names))
+def under_conditions(
+    scope: Scope, models: dict[str, Any], names: list[str], conditions: Iterable[str] = CONDITIONS
+) -> pd.DataFrame:
+    sets, options = tables(scope.some(names)), {"cv": scope.folds(5), "scoring": "accuracy", "n_jobs": -1}
     return pd.concat(
-        compare(models, sets, cv=scope.folds(5), n_jobs=-1, **options).assign(condition=condition)
-        for condition, options in CONDITIONS.items()
+        compare(models, sets, **options, **CONDITIONS[condition]).assign(condition=condition)
+        for condition in conditions
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
+from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
 from .. import _core
@@ -27,6 +28,7 @@ from .._tuning.candidates import Settings
 from .._tuning.task import Task
 from .background import draw_background
 from .importance import importances
+from .overview import Overview
 from .pipeline import Tuned, tune
 from .predictor import Predictor
 from .shapley import shapley_values
@@ -95,10 +97,9 @@ class SelfTuning(BaseEstimator):
         if groups is not None:
             data = replace(data, groups=hash_groups(groups, len(data)))
         fit_on_rows(self, TableRows(data), data, y)
-        indexed = [part.index for part in (X, y) if isinstance(part, pd.DataFrame | pd.Series)]
-        self._audit_ = replace(
-            self._audit(), index=[*indexed, self._audit().index][0], fingerprint=fingerprint(table)
-        )
+        indexes = (part.index for part in (X, y) if isinstance(part, pd.DataFrame | pd.Series))
+        index = next(indexes, pd.RangeIndex(len(data)))
+        self._audit_ = replace(self._audit(), index=index, fingerprint=fingerprint(table))
         return self
 
     def _settings(self) -> Settings:
@@ -207,6 +208,19 @@ class SelfTuning(BaseEstimator):
     @property
     def layers_(self) -> pd.DataFrame:
         return pd.DataFrame(self._layers_)
+
+    def _repr_html_inner(self) -> str:
+        """Add the columns and the scores to scikit-learn's picture of the estimator."""
+        page = estimator_html_repr(self)
+        return (
+            page
+            if vars(self).get("_scores_") is None
+            else page + Overview(self.cv_scores_, self.columns_).to_html()
+        )
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        bundle: dict[str, str] = super()._repr_mimebundle_(**options)
+        return bundle | {"text/html": self._repr_html_inner()} if "text/html" in bundle else bundle
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

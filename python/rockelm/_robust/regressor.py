@@ -34,7 +34,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
 
         sum w r^2 / (1 + (r / width)^2) + ridge |coef|^2
 
-    and the trees are grown with that loss's weights. The width is about ``5 / robustness`` times the usual
+    and the trees are grown with that loss's weights. The width is about ``3.5 / robustness`` times the usual
     size of a held-out residual near the row's estimate, and more on a skewed side. `predict` estimates the
     mean of the rows that are right, long tails included.
 
@@ -42,7 +42,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     ----------
     $self_tuning_parameters
     robustness : float in [0, 1] or "auto", default="auto"
-        0 is least squares. "auto" halves a row's weight where it becomes more likely wrong than right.
+        0 is least squares. "auto" sets the width where a row becomes more likely wrong than right.
     $categorical_features
     $random_state
     $verbose

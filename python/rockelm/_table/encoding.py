@@ -1,9 +1,9 @@
 """From a table's cells to the columns that layers read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -18,8 +18,10 @@ from .number_coding import NumberCoding, fit_number_coding
 from .reader import Cells, Reader
 from .term_scores import TermScores, fit_term_scores
 
+Extra: TypeAlias = Literal["pairs", "jagged numbers", "level terms"]
+
 _FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
-_RESOLUTION = 12  # steps in one deviation of the target
+_RESOLUTION = 12  # steps in one deviation of the target: finer ones show the folds' differences
 _COPIES = 4  # of a block, alive at once while it is encoded
 _SPARSE_CELLS = 100  # that a sparse row is taken to fill
 
@@ -124,18 +126,27 @@ class TrainingEncoder:
         return Features(self.final, cells, [statistic(cells, folds) for statistic in self.held_out])
 
 
-def fit_encoder(reader: Reader, evidence: Evidence, sample: Evidence, plain: bool) -> TrainingEncoder:
+def fit_encoder(
+    reader: Reader, evidence: Evidence, sample: Evidence, plain: bool, omitted: Container[str] = ()
+) -> TrainingEncoder:
     """Statistics come from all the `evidence`, and choices from its `sample`.
 
     A `plain` encoder only fills gaps, for a layer that was fitted on the user's own columns.
     """
     counts, numbers = reader.level_counts, fit_number_coding(sample, scaled=not plain)
-    found: list[CrossFitted[Any] | None] = []
-    if not plain and not numbers.sparse:
-        found += [fit_level_means(evidence, [j], []) for j in np.flatnonzero(counts > _FEW_LEVELS).tolist()]
-        found += [fit_level_means(evidence, list(pair), []) for pair in useful_pairs(sample, counts)]
-        found += [fit_level_means(evidence, [], [j]) for j in jagged_numbers(sample)]
-        found += [fit_term_scores(evidence, counts)]
+    found = [] if plain or numbers.sparse else _statistics(evidence, sample, counts, omitted)
     statistics = [each for each in found if each is not None]
     encoder = Encoder(reader, numbers, np.flatnonzero(counts <= _FEW_LEVELS), [s.final for s in statistics])
     return TrainingEncoder(encoder, [s.held_out for s in statistics])
+
+
+def _statistics(
+    evidence: Evidence, sample: Evidence, counts: Array, omitted: Container[str]
+) -> Iterator[CrossFitted[Any] | None]:
+    for column in np.flatnonzero(counts > _FEW_LEVELS).tolist():
+        yield fit_level_means(evidence, [column], [])
+    for pair in [] if "pairs" in omitted else useful_pairs(sample, counts):
+        yield fit_level_means(evidence, list(pair), [])
+    for column in [] if "jagged numbers" in omitted else jagged_numbers(sample):
+        yield fit_level_means(evidence, [], [column])
+    yield fit_term_scores(evidence, counts[:0] if "level terms" in omitted else counts)

@@ -1,7 +1,7 @@
 """What the search tries, and what it learns of each try."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from .._layers.grown import Trees
 from .._layers.kinds import Order
 from .._layers.layer import Layer
 from .._layers.nodes import Nodes, Readout
+from .._table.encoding import Extra
 from .block import Block, LeastSquares, folds_of
+
+Step: TypeAlias = Extra | Literal["next aim", "settling"]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Settings:
     relevance: Array | None = None  # for each of the user's columns
     robustness: float | None = None
     categorical_features: Any = None
+    omitted: frozenset[Step] = frozenset()  # so that an ablation can measure what each gains
 
     @property
     def single_precision(self) -> bool:

@@ -100,8 +100,8 @@ RESIDUAL_DOF = 10  # heavier tails would explain slips away, and lighter ones wo
 LEAST_SIDE, MOST_SKEW = 0.2, 1.5  # bounds on the skew's estimate; 1.5 is a lognormal with a mean of 3 medians
 ATOM_SHARE = 0.25  # of the rows at one value, such as no claim, which are then left out of the scale
 MOST_WRONG = 0.4  # nearer a half, right and wrong targets could change places
-FULL_CUT = 3.2  # deviations, at which robustness=1 halves a weight: where it falls with a tenth wrong
-SF_PER_CUT = 1.55  # the SF weight is a half at 1 / 1.55 of the width
+FULL_CUT = 3.2  # deviations, at which a row is as likely wrong as right if a tenth are: that is robustness=1
+SF_PER_CUT = 1.1  # the SF weight falls slowly, so it must be down to a third where the odds are even
 REWEIGHTING_TOL, REWEIGHTING_STEPS = 1e-4, 100  # the gain left at that tolerance is far below the noise
 SLOPE_PRIOR = 20.0  # residuals' worth of belief that the blend needs no stretching
 SPREAD_OFFSET = 0.2  # keeps the log of a residual near 0 from swamping the others
@@ -112,4 +112,3 @@ SPREAD_GROWTH: dict[str, Any] = GROWTH | {
     "rate": 0.2,
 }  # a weak signal, for which few small trees do
 SPREAD_STOPPING: dict[str, Any] = STOPPING | {"most_trees": 100, "patience": 1, "least_gain": 2e-3}
-POSTERIOR = CCCP = True

@@ -51,17 +51,6 @@ class Bounded:
 
 
 @dataclass(frozen=True)
-class Believed:
-    """Least squares in which each row counts by the chance that its target is right."""
-
-    noise: ValueNoise
-    logistic = False
-
-    def __call__(self, y: Array, estimates: Array) -> LeastSquares:
-        return LeastSquares(y[:, None], self.noise.quality(y, estimates[:, 0]))
-
-
-@dataclass(frozen=True)
 class Rescaling:
     slope: float
     shift: float
@@ -120,14 +109,12 @@ class Numbers:
         )
 
     def standard(self, sample: Block, held_out: Array) -> Aim:
-        if constants.POSTERIOR and self.robustness is None:
-            return Believed(ValueNoise.fit(sample.y, held_out[:, 0], sample.weights))
         return self.next_aim(sample, held_out)
 
     def settled(
         self, mapped: Callable[[Nodes], MappedSample], candidate: Candidate, held_out: Array
     ) -> LeastSquares | None:
-        if self.robustness == 0 or not constants.CCCP:
+        if self.robustness == 0:
             return None
         rows = mapped(candidate.readout.nodes)
         y, weights = rows.sample.y, rows.sample.weights

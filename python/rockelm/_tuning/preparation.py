@@ -92,7 +92,7 @@ def prepare(rows: Rows, data: TrainingSet, task: Task, settings: Settings, seed:
     evidence = Evidence(cells, task.signal(y, weights), weights, folds_of(keys, FOLDS))
     chosen = _sample_rows(task.strata(y))
     part = evidence if len(chosen) == len(y) else _take(evidence, chosen)
-    encoder = fit_encoder(reader, evidence, part, plain=settings.frozen is not None)
+    encoder = fit_encoder(reader, evidence, part, settings.frozen is not None, settings.omitted)
     sample = Block(encoder.features(part.cells, part.folds), y[chosen], part.weights, keys[chosen])
     if is_whole:
         return Prepared(encoder.final, sample, unit, len(sample), LocalBlocks([sample]), merged)

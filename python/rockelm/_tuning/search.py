@@ -47,6 +47,7 @@ class Search:
         """Learn the columns' relevance and a closer aim from probes, then fit each recipe."""
         learns_relevance = self.settings.relevance is None and any(r.relevance for r in self.recipes)
         refines_aim = self.task.refines_small_tables or not is_small(self.sample)
+        refines_aim &= "next aim" not in self.settings.omitted
         if not (learns_relevance or refines_aim):
             return [self.fit(recipe) for recipe in self.recipes]
 

@@ -26,7 +26,10 @@ def choose_layers(
     def finished(candidate: Candidate, estimates: Array) -> Candidate:
         if candidate.origin is None:
             return candidate
-        candidate = search.finished(candidate, task.settled(search.mapped, candidate, estimates))
+        settled = (
+            None if "settling" in settings.omitted else task.settled(search.mapped, candidate, estimates)
+        )
+        candidate = search.finished(candidate, settled)
         if prepared.is_whole:
             return candidate
         aim = task.next_aim(sample, candidate.held_out)
