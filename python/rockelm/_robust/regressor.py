@@ -81,7 +81,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         return value_rows(X, y, sample_weight)
 
     def _task(self, data: TrainingSet) -> Numbers:
-        return Numbers.of(data.y, data.weights, None if isinstance(self.robustness, str) else self.robustness)
+        return Numbers.of(data.y, data.weights, self._settings())
 
     def _finish(self, tuned: Tuned[Numbers], data: TrainingSet | None, y: Data, core: _core.Runtime) -> None:
         task, sample, link = tuned.task, tuned.sample, tuned.predictor.link

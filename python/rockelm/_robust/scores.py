@@ -73,16 +73,15 @@ def number_scores(predicted: Array, y: Array, weights: Array, listed: Array) -> 
     """The constant guess is the mean. A few wrong targets can ruin a square, so R2 is also given without."""
 
     def root_mean_square(errors: Array, weights: Array) -> float:
-        size = max(np.abs(errors[weights > 0]).max(), 1e-300)  # squares of the errors could overflow
-        return float(
-            size * np.sqrt(np.average(np.where(weights > 0, errors / size, 0) ** 2, weights=weights))
-        )
+        errors = np.where(weights > 0, errors, 0)
+        size = max(np.abs(errors).max(), 1e-300)  # squares of the errors could overflow
+        return float(size * np.sqrt(np.average((errors / size) ** 2, weights=weights)))
 
     def r2(guess: Array | None, weights: Array) -> float:
         spread = root_mean_square(y - np.average(y, weights=weights), weights)
-        return (
-            0.0 if guess is None or spread == 0 else 1 - (root_mean_square(y - guess, weights) / spread) ** 2
-        )
+        if guess is None or spread == 0:
+            return 0.0
+        return 1 - min(root_mean_square(y - guess, weights) / spread, 1e150) ** 2
 
     def metrics(guess: Array | None) -> dict[str, float]:
         errors = y - (np.average(y, weights=weights) if guess is None else guess)

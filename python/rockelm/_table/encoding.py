@@ -21,6 +21,7 @@ from .term_scores import TermScores, fit_term_scores
 Extra: TypeAlias = Literal["pairs", "jagged numbers", "level terms"]
 
 _FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
+_SEVERAL_LEVELS = 24  # so it has up to here, if the means are alike: it may still matter beside other columns
 _RESOLUTION = 12  # steps in one deviation of the target: finer ones show the folds' differences
 _COPIES = 4  # of a block, alive at once while it is encoded
 _SPARSE_CELLS = 100  # that a sparse row is taken to fill
@@ -134,17 +135,22 @@ def fit_encoder(
     A `plain` encoder only fills gaps, for a layer that was fitted on the user's own columns.
     """
     counts, numbers = reader.level_counts, fit_number_coding(sample, scaled=not plain)
-    found = [] if plain or numbers.sparse else _statistics(evidence, sample, counts, omitted)
-    statistics = [each for each in found if each is not None]
-    encoder = Encoder(reader, numbers, np.flatnonzero(counts <= _FEW_LEVELS), [s.final for s in statistics])
-    return TrainingEncoder(encoder, [s.held_out for s in statistics])
+    one_hot, statistics = [], []
+    for column, count in enumerate(counts):
+        means = fit_level_means(evidence, [column], []) if count > _FEW_LEVELS else None
+        if count <= _SEVERAL_LEVELS and not (means and means.final.has_means):
+            one_hot.append(column)
+        elif means:
+            statistics.append(means)
+    extras = [] if plain or numbers.sparse else _extras(evidence, sample, counts, omitted)
+    learnt = [each for each in (*statistics, *extras) if each]
+    encoder = Encoder(reader, numbers, np.array(one_hot, dtype=int), [each.final for each in learnt])
+    return TrainingEncoder(encoder, [each.held_out for each in learnt])
 
 
-def _statistics(
+def _extras(
     evidence: Evidence, sample: Evidence, counts: Array, omitted: Container[str]
 ) -> Iterator[CrossFitted[Any] | None]:
-    for column in np.flatnonzero(counts > _FEW_LEVELS).tolist():
-        yield fit_level_means(evidence, [column], [])
     for pair in [] if "pairs" in omitted else useful_pairs(sample, counts):
         yield fit_level_means(evidence, list(pair), [])
     for column in [] if "jagged numbers" in omitted else jagged_numbers(sample):

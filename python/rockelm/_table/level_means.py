@@ -16,6 +16,10 @@ _LEAST_PRIOR, _MOST_PRIOR = 1.0, 300.0  # rows at the overall mean that join eac
 _LEAST_SEEN = 0.05  # of the rows, whose level another fold has. Below it the level is a key, or the group.
 _LEAST_SPREAD = 0.03  # of the target's deviation: a weaker column is not stretched to full size
 _COUNT_SCALE = 0.5  # a count says less than a mean
+_LEAST_COUNT_SPREAD = 0.5  # levels of about one size differ in their counts only by chance
+_LEAST_Z = 3.0  # means that differ less hold little but what the folds' differences give away
+# A sum less the row's own term keeps a rounding error that depends on that term, and ranks would show it.
+_GRID = 2.0**-20
 
 
 def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
@@ -28,7 +32,7 @@ def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
 
 @dataclass(frozen=True)
 class LevelMeans(Record):
-    """For each level, ``sum(w y) / (sum(w) + prior)`` along a few directions, then ``log(1 + sum(w))``."""
+    """For each level, ``sum(w y) / (sum(w) + prior)`` along up to 3 axes, then ``log(1 + sum(w))``."""
 
     codes: Array
     numbers: Array
@@ -39,6 +43,10 @@ class LevelMeans(Record):
     @cached_property
     def _index(self) -> pd.Index:
         return pd.Index(self.levels)
+
+    @property
+    def has_means(self) -> bool:
+        return self.table.shape[1] > 1
 
     def rows_of(self, cells: Cells) -> Array:
         return np.asarray(self._index.get_indexer(level_keys(cells, self.codes, self.numbers)))
@@ -53,12 +61,26 @@ def totals_by(level: Array, signal: Array, weights: Array) -> tuple[Array, Array
     return sums, np.bincount(level, weights)
 
 
-def prior_rows(sums: Array, counts: Array) -> float:
-    """Return the variance within levels over that between them, by one-way analysis of variance."""
+def _variances(sums: Array, counts: Array) -> tuple[float, float]:
+    """Return the variance within levels, and the sum of squares between them beyond what chance gives."""
     total, explained = counts.sum(), np.sum(sums**2 / counts[:, None])
     within = max(total - explained, 0) / max(total - len(counts), 1)
-    between = (explained - (len(counts) - 1) * within) / max(total - np.sum(counts**2) / total, 1)
+    return within, explained - (len(counts) - 1) * within
+
+
+def prior_rows(sums: Array, counts: Array) -> float:
+    """Return the variance within levels over that between them, by one-way analysis of variance."""
+    within, excess = _variances(sums, counts)
+    between = excess / max(counts.sum() - np.sum(counts**2) / counts.sum(), 1)
     return float(np.clip(within / max(between, 1e-12), _LEAST_PRIOR, _MOST_PRIOR))
+
+
+def _means_differ(sums: Array, counts: Array) -> bool:
+    """The F test, in its normal approximation."""
+    within, excess = _variances(sums, counts)
+    between_freedom, within_freedom = len(counts) - 1, max(counts.sum() - len(counts), 1)
+    variance = 2 * between_freedom * (1 + between_freedom / within_freedom) / max(sums.shape[1] - 1, 1)
+    return bool(excess > _LEAST_Z * within * np.sqrt(variance))
 
 
 def fit_level_means(
@@ -77,17 +99,19 @@ def fit_level_means(
 
     prior = prior_rows(sums, counts)
     directions = _directions(sums / np.sqrt(counts + prior)[:, None])
+    if not _means_differ(sums, counts):
+        directions = directions[:, :0]
 
     def tabulate(sums: Array, counts: Array, seen: Array) -> Array:
         means = np.einsum("lk,kd->ld", sums, directions) / (counts + prior)[:, None]
-        return np.column_stack([means, np.log1p(seen)])
+        return np.asarray(np.round(np.column_stack([means, np.log1p(seen)]) / _GRID) * _GRID)
 
     # A training row's count lacks one fold, so a new row's is made as small.
     table = tabulate(sums, counts, counts * (1 - 1 / FOLDS))
     by_part = tabulate(other_sums, other_counts, other_counts)
     centred = by_part - np.average(by_part, 0, part_counts)
     spread = np.sqrt(np.average(centred**2, 0, part_counts) + _LEAST_SPREAD**2)
-    spread[-1] = max(spread[-1], 0.5) / _COUNT_SCALE
+    spread[-1] = max(spread[-1], _LEAST_COUNT_SPREAD) / _COUNT_SCALE
     final = LevelMeans(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), spread)
     return CrossFitted(final, partial(_held_out, final, pd.Index(parts), by_part))
 

@@ -21,6 +21,8 @@ _PAIR_SIZE = 0.5  # beside 1 for a level, so that a pair is shrunk more
 _FIRST_RIDGE, _RIDGE_STEP, _MOST_STEPS = 2.0, 4.0, 3  # the first in units of a row's squared length
 _TOL, _MAX_ITER = 1e-2, 60  # stopping early only shrinks the scores a little more
 _LEAST_SPREAD = 0.03  # of the target's deviation: weaker scores are not stretched to full size
+_LEAST_RISE = 0.002  # of the agreement, that is worth a further step
+_LEAST_AGREEMENT = 2.0  # below it the scores hold no signal, only what the folds' differences give away
 _CODE_BITS = 28
 
 
@@ -56,7 +58,7 @@ class TermScores(Record):
 
 
 def fit_term_scores(evidence: Evidence, level_counts: Array) -> CrossFitted[TermScores] | None:
-    """Return None where there are no words, and levels have nothing to add to their own means."""
+    """Return None where there are neither words nor pairs of many levels, or they say nothing."""
     largest = np.argsort(-level_counts, kind="stable")[:_MOST_COLUMNS]
     columns = np.sort(largest[level_counts[largest] > _MANY_LEVELS])
     if len(columns) < 2:
@@ -67,35 +69,37 @@ def fit_term_scores(evidence: Evidence, level_counts: Array) -> CrossFitted[Term
     term, terms = pd.factorize(_term_keys(evidence.cells, pairs).ravel())
     empty = TermScores(pairs, terms[np.bincount(term) > 1], np.empty(0), np.empty(0))
 
-    fit = _best_ridge(empty.design(evidence.cells), evidence)
+    fit, agreement = _best_ridge(empty.design(evidence.cells), evidence)
+    if agreement < _LEAST_AGREEMENT:
+        return None
     by_fold = np.asarray(fit.coef).reshape(-1, FOLDS, evidence.signal.shape[1])
     spread = np.sqrt(np.average(fit.held_out**2, 1, evidence.weights) + _LEAST_SPREAD**2)
     final = replace(empty, coef=by_fold.mean(axis=1), spread=spread)
     return CrossFitted(final, partial(_held_out, final, by_fold))
 
 
-def _best_ridge(design: Table, evidence: Evidence) -> "_core.SparseRidgeFit":
-    """Walk the ridge by a factor, while the held-out scores agree better with the targets."""
+def _best_ridge(design: Table, evidence: Evidence) -> tuple[_core.SparseRidgeFit, float]:
+    """Walk the ridge while the agreement rises: the held-out scores' correlation with the targets, as a z."""
     targets, weights, core = evidence.signal.T, evidence.weights, runtime()
 
-    def judge(ridge: float, start: Array) -> tuple[float, "_core.SparseRidgeFit"]:
+    def judge(ridge: float, start: Array) -> tuple[float, _core.SparseRidgeFit]:
         fit = _core.sparse_ridge(
             design, targets, weights, evidence.folds, ridge, start, _TOL, _MAX_ITER, core
         )
         size = np.sqrt(np.sum(weights * fit.held_out**2)) + 1e-300
-        return float(np.sum(weights * fit.held_out * targets) / size), fit
+        return float(np.sum(weights * fit.held_out * targets) / size * np.sqrt(max(len(targets) - 1, 1))), fit
 
     ridge = first = _FIRST_RIDGE * max(np.sum(design.data**2) / design.shape[0], 1)
     agreement, best = judge(first, np.empty((0, 0)))
     for factor in (1 / _RIDGE_STEP, _RIDGE_STEP):
         for _ in range(_MOST_STEPS):
             found, fit = judge(ridge * factor, best.coef)
-            if found <= 1.002 * agreement:
+            if found <= agreement + _LEAST_RISE * abs(agreement):
                 break
             agreement, best, ridge = found, fit, ridge * factor
         if ridge != first:
             break
-    return best
+    return best, agreement
 
 
 def _held_out(final: TermScores, by_fold: Array, cells: Cells, folds: Array) -> Array:

@@ -38,6 +38,9 @@ SQUARE_MATRICES = 20  # of the nodes' size, alive at once: Gram matrices by fold
 
 FIRST_RIDGE = 0.3  # in units of one row's weight: the best is usually within a step or two of it
 RIDGE_STEP = 4.0  # the held-out error is flat within this factor of the best ridge
+# A stiffer fit is nearly the mean, whose held-out values fall as the row's own target rises. Their order
+# would then be worse than chance, and the link can flatten a fit just as well.
+MOST_RIDGE_PER_ROW = 0.01
 CENTRE_JITTER = 1e-6  # keeps the penalty definite where centres nearly coincide
 NODE_VARIANCE = 0.25  # of a step or a sigmoid. Summed over nodes, it plays the part of a kernel's 1.
 
@@ -47,7 +50,7 @@ LEAST_RELEVANCE_ROWS, RELEVANCE_CELLS = 100, 20_000  # a wide table swaps fewer 
 # The grown layer
 
 LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
-LEAST_BINS, MOST_BINS, ROWS_PER_BIN = 32, 254, 60  # finer bins than the rows can support only add noise
+LEAST_BINS, MOST_BINS, ROWS_PER_BIN = 64, 254, 30  # finer bins than the rows can support only add noise
 SPLIT_SHARE, MOST_SPLIT_ROWS = (
     0.35,
     40_000,
@@ -66,12 +69,11 @@ GROWTH: dict[str, Any] = {
 STOPPING: dict[str, Any] = {
     "most_trees": 1000,
     "trees_per_check": 10,  # a check joins the threads, and costs about as much as a tree
-    "patience": 3,
+    "patience": 4,
     "least_gain": 3e-4,  # far below the sampling error of the loss
 }
-OVERRUN = (
-    1.2  # the mean of the folds overfits later than each of them, so it keeps this many times their best
-)
+# The mean of the folds overfits later than each of them, so it keeps this many times their best length.
+OVERRUN = 1.4
 
 # The blend
 
@@ -79,7 +81,7 @@ BLEND_SHRINKAGE = 1.0  # toward equal weights, over the square root of the rows:
 SLIGHT_WEIGHT = 0.05  # a layer with less is not worth its time at prediction
 # Held-out trees have seen three folds and stand alone, whereas new rows get the mean of four models. This
 # share of the error that they share with no other layer is taken to be variance that the mean removes.
-TREE_VARIANCE = 0.4
+TREE_VARIANCE = 0.5
 
 # Classes
 
@@ -93,6 +95,8 @@ NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
 
 BULK_TAIL = 0.03  # clipped from each end for the first fit: slips of a decimal point are rarely more
 LARGEST_TARGET = 1e6  # in spreads. It is wrong by any measure, and its square fits single precision.
+# Trees turn the last bit of a target into other splits. On this grid, its units change no bit.
+TARGET_GRID = 2.0**-20
 ROWS_PER_KNOT, MOST_KNOTS = 150, 20  # a median of 150 residuals is good to a tenth
 SCALE_FLOOR = 0.3  # of the mean scale, so that a stretch of exact fits does not condemn every small miss
 LEAST_SCALE = 1e-6  # in spreads, for targets that are fitted exactly

@@ -38,6 +38,9 @@ class MappedSample:
         fit = _core.tune_ridge2(
             self.hidden, problem.targets.T, weights, groups, self.penalty, ridge, step, self.core
         )
+        most = max(constants.MOST_RIDGE_PER_ROW * len(self.sample), constants.FIRST_RIDGE)
+        if step > 1 and fit.ridge > most:
+            return self.tune(problem, most, 1)
         return Layer(Readout.of(self.nodes, fit.planes), problem.logistic), fit
 
     def solve(self, problem: LeastSquares, ridge: float) -> Readout:

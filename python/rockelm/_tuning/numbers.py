@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from .._common.types import Array
 from .._layers.nodes import Nodes
 from . import constants
 from .block import Aim, Block, LeastSquares
-from .candidates import Candidate
+from .candidates import Candidate, Settings
 from .node_fits import MappedSample
 from .residuals import ValueNoise, at_atom, quantiles_of
 
@@ -62,28 +62,28 @@ class Rescaling:
 @dataclass(frozen=True)
 class Numbers:
     centre: float
-    spread: float
+    spread: float  # negative where the long side is below, so that the targets' sign does not matter either
     bulk: Clipped
     robustness: float | None  # None leaves it to the evidence
+    on_grid: bool
     n_classes = 0
     refines_small_tables = True
 
     @classmethod
-    def of(cls, y: Array, weights: Array, robustness: float | None) -> Self:
+    def of(cls, y: Array, weights: Array, settings: Settings) -> Self:
         centre = float(quantiles_of(y, weights, [0.5])[0])
-        if robustness == 0:
-            return cls(centre, float(np.abs(y - centre).max()) or 1.0, Clipped(), robustness)
-        telling = ~at_atom(y, weights)
-        tail = max(constants.BULK_TAIL, min(1.5 / len(np.unique(y[telling])), 0.3) * (len(y) < 50))
-        ends = quantiles_of(y[telling], weights[telling], [tail, 1 - tail])
-        low, high = min(ends[0], centre), max(ends[1], centre)
-        spread = float(high - low) / 4 or float(np.abs(y - centre).max()) or 1.0
-        return cls(centre, spread, Clipped((low - centre) / spread, (high - centre) / spread), robustness)
+        ends = np.array([y.min(), y.max()]) if settings.robustness == 0 else _bulk_range(y, weights)
+        below, above = max(centre - ends[0], 0), max(ends[1] - centre, 0)
+        size = below / 4 + above / 4 or float(np.abs(y - centre).max()) or 1.0  # about a deviation
+        spread = float(-size if below > (1 + 1e-9) * above else size)
+        task = cls(centre, spread, Clipped(), settings.robustness, settings.single_precision)
+        low, high = np.sort(task.standardised(np.array([centre - below, centre + above])))
+        return task if settings.robustness == 0 else replace(task, bulk=Clipped(low, high))
 
     def standardised(self, y: Array) -> Array:
-        return np.asarray(
-            np.clip((y - self.centre) / self.spread, -constants.LARGEST_TARGET, constants.LARGEST_TARGET)
-        )
+        limit, grid = constants.LARGEST_TARGET * abs(self.spread), constants.TARGET_GRID
+        z = np.clip(y - self.centre, -limit, limit) / self.spread
+        return np.asarray(np.round(z / grid) * grid + 0.0 if self.on_grid else z)
 
     def strata(self, y: Array) -> Array:
         return np.zeros(len(y), np.intp)
@@ -144,3 +144,11 @@ class Numbers:
         return Rescaling(
             float(self.spread * slope), float(self.centre + self.spread * (mean_y - slope * mean_estimate))
         )
+
+
+def _bulk_range(y: Array, weights: Array) -> Array:
+    """Return the range of the targets less their tails. However few they are, that omits the extremes."""
+    telling = ~at_atom(y, weights)
+    low, high = quantiles_of(y[telling], weights[telling], [constants.BULK_TAIL, 1 - constants.BULK_TAIL])
+    values = np.unique(y)
+    return np.clip([low, high], values[1], values[-2]) if len(values) > 3 else np.array([low, high])

@@ -81,10 +81,11 @@ def prepare(rows: Rows, data: TrainingSet, task: Task, settings: Settings, seed:
             "groups has only one value, so no row could be held out. Pass None, or finer groups."
         )
 
-    merged, kept = _merge_copies(mix(keys, hashes), data.y)
+    y = task.standardised(data.y)
+    merged, kept = _merge_copies(mix(keys, hashes), y)
     weights: Array = np.bincount(merged, data.weights)
     unit = float(weights.mean())
-    cells, y, keys, weights = cells.take(kept), task.standardised(data.y[kept]), keys[kept], weights / unit
+    cells, y, keys, weights = cells.take(kept), y[kept], keys[kept], weights / unit
 
     is_whole = len(data) == len(rows) and len(kept) <= constants.SAMPLE_ROWS
     if is_whole:

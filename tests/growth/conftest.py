@@ -1,0 +1,1 @@
+from instruction_sets import instruction_set  # noqa: F401

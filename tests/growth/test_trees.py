@@ -1,0 +1,175 @@
+"""The core's trees against NumPy: bins, one tree by brute force, and whole fits."""
+
+import signal
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import softmax
+from sklearn.metrics import log_loss
+
+from rockelm import _core
+from rockelm._common.runtime import runtime
+from rockelm._layers.layer import probabilities
+from rockelm._layers.thresholds import thresholds
+
+L2, RATE = 2.0, 0.3
+EXHAUSTIVE = {
+    "sketch": 3,
+    "speedup": 0,
+    "gain_noise": 0,
+    "column_share": 1,
+    "by_gain": 0,
+    "split_rows": 10**9,
+}
+
+
+def problem(seed, classes, rows=400):
+    """Column 1 has gaps (bin 0), and column 3 levels."""
+    rng = np.random.default_rng(seed)
+    bins = np.asfortranarray(rng.integers([1, 0, 1, 1], [20, 7, 3, 6], (rows, 4)), np.uint8)
+    score = np.sin(bins[:, 0] / 3) + rng.normal(size=7)[bins[:, 1]] + 1.5 * (bins[:, 3] == 3)
+    score += rng.normal(size=rows)
+    y = score if classes == 0 else np.argsort(np.argsort(score)) * classes // rows
+    return (
+        bins,
+        y.astype("f4"),
+        rng.uniform(0.5, 2, rows).astype("f4"),
+        rng.integers(2, size=rows, dtype="u1"),
+    )
+
+
+def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=10**6, **options):
+    options = {"depth": depth, "rate": RATE, "l2": L2, "leaf_rows": 10**9, **EXHAUSTIVE, **options}
+    stopping = _core.StoppingRule(most_trees=trees, trees_per_check=1, patience=patience, least_gain=0)
+    unordered, core = [False, False, False, True], core or runtime()
+    return _core.grow(
+        bins, unordered, y, weights, classes, folds, 2, _core.GrowthOptions(**options), stopping, 0, core
+    )
+
+
+def holds(bins, split):
+    column, low, span = split
+    return (low <= bins[:, column]) & (bins[:, column] <= low + span)
+
+
+def leaves_of(bins, splits):
+    return sum(holds(bins, split).astype(int) << level for level, split in enumerate(splits))
+
+
+def derivatives(scores, y, weights, classes):
+    if classes == 0:
+        return weights[:, None] * (y[:, None] - scores), weights[:, None]
+    p = softmax(np.c_[np.zeros(len(y)), scores] if classes == 2 else scores, axis=1)
+    pulls, curvatures = (
+        weights[:, None] * (np.eye(classes)[y.astype(int)] - p),
+        weights[:, None] * p * (1 - p),
+    )
+    return (pulls[:, 1:], curvatures[:, 1:]) if classes == 2 else (pulls, curvatures)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.usefixtures("instruction_set")
+def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
+    bins, y, weights, folds = problem(seed, classes)
+    model = grow(bins, y, weights, folds, classes, trees=2).folds[0]
+    before = _core.Trees(model.splits[:2], model.values[:2]).scores(bins, runtime()).T
+    g, h = derivatives(before, y, weights * (folds != 0), classes)
+    one_curvature = h.sum(axis=1) / min(h.shape[1], 2)
+
+    def gain(splits):
+        leaf = leaves_of(bins, splits)
+        return np.sum(
+            sum(np.bincount(leaf, pull) ** 2 for pull in g.T) / (np.bincount(leaf, one_curvature) + L2)
+        )
+
+    candidates = [(j, 0, top) for j in range(4) for top in range(bins[:, j].min(), bins[:, j].max())]
+    candidates += [(1, 1, span) for span in range(5)] + [(3, level, 0) for level in range(1, 6)]
+    chosen = list(model.splits[2])
+    for level in range(3):
+        best = max(gain([*chosen[:level], candidate]) for candidate in candidates)
+        assert gain(chosen[: level + 1]) == pytest.approx(best, rel=1e-4)
+    leaf = leaves_of(bins, chosen)
+    for k, values in enumerate(model.values[2]):
+        assert_allclose(
+            values, RATE * np.bincount(leaf, g[:, k], 8) / (np.bincount(leaf, h[:, k], 8) + L2), atol=1e-4
+        )
+
+
+@pytest.mark.parametrize("depth", [1, 6, 8])
+@pytest.mark.usefixtures("instruction_set")
+def test_scores_are_sums_of_leaves(depth):
+    bins, y, weights, folds = problem(0, 5, rows=1111)
+    model = grow(bins, y, weights, folds, 5, trees=4, depth=depth).folds[1]
+    expected = sum(
+        values[:, leaves_of(bins, s)] for s, values in zip(model.splits, model.values, strict=True)
+    )
+    assert_allclose(model.scores(bins, runtime()), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("classes", [2, 9])
+def test_the_reported_loss_is_held_out_and_ends_the_growth(classes):
+    bins, y, weights, folds = problem(1, classes, rows=3000)
+    options = {"split_rows": 500, "leaf_rows": 1500, "column_share": 0.5, "gain_noise": 1}
+    growth = grow(bins, y, weights, folds, classes, trees=500, depth=6, patience=5, **options)
+    scores = np.where(folds == 0, *(model.scores(bins, runtime()) for model in growth.folds)).T
+    assert growth.losses[-1] == pytest.approx(
+        log_loss(y, probabilities(scores), sample_weight=weights), rel=1e-4
+    )
+    assert len(growth.losses) == np.argmin(growth.losses) + 6
+    assert min(growth.losses) < 0.9 * growth.losses[0]
+
+
+def test_a_fold_never_sees_its_own_targets():
+    bins, y, weights, folds = problem(2, 0)
+    first, second = (
+        grow(bins, t, weights, folds, 0, trees=5, split_rows=100) for t in (y, y + 9 * (folds == 0) * y)
+    )
+    assert_array_equal(first.folds[0].values, second.folds[0].values)
+    assert not np.array_equal(first.folds[1].values, second.folds[1].values)
+
+
+def test_any_number_of_threads_grows_the_same_trees():
+    data, options = problem(3, 4, rows=5000), {"split_rows": 900, "column_share": 0.5, "gain_noise": 1}
+    one, three = (grow(*data, 4, trees=9, core=_core.Runtime(n, 1e9, None), **options) for n in (1, 3))
+    for ours, theirs in zip(one.folds, three.folds, strict=True):
+        assert_array_equal(ours.splits, theirs.splits)
+        assert_array_equal(ours.values, theirs.values)
+
+
+def test_an_interrupt_stops_the_growth():
+    data, previous = problem(0, 0, rows=50_000), signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.1)
+            grow(*data, 0, trees=10**6)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def test_trees_that_do_not_fit_their_bins_are_refused():
+    splits, values = np.full((1, 2, 3), 4, np.int32), np.zeros((1, 1, 4), "f4")
+    with pytest.raises(ValueError, match="column that is not there"):
+        _core.Trees(splits, values).scores(problem(0, 0)[0], runtime())
+    with pytest.raises(ValueError, match="differ in size"):
+        _core.Trees(splits, values[:, :, :2].copy())
+
+
+@given(st.lists(st.floats(-1e300, 1e300) | st.just(np.nan), min_size=1, max_size=60), st.integers(2, 30))
+def test_a_bin_counts_the_cuts_below_it(cells, most):
+    column = np.array(cells)
+    cuts = thresholds(column, most)
+    assert len(cuts) <= most
+    bins = _core.bin_columns(column[:, None], np.r_[cuts, np.inf][:, None], runtime())[:, 0]
+    assert_array_equal(bins, np.where(np.isnan(column), 0, 1 + np.searchsorted(cuts, column)))
+
+
+def test_cuts_reach_a_thin_tail_and_pass_a_crowded_value():
+    column = np.r_[np.zeros(9000), np.random.default_rng(0).normal(size=1000), np.arange(50, 53)]
+    cuts = thresholds(column, 62)
+    assert len(cuts) > 30
+    assert np.sum(column > cuts[-1]) <= 3
