@@ -168,3 +168,55 @@ def test_other_mistakes_are_named():
         rockelm.dask.fit(make("SFRSTELM"), *spread(X), da.from_array(y[:100]))
     with pytest.raises(ValueError, match="one class"):
         rockelm.dask.fit(make("SFRSTELM"), *spread(X, np.zeros(600)))
+
+
+def test_the_regressor_fits_as_it_does_in_memory_with_groups():
+    X, _ = blobs(600)
+    y, groups = X[:, 0] ** 2 + X[:, 1], np.arange(600) % 150
+    y[::20] *= 50
+    model = make("RobustELMRegressor", n_hidden=30)
+    X_parts, y_parts, group_parts = spread(X, y, groups)
+    remote = rockelm.dask.fit(clone(model), X_parts, y_parts, groups=group_parts)
+    predicted = rockelm.dask.predict(remote, X_parts)
+    assert predicted.dtype == float
+    assert_allclose(predicted.compute(), model.fit(X, y, groups=groups).predict(X), atol=1e-9)
+    pd.testing.assert_frame_equal(remote.cv_scores_, model.cv_scores_, atol=1e-5)
+
+
+def test_labels_are_matched_by_index_or_refused():
+    X, y = blobs(400, gap=5)
+    frame, labels = dd.from_pandas(pd.DataFrame(X), 4), dd.from_pandas(pd.Series(y), 4)
+    reversed_labels = labels.map_partitions(lambda part: part[::-1])
+    assert rockelm.dask.fit(make("SFRSTELM"), frame, reversed_labels).score(X, y) > 0.98
+    with pytest.raises(ValueError, match="does not have the index"):
+        rockelm.dask.fit(make("SFRSTELM"), frame, reversed_labels.reset_index(drop=True))
+
+
+def test_categories_that_differ_by_partition_and_booleans_with_gaps_keep_their_meaning():
+    zone, flag = np.arange(480) // 30, np.array([True, False, True], dtype=object)[np.arange(480) % 3]
+    y = (zone % 2 == 1) ^ flag.astype(bool)
+    flag[400::3] = None  # only False is ever missing, and only in the last partition
+    frame = pd.DataFrame({"zone": zone, "flag": flag})
+    X = dd.from_pandas(frame, 4).astype({"zone": "category"})
+    model = rockelm.dask.fit(make("RobustELMClassifier"), X, dd.from_pandas(pd.Series(y), 4))
+    assert model.columns_.loc["zone", "kind"] == "category"
+    assert model.score(frame, y) == 1
+    assert_array_equal(rockelm.dask.predict(model, X).compute(), y)
+
+
+def test_text_predictions_can_be_written_to_parquet(tmp_path):
+    X, y = sorted_by_class()
+    frame = pd.DataFrame(X, columns=list("pqrs"))
+    model = make("SFRSTELM").fit(frame, y.astype(object))
+    rows = dd.from_pandas(frame, 4)
+    rockelm.dask.predict(model, rows.map_partitions(lambda part: part.loc[200:])).to_frame().to_parquet(tmp_path)
+    assert list(pd.read_parquet(tmp_path)["prediction"]) == list(model.predict(frame[200:]))
+
+
+def test_partitions_report_their_size(client):
+    X, y = blobs(4000, 50)
+    X_parts, y_parts = spread(X, y, chunks=2000)
+    rows = rockelm.dask.Partitions.of(X_parts, {"y": y_parts}, np.asarray, None, numeric=False)
+    distributed.wait(rows.parts)
+    sizes = client.nbytes([part.key for part in rows.parts], summary=False)
+    assert sum(sizes.values()) == pytest.approx(X.nbytes, rel=0.1)

@@ -2,6 +2,8 @@ import io
 import json
 import pickle
 import zipfile
+from dataclasses import fields
+from datetime import timedelta, timezone
 
 import numpy as np
 import pandas as pd
@@ -16,7 +18,9 @@ from sklearn.svm import SVC
 import rockelm
 from estimators import ALL, each, make, output
 from rockelm._storage import archive
-from samples import blobs
+from rockelm._storage.schema import SCHEMA
+from rockelm._table.kinds import KINDS
+from samples import blobs, every_kind
 from saved_models import FOLDER, cases, response, rows_for
 
 
@@ -47,6 +51,7 @@ def as_npy(array):
     return buffer.getvalue()
 
 
+@pytest.mark.filterwarnings("ignore:Column")
 @pytest.mark.parametrize("case", cases())
 def test_a_model_comes_back_whole(case, path):
     X, y = rows_for(case)
@@ -69,6 +74,44 @@ def test_models_from_every_format_open(file):
 
 def test_the_current_format_has_a_fixture_of_every_estimator():
     assert set(ALL) <= {file.stem for file in (FOLDER / f"format-{archive.FORMAT_VERSION}").iterdir()}
+
+
+def test_the_fixtures_hold_every_kind_of_record_and_no_private_name():
+    folder = FOLDER / f"format-{archive.FORMAT_VERSION}"
+    text = "".join(members(file)["model.json"].decode() for file in folder.glob("*.rockelm"))
+    assert [name for name in SCHEMA if f'"kind": "{name}"' not in text] == []
+    assert '"_' not in text
+    assert set(KINDS.values()) <= {entry.kind for entry in SCHEMA.values()}
+    for entry in SCHEMA.values():
+        assert entry.kind is None or {f.name for f in fields(entry.kind)} == set(map(entry.attribute, entry.parts))
+
+
+def test_a_model_from_format_1_says_what_it_lacks_and_can_be_saved_again(path):
+    X, _ = rows_for("RobustELMClassifier-frame")
+    model = reopened(rockelm.load(FOLDER / "format-1" / "RobustELMClassifier-frame.rockelm"), path, audit=True)
+    assert model.columns_["kind"].tolist() == ["number"] * 3 + ["category"]
+    assert model.feature_importances_.sum() == pytest.approx(1)
+    assert len(model.label_quality_) == 36
+    for use in (lambda: model.cv_scores_, lambda: model.noise_matrix_, lambda: model.explain(X)):
+        with pytest.raises(AttributeError, match=r"saved by rockelm 0\.1.*Fit it again"):
+            use()
+
+
+@pytest.mark.filterwarnings("ignore:Column")
+@pytest.mark.parametrize("name", ["RobustELMClassifier", "RobustELMRegressor"])
+def test_a_models_account_of_itself_survives(name, path):
+    X, effects = every_kind(520)
+    y = sum(effects.values())
+    model = make(name, n_hidden=20, threshold="f1").fit(X, y if "Regressor" in name else y > 2)
+    loaded = reopened(model, path)
+    for frame in (lambda m: m.cv_scores_, lambda m: m.columns_, lambda m: m.layers_, lambda m: m.explain(X[:1])):
+        pd.testing.assert_frame_equal(frame(loaded), frame(model), check_exact=True)
+    assert_array_equal(loaded.feature_importances_, model.feature_importances_)
+    method = "predict_interval" if "Regressor" in name else "predict"
+    assert_array_equal(getattr(loaded, method)(X), getattr(model, method)(X))
+    with pytest.raises(AttributeError, match="audit=True"):
+        _ = loaded.cv_predictions_
+    assert_array_equal(reopened(model, path, audit=True).cv_predictions_, model.cv_predictions_)
 
 
 @each(ALL)
@@ -114,6 +157,13 @@ def test_parameters_of_every_type_survive(path):
     [
         pd.Index([f"patient {n}" for n in range(120)], name="who"),
         pd.date_range("2020-01-01", periods=120),
+        pd.date_range("2020-03-01", periods=120, tz="Europe/Oslo"),
+        pd.date_range("2020-03-01", periods=120, tz=timezone(timedelta(hours=5, minutes=30))),
+        pd.Index(pd.date_range("2020-03-01", periods=120).date),
+        pd.period_range("2020-01", periods=120, freq="M"),
+        pd.CategoricalIndex(["patient b", "patient a"] * 60, ordered=True),
+        pd.interval_range(0, 120),
+        pd.Index([None, *range(119)], dtype="Int64"),
         pd.MultiIndex.from_product([["patient a", "patient b"], range(60)]),
     ],
 )
@@ -181,7 +231,7 @@ def test_foreign_truncated_newer_and_oversized_files_are_refused(path, monkeypat
     refused("format 99.*Upgrade")
     rewrite(path, contents | {"model.json": contents["model.json"].replace(b'"SFRSTELM"', b'"Popen"')})
     refused("Popen")
-    rewrite(path, contents | {"model.json": contents["model.json"].replace(b'"n_iter_"', b'"predict"')})
+    rewrite(path, contents | {"model.json": contents["model.json"].replace(b'"steps"', b'"predict"')})
     refused("no part called 'predict'")
     rewrite(path, contents | {"0.npy": as_npy(np.array([{}, {}]))})
     refused("allow_pickle")
@@ -190,10 +240,15 @@ def test_foreign_truncated_newer_and_oversized_files_are_refused(path, monkeypat
     refused("limits are 1,000")
 
 
-@pytest.mark.parametrize("case", ["SFRSTELM", "PinSVM", "QHSVM", "UncertainELM", "RobustELMClassifier-frame"])
-def test_an_array_of_another_size_is_refused_or_harmless(case, path):
+@pytest.mark.parametrize(
+    ("version", "case"),
+    [(1, "SFRSTELM"), (1, "RobustELMClassifier-frame")]
+    + [(2, case) for case in ("PinSVM", "QHSVM", "UncertainELM", "RobustELMClassifier-kinds")],
+)
+@pytest.mark.filterwarnings("ignore:Column")
+def test_an_array_of_another_size_is_refused_or_harmless(version, case, path):
     X, _ = rows_for(case)
-    original = FOLDER / "format-1" / f"{case}.rockelm"
+    original = FOLDER / f"format-{version}" / f"{case}.rockelm"
     contents, expected, refusals = members(original), response(rockelm.load(original), X), 0
     for name in contents.keys() - {"model.json"}:
         array = np.load(io.BytesIO(contents[name]))
