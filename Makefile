@@ -7,7 +7,7 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -name '*.[ch]pp
 # A fixed build directory, with the build tools in .venv, makes rebuilds incremental.
 SETTINGS := -Cbuild-dir=build/release -Ccmake.define.ROCKELM_WERROR=$(if $(WERROR),ON,OFF)
 
-.PHONY: demo test lint docs bench papers quality sanitize dist
+.PHONY: demo test lint docs bench papers quality sanitize test-arm dist
 
 demo: .venv/package
 	$(BIN)/rockelm demo
@@ -32,6 +32,9 @@ sanitize: .venv/package .venv/group-test
 		-Cbuild-dir=build/sanitize -Ccmake.define.ROCKELM_SANITIZE=ON -Cinstall.strip=false .
 	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
 		ASAN_OPTIONS=detect_leaks=0 PYTHONPATH=$(abspath build/sanitized) $(BIN)/pytest -q -n 2 --capture=sys
+
+test-arm: .venv/group-build
+	$(BUILD_TOOLS) .ci/arm $(or $(ARGS),tests/layers/test_features.py tests/ridge)
 
 # The wheel is tried in a new environment outside the checkout.
 dist: .venv/group-build .venv/group-release
