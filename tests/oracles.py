@@ -67,3 +67,19 @@ class TwinObjective:
             + self.model.C * self.s_B @ loss
             + plane @ self.regulariser @ plane
         ) / 2
+
+
+def assert_descends(model, X, y, weights):
+    """Assert that J, recomputed from the planes of ever longer fits, never rises and ends each history."""
+    runs = []
+    for max_iter in (1, 2, 3, 30):
+        histories = model.set_params(max_iter=max_iter).fit(X, y, weights).objective_history_
+        objectives = [TwinObjective(model, X, y, weights, label) for label in range(len(histories))]
+        values = [J(J.plane) for J in objectives]
+        np.testing.assert_allclose([history[-1] for history in histories], values, rtol=1e-8)
+        runs.append(zip(values, histories, strict=True))
+    for plane in zip(*runs, strict=True):
+        # max_iter also cuts short a hinge model's dual solves, and such a fit leaves the longer one's path.
+        path = [value for value, history in plane if np.array_equal(history, plane[-1][1][: len(history)])]
+        assert len(path) > 1 or "hinge" in model.loss
+        assert np.all(np.diff(path) <= 1e-10 * path[0])

@@ -2,15 +2,11 @@
 
 import numpy as np
 import osqp
-from rockelm._tuning.judges import Judges
 from scipy import sparse
 
 from rockelm import HiddenLayer, SoftScaler, _core
 from rockelm._common.runtime import runtime
-from rockelm._common.validation import label_rows
-from rockelm._layers.kinds import penalty_of
-from rockelm._twin.objective import Objective
-from rockelm._twin.sources import TableSource
+from rockelm._table.scaling import Scaling
 
 from .data import clusters
 
@@ -50,19 +46,118 @@ class Map(Kernel):
         return self.layer.transform(self.X)
 
 
-class Gram(Kernel):
+class OnHiddenRows(Kernel):
+    """20,000 rows and 400 RBF nodes, in double and in single precision."""
+
+    params, param_names = [False, True], ["single"]
+
+    def prepare(self, single: bool, outputs: int = 1) -> None:
+        self.X, y, *_ = clusters(20_000)
+        nodes = HiddenLayer(n_hidden=400, random_state=0).fit(self.X)._nodes_
+        self.layer, self.penalty, self.single = nodes.compile(), nodes.penalty().T, single
+        self.rows = _core.HiddenRows(self.X, self.layer, single, True, runtime())
+        self.targets = (y[:, None] + np.random.default_rng(0).normal(size=(len(y), outputs))).T
+        self.weights = np.ones(len(y))
+
+
+class MapRows(OnHiddenRows):
+    def setup(self, single: bool) -> None:
+        self.prepare(single)
+
+    def run(self) -> object:
+        return _core.HiddenRows(self.X, self.layer, self.single, True, runtime())
+
+
+class Scores(MapRows):
+    def run(self) -> object:
+        return self.layer.scores(self.X, np.ones((len(self.penalty) + 1, 1)), runtime(), self.single)
+
+
+class Moments(OnHiddenRows):
+    params, param_names = ([False, True], [1, 50]), ["single", "outputs"]
+
+    def setup(self, single: bool, outputs: int) -> None:
+        self.prepare(single, outputs)
+
+    def run(self) -> object:
+        return self.rows.moments(self.targets, self.weights)
+
+
+class SolveRidge(OnHiddenRows):
+    params, param_names = [1, 50], ["outputs"]
+
+    def setup(self, outputs: int) -> None:
+        self.prepare(False, outputs)
+        self.moments = self.rows.moments(self.targets, self.weights)
+
+    def run(self) -> object:
+        return _core.solve_ridge(*self.moments, self.penalty, 1.0, runtime())
+
+
+class TuneRidge(OnHiddenRows):
+    params, param_names = ([False, True], [1, 10, 4000]), ["single", "group_size"]
+
+    def setup(self, single: bool, group_size: int) -> None:
+        self.prepare(single)
+        self.groups = np.arange(len(self.X)) // group_size
+
+    def run(self) -> object:
+        data = self.targets, self.weights, self.groups
+        return _core.tune_ridge(self.rows, *data, self.penalty, 1.0, 4.0, runtime())
+
+
+class Reweight(OnHiddenRows):
+    def setup(self, single: bool) -> None:
+        self.prepare(single)
+        self.targets[0, ::10] += 100
+
+    def run(self) -> object:
+        data, loss = (self.targets[0], self.weights, 5 * self.weights), _core.Loss("sf", {"r": 1.0})
+        start = np.zeros(len(self.penalty) + 1)
+        return _core.reweight(self.rows, *data, loss, self.penalty, start, 1e-6, 100, runtime())
+
+
+class IndependentColumns(Kernel):
     def setup(self) -> None:
-        X, y, *_ = clusters(20_000)
-        self.data, self.nodes = label_rows(X, y, None), HiddenLayer(random_state=0).fit(X)._nodes_
-        self.rows = TableSource(self.data).rows(self.nodes, Objective(), runtime())
+        self.kernel = HiddenLayer(n_hidden=2000, random_state=0).fit(clusters(4000)[0])._nodes_.penalty().T
 
     def run(self) -> object:
-        return self.rows.class_grams()
+        return _core.independent_columns(self.kernel, 1e-8, runtime())
 
 
-class LeaveOneOut(Gram):
+class SparseRidge(Kernel):
+    """Eight folds of 50,000 rows, with 20 of 30,000 levels each, some far more common than others."""
+
+    def setup(self) -> None:
+        rng, rows = np.random.default_rng(0), 50_000
+        levels = rng.zipf(1.3, size=(rows, 20)) % 1500 + 1500 * np.arange(20)
+        entries = np.ones(levels.size), levels.ravel(), 20 * np.arange(rows + 1)
+        self.X = sparse.csr_array(entries, shape=(rows, 30_000))
+        self.data = rng.normal(size=(1, rows)), np.ones(rows), np.arange(rows) % 8
+
     def run(self) -> object:
-        return Judges.of(self.data).fit(self.rows, self.nodes, penalty_of(self.nodes), 0.3, 4, runtime())
+        return _core.sparse_ridge(self.X, *self.data, 10.0, np.empty((0, 0)), 1e-3, 200, runtime())
+
+
+class FillGaps(Kernel):
+    def setup(self) -> None:
+        X = SoftScaler().fit_transform(clusters(100_000)[0])
+        self.mean, self.precision = X.mean(axis=0), np.linalg.inv(np.cov(X.T))
+        self.X = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
+
+    def run(self) -> object:
+        return _core.fill_gaps(self.X.T, self.mean, self.precision, runtime())
+
+
+class Ranks(Kernel):
+    def setup(self) -> None:
+        self.X = clusters(100_000)[0]
+        self.X[:, ::2] = self.X[:, ::2] > 1  # as one-hot columns, whose knots are nearly all ties
+        columns = self.X.shape[1]
+        self.scaling = Scaling(np.zeros(columns), np.ones(columns), knots=np.sort(self.X[:256], axis=0))
+
+    def run(self) -> object:
+        return self.scaling.apply(self.X)
 
 
 class Density(Kernel):

@@ -23,7 +23,6 @@ void bind_rows(py::module_& module);
 void bind_ridge(py::module_& module);
 void bind_growth(py::module_& module);
 void bind_twin(py::module_& module);
-void bind_ridge_path(py::module_& module);
 void bind_kernel(py::module_& module);
 void bind_uncertain(py::module_& module);
 

@@ -2,6 +2,7 @@
 #include "features/geometry.hpp"
 #include "features/layer.hpp"
 #include "features/statistics.hpp"
+#include "linalg/cholesky.hpp"
 
 namespace rockelm {
 namespace {
@@ -19,8 +20,8 @@ Matrix map_all(const Layer& layer, const Table& table, const Runtime& runtime) {
 void bind_features(py::module_& module) {
   module.def("weighted_quantiles", &weighted_quantiles, WithoutGil());
   module.def("hash_rows", &hash_rows, WithoutGil());
+  module.def("independent_columns", &independent_columns, WithoutGil());
   module.def("whitening", &whitening, WithoutGil());
-  module.def("squared_gradients", &squared_gradients, WithoutGil());
 
   py::class_<Scaling>(module, "Scaling")
       .def(py::init<Vector, Vector, bool, Matrix, const MatrixView&>())
@@ -30,7 +31,7 @@ void bind_features(py::module_& module) {
   py::class_<Layer>(module, "Layer")
       .def(py::init(&make_layer))
       .def("map", &map_all, WithoutGil())
-      .def("scores", &Layer::scores, WithoutGil());
+      .def("scores", &Layer::scores, "X"_a, "planes"_a, "runtime"_a, "single"_a = false, WithoutGil());
 }
 
 }  // namespace rockelm

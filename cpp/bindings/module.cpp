@@ -9,7 +9,6 @@ PYBIND11_MODULE(_core, module) {
   rockelm::bind_ridge(module);
   rockelm::bind_growth(module);
   rockelm::bind_twin(module);
-  rockelm::bind_ridge_path(module);
   rockelm::bind_kernel(module);
   rockelm::bind_uncertain(module);
 }

@@ -13,12 +13,12 @@ void bind_ridge(py::module_& module) {
          const Runtime& runtime) { return solve_ridge(gram, cross, penalty, ridge, runtime).planes; },
       WithoutGil());
 
-  py::class_<TunedRidge>(module, "RidgeFit2")
+  py::class_<TunedRidge>(module, "TunedRidge")
       .def_readonly("ridge", &TunedRidge::ridge)
       .def_readonly("planes", &TunedRidge::planes)
       .def_readonly("held_out", &TunedRidge::held_out)
       .def_readonly("error", &TunedRidge::error);
-  module.def("tune_ridge2", &tune_ridge, WithoutGil());
+  module.def("tune_ridge", &tune_ridge, WithoutGil());
 
   py::class_<ReweightedFit, SolverStatus>(module, "ReweightedFit")
       .def_readonly("plane", &ReweightedFit::plane)

@@ -17,30 +17,31 @@ struct BoundRows {
         rows(table, layer, labels, weights, objective, keep ? runtime.memory_bytes() : 0, runtime) {}
 };
 
-// Rows that Python holds, in blocks or on other machines.
+// Rows that Python holds, in blocks or on other machines, behind the methods of the bound LocalRows.
 class PythonRows : public Reductions {
  public:
   explicit PythonRows(py::handle source) : source_(source) {}
 
-  std::vector<Matrix> class_grams() override { return call<std::vector<Matrix>>("class_grams"); }
+  std::vector<Matrix> class_grams() override {
+    py::gil_scoped_acquire gil;
+    return source_.attr("class_grams")().cast<std::vector<Matrix>>();
+  }
 
   Evaluation evaluate(const Planes& planes) override {
-    auto [value, gradient, capped] = call<std::tuple<Vector, Matrix, Vector>>(
-        "evaluate", planes.coefficients, planes.classes, planes.own_means);
+    py::gil_scoped_acquire gil;
+    const py::object sums = source_.attr("evaluate")(planes.coefficients, planes.classes, planes.own_means);
+    auto [value, gradient, capped] = sums.cast<std::tuple<Vector, Matrix, Vector>>();
     return {value, gradient, capped};
   }
 
   std::vector<Matrix> reweighting(const Planes& planes) override {
-    return call<std::vector<Matrix>>("reweighting", planes.coefficients, planes.classes, planes.own_means);
+    py::gil_scoped_acquire gil;
+    const py::object sums =
+        source_.attr("reweighting")(planes.coefficients, planes.classes, planes.own_means);
+    return sums.cast<std::vector<Matrix>>();
   }
 
  private:
-  template <class Result, class... Arguments>
-  Result call(const char* name, const Arguments&... arguments) {
-    py::gil_scoped_acquire gil;
-    return source_.attr("reduce")(name, arguments...).template cast<Result>();
-  }
-
   py::handle source_;
 };
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "features/scaling.hpp"
+#include "linalg/singles.hpp"
 
 namespace rockelm {
 
@@ -22,12 +23,20 @@ class Layer {
   void map_tile(const Table& table, const IndicesView& rows, MatrixRef hidden) const;
   void map(const Table& table, const IndicesView& rows, MatrixRef hidden, const Runtime& runtime) const;
 
-  // planes' h(x) for every row, without holding the hidden matrix. `planes` has size() rows.
-  Matrix scores(const Table& table, const MatrixView& planes, const Runtime& runtime) const;
+  // True if every node lies in [-1, 1]. Only such a layer is mapped in single precision.
+  virtual bool bounded() const { return false; }
+  Index single_stride() const { return 16 * ceil_div(stride(), 16); }
+  void map_single_tile(const Table& table, const IndicesView& rows, SingleRef hidden) const;
+
+  // planes' h(x) for every row, without holding the hidden matrix. `planes` has size() rows. With `single`,
+  // a bounded layer's nodes are floats. A row's scores never depend on the other rows.
+  Matrix scores(const Table& table, const MatrixView& planes, const Runtime& runtime,
+                bool single = false) const;
 
  protected:
   // Fills the first nodes() rows of `hidden`, and may write anything below them.
   virtual void map_nodes(const Table& table, const IndicesView& rows, MatrixRef hidden) const = 0;
+  virtual void map_single_nodes(const Table& table, const IndicesView& rows, SingleRef hidden) const;
 
   Scaling scaling_;
 

@@ -1,6 +1,8 @@
 #include <map>
+#include <mutex>
 
 #include "features/layer.hpp"
+#include "features/single_kernel.hpp"
 #include "linalg/tiles.hpp"
 
 namespace rockelm {
@@ -11,6 +13,8 @@ struct NodeFormula {
   Pairing pairing;
   Activation activation;
   double factor;
+
+  bool bounded() const { return activation != Activation::identity && activation != Activation::relu; }
 };
 
 class DenseLayer : public Layer {
@@ -25,6 +29,8 @@ class DenseLayer : public Layer {
     }
   }
 
+  bool bounded() const override { return formula_.bounded(); }
+
  private:
   void map_nodes(const Table& table, const IndicesView& rows, MatrixRef hidden) const override {
     tile_pairs(formula_.pairing, vectors_, scaling_.apply(table, rows), hidden);
@@ -33,9 +39,20 @@ class DenseLayer : public Layer {
     }
   }
 
+  void map_single_nodes(const Table& table, const IndicesView& rows, SingleRef hidden) const override {
+    std::call_once(prepared_, [&] {
+      if (formula_.activation != Activation::exponential || !biases_.isZero(0)) return;
+      kernel_ = SingleKernel::if_accurate(formula_.pairing, vectors_.topRows(nodes()), -formula_.factor);
+    });
+    if (!kernel_) return Layer::map_single_nodes(table, rows, hidden);
+    kernel_->evaluate(scaling_.apply(table, rows), hidden);
+  }
+
   Matrix vectors_;
   Vector biases_;
   NodeFormula formula_;
+  mutable std::once_flag prepared_;  // most layers are never mapped in single precision
+  mutable std::optional<SingleKernel> kernel_;
 };
 
 // Distances to sparse centres, as |z| + |c| less what the columns that both fill count twice.
@@ -54,6 +71,8 @@ class SparseLayer : public Layer {
       });
     }
   }
+
+  bool bounded() const override { return formula_.bounded(); }
 
  private:
   struct Entry {
@@ -104,6 +123,8 @@ class StepLayer : public Layer {
       selectors.for_each_entry(node, [&](Index column, double) { columns_[node] = column; });
     }
   }
+
+  bool bounded() const override { return true; }
 
  private:
   void map_nodes(const Table& table, const IndicesView& rows, MatrixRef hidden) const override {

@@ -28,7 +28,7 @@ class Scaling {
  private:
   Vector offset_, spread_;
   bool soft_;
-  Matrix knots_, mixing_;
+  Matrix knots_, places_, mixing_;
 };
 
 }  // namespace rockelm

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "linalg/types.hpp"
+#include "linalg/singles.hpp"
 
 namespace rockelm {
 
@@ -10,9 +10,10 @@ namespace rockelm {
 // is one product with a matrix packed in advance.
 class InverseForm {
  public:
-  explicit InverseForm(const MatrixView& lower);
+  // With `single`, the products are in single precision, so the columns must be moderate.
+  explicit InverseForm(const MatrixView& lower, bool single = false);
 
-  // Single-threaded. `columns` has at least as many rows as L.
+  // Single-threaded. `columns` has at least as many rows as L, and a multiple of 8.
   Vector operator()(const MatrixView& columns) const;
 
   // L^-1 columns, above any further rows of `columns`.
@@ -23,6 +24,8 @@ class InverseForm {
 
   Index size_;
   std::vector<Matrix> panels_;
+  std::vector<SingleMatrix> single_panels_;  // those of L / unit_, which keeps them in a float's range
+  double unit_;
 };
 
 }  // namespace rockelm

@@ -1,4 +1,4 @@
-// One vector register of doubles, for *_simd.cpp files only.
+// One vector register of doubles or floats, for *_simd.cpp files only.
 #pragma once
 
 #include "linalg/dispatch.hpp"
@@ -52,5 +52,38 @@ inline Lanes exp(Lanes x) {
   using Words = unsigned long long __attribute__((vector_size(8 * kLanes)));
   return x < -300 ? Lanes{} : Lanes(Words(series) + (Words(shifted) << 52));
 }
+
+using Singles = float __attribute__((vector_size(8 * kLanes)));
+using SingleBits = unsigned __attribute__((vector_size(8 * kLanes)));
+
+inline Singles load(const float* address) {
+  Singles value;
+  __builtin_memcpy(&value, address, sizeof value);
+  return value;
+}
+
+inline void store(float* address, Singles value) { __builtin_memcpy(address, &value, sizeof value); }
+
+inline Singles abs(Singles x) { return Singles(SingleBits(x) & 0x7fffffff); }
+
+// As above, for x <= 80. It is 0 below -30.
+inline Singles exp(Singles x) {
+  constexpr float round_to_integer = 0x1.8p23f;
+  const Singles shifted = x * 0x1.715476p0f + round_to_integer;
+  const Singles n = shifted - round_to_integer;
+  const Singles r = x - n * 0x1.63p-1f + n * 0x1.bd0106p-13f;
+  constexpr float taylor[] = {1 / 720.f, 1 / 120.f, 1 / 24.f, 1 / 6.f, 1 / 2.f, 1.f, 1.f};
+  Singles series = 1 / 5040.f - Singles{};
+#pragma GCC unroll 7
+  for (float coefficient : taylor) series = series * r + coefficient;
+  return x < -30 ? Singles{} : Singles(SingleBits(series) + (SingleBits(shifted) << 23));
+}
+
+// For kernels that serve both precisions.
+template <class Scalar>
+using LanesOf = decltype(load(static_cast<const Scalar*>(nullptr)));
+
+template <class Scalar>
+constexpr int kLanesOf = 8 * kLanes / sizeof(Scalar);
 
 }  // namespace rockelm::ROCKELM_ISA

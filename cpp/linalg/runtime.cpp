@@ -8,6 +8,8 @@
 #include <future>
 #include <mutex>
 
+#include "linalg/singles.hpp"
+
 namespace rockelm {
 namespace {
 
@@ -22,6 +24,18 @@ double machine_bytes() {
     if (double limit = 0; std::ifstream(path) >> limit) bytes = std::min(bytes, limit);
   }
   return bytes;
+}
+
+template <class Result>
+Result on_huge_pages(Index rows, Index columns) {
+  Result matrix(rows, columns);
+#ifdef MADV_HUGEPAGE
+  constexpr std::uintptr_t page = 2 << 20;
+  const auto start = (std::uintptr_t(matrix.data()) + page - 1) / page * page;
+  const auto end = std::uintptr_t(matrix.data() + matrix.size());
+  if (end > start + page) madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);
+#endif
+  return matrix;
 }
 
 }  // namespace
@@ -91,15 +105,9 @@ void require_memory(double bytes, const std::string& what, const std::string& re
   throw std::invalid_argument(what + sizes + remedy);
 }
 
-Matrix large_matrix(Index rows, Index columns) {
-  Matrix matrix(rows, columns);
-#ifdef MADV_HUGEPAGE
-  constexpr std::uintptr_t page = 2 << 20;
-  const auto start = (std::uintptr_t(matrix.data()) + page - 1) / page * page;
-  const auto end = std::uintptr_t(matrix.data() + matrix.size());
-  if (end > start + page) madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);
-#endif
-  return matrix;
+Matrix large_matrix(Index rows, Index columns) { return on_huge_pages<Matrix>(rows, columns); }
+SingleMatrix large_single_matrix(Index rows, Index columns) {
+  return on_huge_pages<SingleMatrix>(rows, columns);
 }
 
 }  // namespace rockelm

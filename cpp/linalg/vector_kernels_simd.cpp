@@ -8,51 +8,65 @@ namespace {
 constexpr int kTileVectors = kLanes == 8 ? 4 : 2;
 constexpr int kTileColumns = kLanes == 2 ? 4 : 6;
 
-template <Pairing pairing>
-inline Lanes add_pair(Lanes total, Lanes a, Lanes b) {
+template <Pairing pairing, class Register>
+inline Register add_pair(Register total, Register a, Register b) {
   if constexpr (pairing == Pairing::product) return total + a * b;
   if constexpr (pairing == Pairing::squared_difference) return total + (a - b) * (a - b);
   return total + abs(a - b);
 }
 
-template <Pairing pairing, int kVectors, int kColumns>
-void pairwise_tile(const Pairwise& job, Size i, Size j) {
-  Lanes total[kColumns][kVectors];
-  double* const out = job.out.data + i + j * job.out.stride;
+template <Pairing pairing, int kVectors, int kColumns, class Scalar>
+void pairwise_tile(const PairwiseOf<Scalar>& job, Size i, Size j) {
+  using Register = LanesOf<Scalar>;
+  constexpr int lanes = kLanesOf<Scalar>;
+  Register total[kColumns][kVectors];
+  Scalar* const out = job.out.data + i + j * job.out.stride;
   const Size out_stride = job.out.stride;
 #pragma GCC unroll 24
   for (int t = 0; t < kColumns * kVectors; ++t) {
     const int c = t / kVectors, v = t % kVectors;
-    total[c][v] = job.accumulate ? load(out + c * out_stride + v * kLanes) : Lanes{};
+    total[c][v] = job.accumulate ? load(out + c * out_stride + v * lanes) : Register{};
   }
-  const double* a = job.a.data + i;
-  const double* b = job.b.data + j * job.b.stride;
+  const Scalar* a = job.a.data + i;
+  const Scalar* b = job.b.data + j * job.b.stride;
   for (Size k = 0; k < job.depth; ++k, a += job.a.stride, b += job.b_step) {
 #pragma GCC unroll 24
     for (int t = 0; t < kColumns * kVectors; ++t) {
       const int c = t / kVectors, v = t % kVectors;
-      total[c][v] = add_pair<pairing>(total[c][v], load(a + v * kLanes), broadcast(b[c * job.b.stride]));
+      total[c][v] = add_pair<pairing>(total[c][v], load(a + v * lanes), b[c * job.b.stride] - Register{});
     }
   }
 #pragma GCC unroll 24
   for (int t = 0; t < kColumns * kVectors; ++t) {
     const int c = t / kVectors, v = t % kVectors;
-    store(out + c * out_stride + v * kLanes, total[c][v]);
+    store(out + c * out_stride + v * lanes, total[c][v]);
   }
 }
 
 // Columns from j on: full tiles first, then narrower ones.
-template <Pairing pairing, int kVectors, int kColumns = kTileColumns>
-void pairwise_panel(const Pairwise& job, Size i, Size j = 0) {
+template <Pairing pairing, int kVectors, int kColumns = kTileColumns, class Scalar>
+void pairwise_panel(const PairwiseOf<Scalar>& job, Size i, Size j = 0) {
   for (; j + kColumns <= job.count; j += kColumns) pairwise_tile<pairing, kVectors, kColumns>(job, i, j);
   if constexpr (kColumns > 1) pairwise_panel<pairing, kVectors, (kColumns > 2 ? kColumns - 2 : 1)>(job, i, j);
 }
 
-template <Pairing pairing, int kVectors = kTileVectors>
-void pairwise_panels(const Pairwise& job, Size i = 0) {
-  constexpr int height = kVectors * kLanes;
+template <Pairing pairing, int kVectors = kTileVectors, class Scalar>
+void pairwise_panels(const PairwiseOf<Scalar>& job, Size i = 0) {
+  constexpr int height = kVectors * kLanesOf<Scalar>;
   for (; i + height <= job.length; i += height) pairwise_panel<pairing, kVectors>(job, i);
-  if constexpr (height > 8) pairwise_panels<pairing, kVectors / 2>(job, i);
+  if constexpr (kVectors * kLanes > 8) pairwise_panels<pairing, kVectors / 2>(job, i);
+}
+
+template <class Scalar>
+void pair_all(const PairwiseOf<Scalar>& job) {
+  switch (job.pairing) {
+    case Pairing::product:
+      return pairwise_panels<Pairing::product>(job);
+    case Pairing::squared_difference:
+      return pairwise_panels<Pairing::squared_difference>(job);
+    case Pairing::absolute_difference:
+      return pairwise_panels<Pairing::absolute_difference>(job);
+  }
 }
 
 template <int kA, int kB>
@@ -80,16 +94,8 @@ inline Lanes sigmoid(Lanes x) { return 1 / (1 + exp(min(-x, broadcast(300)))); }
 
 }  // namespace
 
-void pairwise(const Pairwise& job) {
-  switch (job.pairing) {
-    case Pairing::product:
-      return pairwise_panels<Pairing::product>(job);
-    case Pairing::squared_difference:
-      return pairwise_panels<Pairing::squared_difference>(job);
-    case Pairing::absolute_difference:
-      return pairwise_panels<Pairing::absolute_difference>(job);
-  }
-}
+void pairwise(const Pairwise& job) { pair_all(job); }
+void pairwise_single(const PairwiseOf<float>& job) { pair_all(job); }
 
 void inner_products(const InnerProducts& job) {
   Size j = 0;
@@ -116,6 +122,19 @@ void activate(Activation activation, double factor, const double* bias, double* 
     case Activation::relu:
       return apply([](Lanes x) { return max(x, Lanes{}); });
   }
+}
+
+void decay(float* values, Size length) {
+#pragma GCC unroll 4
+  for (Size i = 0; i < length; i += kLanesOf<float>) store(values + i, exp(-load(values + i)));
+}
+
+void widen(double factor, const float* in, double* out, Size length) {
+  for (Size i = 0; i < length; ++i) out[i] = factor * in[i];
+}
+
+void narrow(const double* in, float* out, Size length) {
+  for (Size i = 0; i < length; ++i) out[i] = float(in[i]);
 }
 
 double dot(const double* a, const double* b, Size length) {

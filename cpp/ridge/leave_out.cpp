@@ -34,7 +34,7 @@ class LeaveOut {
         groups_(groups),
         ridge_(ridge),
         planes_(pad_rows(solution.planes, problem.rows.layer().stride())),
-        form_(solution.factor.lower()),
+        form_(solution.factor.lower(), problem.rows.single()),
         fitted_(planes_.cols(), groups.rows().size()),
         held_out_(planes_.cols(), groups.rows().size()) {}
 
@@ -91,8 +91,8 @@ class LeaveOut {
     Matrix forms(count, count);
     tile_inner(whitened, whitened, forms);
     const Vector roots = problem_.weights(members).cwiseSqrt();
-    Matrix remainder = Matrix::Identity(count, count) - roots.asDiagonal() * forms * roots.asDiagonal();
-    const std::optional<Cholesky> factor = Cholesky::if_definite(std::move(remainder), problem_.runtime);
+    const Matrix remainder = Matrix::Identity(count, count) - roots.asDiagonal() * forms * roots.asDiagonal();
+    const std::optional<Cholesky> factor = Cholesky::if_definite(remainder, problem_.runtime);
     const bool others_weigh = roots.squaredNorm() < (1 - kNothingLeft) * problem_.moments.weight();
     if (!others_weigh || !factor || factor->least_pivot() <= kNothingLeft) return void(held_out.setZero());
     const Matrix residuals = (columns_of(problem_.targets, members) - fitted).transpose();
@@ -111,7 +111,7 @@ class LeaveOut {
 }  // namespace
 
 RidgeSolution RidgeProblem::solve(double ridge) const {
-  return solve_ridge(moments.gram, moments.cross, penalty, ridge, runtime);
+  return solve_ridge(moments.safe_gram(), moments.cross, penalty, ridge, runtime);
 }
 
 Moments RidgeProblem::moments_of(const IndicesView& chosen) const {
@@ -121,7 +121,8 @@ Moments RidgeProblem::moments_of(const IndicesView& chosen) const {
 Matrix RidgeProblem::planes_without(const Moments& group, double ridge) const {
   if (group.weight() >= (1 - kNothingLeft) * moments.weight())
     return Matrix::Zero(moments.cross.rows(), moments.cross.cols());
-  return solve_ridge(moments.gram - group.gram, moments.cross - group.cross, penalty, ridge, runtime).planes;
+  return solve_ridge(moments.safe_gram() - group.gram, moments.cross - group.cross, penalty, ridge, runtime)
+      .planes;
 }
 
 GroupScores leave_out(const RidgeProblem& problem, const Groups& groups, double ridge,

@@ -78,7 +78,12 @@ class Bound {
  private:
   void update(const Indices& rows, const Vector& wanted) {
     const Vector changes = problem_.weights.cwiseProduct(wanted - factors_);
-    gram_ += sum_moments(problem_.rows, rows, Matrix(0, wanted.size()), changes, runtime_).gram;
+    for (double sign : {1.0, -1.0}) {
+      const Moments part =
+          sum_moments(problem_.rows, rows, Matrix(0, wanted.size()), (sign * changes).cwiseMax(0), runtime_);
+      gram_ += sign * part.gram;
+      gram_.diagonal() += part.rounding;
+    }
     for (Index i : rows) factors_[i] = wanted[i];
     factor_ = solve_ridge(gram_, Matrix(gram_.rows(), 0), problem_.penalty, 1, runtime_).factor;
   }

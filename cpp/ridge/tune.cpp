@@ -14,6 +14,9 @@ constexpr double kLeastGain = 1e-4;  // of the error: below it, a walk has reach
 constexpr Index kMostExactRows = 3000, kSampleRows = 2000;
 constexpr Index kLeastSampleGroups = 5;  // groups differ, so one large group cannot speak for all
 
+// The diagonal that covers rounding acts as a second penalty. It may cost this share of the fitted error.
+constexpr double kMostRounding = 0.005;
+
 double squared_error(const RidgeProblem& problem, const Indices& rows, const Matrix& scores) {
   double total = 0;
   for (Index k = 0; k < rows.size(); ++k) {
@@ -76,46 +79,50 @@ struct Trial {
 Trial judge_exactly(const RidgeProblem& problem, const Groups& groups, double ridge, RidgeSolution solution) {
   Matrix held_out = leave_out(problem, groups, ridge, solution).held_out;
   const double error = squared_error(problem, groups.rows(), held_out) / problem.moments.weight();
+  problem.runtime.report(error);
   return {ridge, std::move(solution), error, std::move(held_out)};
 }
 
-Trial judge_by_sample(const RidgeProblem& problem, const Sample& sample, double ridge,
-                      RidgeSolution solution) {
-  const double fitted_error = problem.moments.squared_error(solution.planes) / problem.moments.weight();
-  const double error = fitted_error + sample.optimism(ridge, solution);
-  return {ridge, std::move(solution), error, {}};
-}
+using Judge = std::function<std::optional<Trial>(double ridge)>;
 
-Trial walk(const std::function<Trial(double)>& judge, double ridge, double step) {
-  Trial best = judge(ridge);
+// Nothing, if the judge gives up on any ridge.
+std::optional<Trial> walk(const Judge& judge, double ridge, double step) {
+  std::optional<Trial> best = judge(ridge);
   for (double factor : {1 / step, step}) {
-    if (step == 1 || best.ridge != ridge) break;
+    if (!best || step == 1 || best->ridge != ridge) break;
     for (int steps = 0; steps < kMostSteps; ++steps) {
-      Trial next = judge(best.ridge * factor);
-      if (!(next.error < (1 - kLeastGain) * best.error)) break;
+      std::optional<Trial> next = judge(best->ridge * factor);
+      if (!next) return std::nullopt;
+      if (!(next->error < (1 - kLeastGain) * best->error)) break;
       best = std::move(next);
     }
   }
   return best;
 }
 
-Trial search(const RidgeProblem& problem, const Groups& groups, double ridge, double step) {
+// Nothing, if single precision is not enough.
+std::optional<Trial> search(const RidgeProblem& problem, const Groups& groups, double ridge, double step) {
+  const Moments& moments = problem.moments;
   std::optional<Sample> sample;
   if (step != 1 && problem.rows.count() > kMostExactRows) sample.emplace(problem, groups);
-  const auto judge = [&](double value) {
-    Trial trial = sample ? judge_by_sample(problem, *sample, value, problem.solve(value))
-                         : judge_exactly(problem, groups, value, problem.solve(value));
-    problem.runtime.report(trial.error);
-    return trial;
+  const auto judge = [&](double value) -> std::optional<Trial> {
+    RidgeSolution solution = problem.solve(value);
+    const double fitted_error = moments.squared_error(solution.planes);
+    const double rounding_cost = solution.planes.rowwise().squaredNorm().dot(moments.rounding);
+    if (problem.rows.single() && !(rounding_cost <= kMostRounding * fitted_error)) return std::nullopt;
+    if (!sample) return judge_exactly(problem, groups, value, std::move(solution));
+    const double error = fitted_error / moments.weight() + sample->optimism(value, solution);
+    problem.runtime.report(error);
+    return Trial{value, std::move(solution), error, {}};
   };
-  Trial best = walk(judge, ridge, step);
-  if (!sample) return best;
-  return judge_exactly(problem, groups, best.ridge, std::move(best.solution));
+  std::optional<Trial> best = walk(judge, ridge, step);
+  if (!best || !sample) return best;
+  return judge_exactly(problem, groups, best->ridge, std::move(best->solution));
 }
 
 }  // namespace
 
-TunedRidge tune_ridge(const HiddenRows& rows, const MatrixView& targets, const VectorView& weights,
+TunedRidge tune_ridge(HiddenRows& rows, const MatrixView& targets, const VectorView& weights,
                       const IndicesView& labels, const MatrixView& penalty, double ridge, double step,
                       const Runtime& runtime) {
   require_targets(rows.count(), targets, weights);
@@ -125,18 +132,20 @@ TunedRidge tune_ridge(const HiddenRows& rows, const MatrixView& targets, const V
   const Groups groups(labels);
   const Vector mean = targets * (weights / weights.sum());
   const Matrix centred = targets.colwise() - mean;
-  const RidgeProblem problem{rows,
-                             centred,
-                             weights,
-                             penalty,
-                             sum_moments(rows, all_indices(rows.count()), centred, weights, runtime),
-                             runtime};
-  Trial best = search(problem, groups, ridge, step);
+  const auto attempt = [&] {
+    Moments moments = sum_moments(rows, all_indices(rows.count()), centred, weights, runtime);
+    return search({rows, centred, weights, penalty, std::move(moments), runtime}, groups, ridge, step);
+  };
+  std::optional<Trial> best = attempt();
+  if (!best) {
+    rows.use_double_precision();
+    best = attempt();
+  }
 
-  TunedRidge fit{best.ridge, std::move(best.solution.planes), Matrix(targets.rows(), rows.count()),
-                 best.error};
+  TunedRidge fit{best->ridge, std::move(best->solution.planes), Matrix(targets.rows(), rows.count()),
+                 best->error};
   fit.planes.bottomRows(1) += mean.transpose();
-  for (Index k = 0; k < rows.count(); ++k) fit.held_out.col(groups.rows()[k]) = best.held_out.col(k) + mean;
+  for (Index k = 0; k < rows.count(); ++k) fit.held_out.col(groups.rows()[k]) = best->held_out.col(k) + mean;
   return fit;
 }
 

@@ -13,7 +13,10 @@ struct TunedRidge {
 
 // Walks from `ridge` by factors of `step`, in whichever direction lowers the held-out error. A step of
 // 1 stays. `groups` has a label for each row, from 0.
-TunedRidge tune_ridge(const HiddenRows& rows, const MatrixView& targets, const VectorView& weights,
+//
+// If the walk meets a ridge so low that the rounding of single precision would shape its fit, `rows` turns
+// to double precision for good and the walk starts again.
+TunedRidge tune_ridge(HiddenRows& rows, const MatrixView& targets, const VectorView& weights,
                       const IndicesView& groups, const MatrixView& penalty, double ridge, double step,
                       const Runtime& runtime);
 

@@ -2,6 +2,7 @@
 
 #include "linalg/gram.hpp"
 #include "linalg/tiles.hpp"
+#include "rows/moments.hpp"
 
 namespace rockelm {
 
@@ -17,7 +18,8 @@ LocalRows::LocalRows(const Table& table, const Layer& layer, const IndicesView& 
                      const Runtime& runtime)
     : objective_(objective),
       runtime_(runtime),
-      hidden_(table, layer, sort_by_class(labels, weights), budget_bytes, runtime) {}
+      hidden_(table, layer, sort_by_class(labels, weights),
+              table.reader == &Table::read<float> && !objective.loss.hinge_cap, budget_bytes, runtime) {}
 
 Indices LocalRows::sort_by_class(const IndicesView& labels, const VectorView& weights) {
   const Index classes = Index(objective_.classes.size());
@@ -40,6 +42,12 @@ std::vector<Matrix> LocalRows::class_grams() {
   const Index size = hidden_.layer().size();
   std::vector<Matrix> grams;
   for (Index k = 0; k + 1 < starts_.size(); ++k) {
+    if (hidden_.single()) {
+      const Indices members = Indices::LinSpaced(starts_[k + 1] - starts_[k], starts_[k], starts_[k + 1] - 1);
+      grams.push_back(
+          sum_moments(hidden_, members, Matrix(0, hidden_.count()), weights_, runtime_).safe_gram());
+      continue;
+    }
     Matrix& gram = grams.emplace_back(Matrix::Zero(size, size));
     hidden_.for_each_block(
         starts_[k], starts_[k + 1] - starts_[k], [&](const MatrixView& hidden, Index first) {

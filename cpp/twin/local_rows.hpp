@@ -6,7 +6,8 @@
 namespace rockelm {
 
 // Reductions over a table in this process. Rows of zero weight are dropped and the rest are visited
-// class by class.
+// class by class. A table of floats is mapped in single precision for the primal solvers, whose Gram
+// matrices only choose directions. The dual solver takes them for J itself, so it stays in double.
 class LocalRows : public Reductions {
  public:
   LocalRows(const Table& table, const Layer& layer, const IndicesView& labels, const VectorView& weights,

@@ -32,9 +32,11 @@ def use_scipy_blas(enabled: bool, /) -> None: ...
 
 def weighted_quantiles(X: Table, weights: Array, levels: Array, runtime: Runtime, /) -> Array: ...
 def hash_rows(X: Table, seed: int, runtime: Runtime, /) -> Array: ...
+def independent_columns(matrix: Array, tol: float, runtime: Runtime, /) -> Array: ...
 def whitening(rows: Array, weights: Array, floor: float, runtime: Runtime, /) -> Array: ...
-def squared_gradients(
-    rows: Array, centres: Array, hidden: Array, planes: Array, mixing: Array, runtime: Runtime, /
+def bin_columns(X: Table, cuts: Array, runtime: Runtime, /) -> Array: ...
+def swap_sensitivity(
+    rows: Array, centres: Array, gamma: float, planes: Array, runtime: Runtime, /
 ) -> Array: ...
 
 class Scaling:
@@ -46,24 +48,27 @@ class Layer:
         self, kind: str, scaling: Scaling, vectors: Table, biases: Array, gamma: float, /
     ) -> None: ...
     def map(self, X: Table, runtime: Runtime, /) -> Array: ...
-    def scores(self, X: Table, planes: Array, runtime: Runtime, /) -> Array: ...
+    def scores(self, X: Table, planes: Array, runtime: Runtime, single: bool = False) -> Array: ...
 
 # Sums over rows, and ridge regression. Targets and scores are outputs by rows. Planes are nodes + 1 by
 # outputs, with the unpenalised intercept last.
 
 class HiddenRows:
     def __init__(self, X: Table, layer: Layer, single: bool, keep: bool, runtime: Runtime) -> None: ...
+    @property
+    def single(self) -> bool: ...  # False for an unbounded layer, and once a ridge has needed doubles
+    def gram(self, weights: Array, /) -> Array: ...
     def moments(self, targets: Array, weights: Array, /) -> tuple[Array, Array]: ...
     def scores(self, planes: Array, /) -> Array: ...
 
-class RidgeFit2:
+class TunedRidge:
     ridge: float
     planes: Array
     held_out: Array
     error: float
 
 def solve_ridge(gram: Array, cross: Array, penalty: Array, ridge: float, runtime: Runtime, /) -> Array: ...
-def tune_ridge2(
+def tune_ridge(
     rows: HiddenRows,
     targets: Array,
     weights: Array,
@@ -73,7 +78,7 @@ def tune_ridge2(
     step: float,
     runtime: Runtime,
     /,
-) -> RidgeFit2: ...
+) -> TunedRidge: ...
 
 class ReweightedFit(SolverStatus):
     plane: Array
@@ -110,6 +115,51 @@ def sparse_ridge(
     runtime: Runtime,
     /,
 ) -> SparseRidgeFit: ...
+
+# The grown layer. Bins are rows by columns, with each column contiguous.
+
+class Trees:
+    splits: Array  # trees by depth by (column, low, span)
+    values: Array  # trees by outputs by leaves
+    def __init__(self, splits: Array, values: Array, /) -> None: ...
+    def scores(self, bins: Array, runtime: Runtime, /) -> Array: ...
+
+class GrowthOptions:
+    def __init__(
+        self,
+        depth: int,
+        rate: float,
+        speedup: float,
+        l2: float,
+        gain_noise: float,
+        column_share: float,
+        by_gain: float,
+        split_rows: int,
+        leaf_rows: int,
+        sketch: int,
+    ) -> None: ...
+
+class StoppingRule:
+    def __init__(self, most_trees: int, trees_per_check: int, patience: int, least_gain: float) -> None: ...
+
+class Growth:
+    folds: list[Trees]
+    losses: list[float]
+
+def grow(
+    bins: Array,
+    unordered: list[bool],
+    targets: Array,
+    weights: Array,
+    n_classes: int,
+    folds: Array,
+    n_folds: int,
+    options: GrowthOptions,
+    stopping: StoppingRule,
+    seed: int,
+    runtime: Runtime,
+    /,
+) -> Growth: ...
 
 # Twin planes
 
@@ -167,29 +217,6 @@ def require_hinge_memory(n_rows: int, n_nodes: int, /) -> None: ...
 def solve_box_qp(
     Z: Array, lower: Array, upper: Array, start: Array, tol: float, max_iter: int, runtime: Runtime, /
 ) -> tuple[Array, SolverStatus]: ...
-
-# Leaving rows out
-
-class JudgedFit:
-    ridge: float
-    planes: Array
-    scores: Array
-    error: float
-    def leave_out(self, layer: Layer, X: Table, removed: Array, runtime: Runtime, /) -> Array: ...
-
-def tune_ridge(
-    rows: Any,
-    penalty: Array,
-    layer: Layer,
-    X: Table,
-    labels: Array,
-    weights: Array,
-    removed: Array,
-    ridge: float,
-    step: float,
-    runtime: Runtime,
-    /,
-) -> JudgedFit: ...
 
 # Kernel machines. A gamma of 0 is the linear kernel.
 

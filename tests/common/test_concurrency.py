@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 import pickle
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -9,9 +10,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from estimators import ALL, CLASSIFIERS, each, make, output
+from rockelm._common import runtime
+from rockelm._uncertain.selection import SelectionProblem
 from samples import blobs
 
 X, y = blobs(300, flipped=0.1)
@@ -62,3 +65,41 @@ def test_an_interrupt_stops_a_long_fit_and_leaves_no_model(name):
         signal.signal(signal.SIGALRM, previous)
     with pytest.raises(NotFittedError):
         model.predict(X)
+
+
+def select(seed):
+    right = np.random.default_rng(seed).random((300, 20)) < 0.7
+    return SelectionProblem(right, 0.01, 1, 0.3).select("bounded", 1e-4, 3)
+
+
+def test_ctrl_c_still_works_after_osqp_ran_in_threads():
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(select, range(8)))
+    finally:
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+        signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"), [("3", 3), ("2,1", 2), ("64", 8), ("", 8), ("0", 8), ("all", 8)]
+)
+def test_omp_num_threads_holds_without_a_known_blas(setting, expected, monkeypatch):
+    monkeypatch.setattr(runtime, "_blas_pools", lambda: ThreadpoolController().select(user_api="none"))
+    monkeypatch.setattr(runtime, "_usable_cpus", lambda _: 8)
+    monkeypatch.setenv("OMP_NUM_THREADS", setting)
+    assert runtime.thread_budget() == expected
+
+
+def budget_on_one_cpu():
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    with threadpool_limits(4):
+        return runtime.thread_budget()
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_affinity_caps_the_threads():
+    with multiprocessing.get_context("fork").Pool(1) as child:
+        assert child.apply_async(budget_on_one_cpu).get(timeout=120) == 1

@@ -124,3 +124,13 @@ def test_a_frozen_layer_must_match_the_table():
         model.fit(frame.iloc[:, ::-1], y)
     with pytest.raises(ValueError, match="fitted HiddenLayer"):
         SFRSTELM(hidden=FrozenEstimator(SoftScaler().fit(X))).fit(X, y)
+
+
+@given(st.integers(0, 1000), st.integers(2, 40))
+def test_ranks_agree_with_numpy_for_any_knots(seed, count):
+    rng = np.random.default_rng(seed)
+    knots, table = np.sort(rng.integers(8, size=(count, 3)), axis=0), rng.integers(-2, 18, (21, 3)) / 2
+    ranks = Scaling(np.zeros(3), np.ones(3), knots=knots.astype(float)).apply(table)
+    for found, x, column in zip(ranks.T, table.T, knots.T, strict=True):
+        sides = [np.interp(x + shift, column, np.linspace(0, 1, count)) for shift in (-1e-9, 1e-9)]
+        assert_allclose(found, np.mean(sides, axis=0), atol=1e-8)

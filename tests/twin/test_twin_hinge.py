@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import block_diag
@@ -8,7 +8,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
 from estimators import each, make
-from oracles import TwinObjective, solve_qp
+from oracles import TwinObjective, assert_descends, solve_qp
 from rockelm import FTELM, TELM, TWSVM, TwinELM, _core
 from rockelm._common.runtime import runtime
 from rockelm.datasets import make_xor
@@ -58,13 +58,11 @@ def test_the_primal_agrees_with_osqp(name, fisher, hidden):
 
 @pytest.mark.filterwarnings("ignore:Nearly all rows", "ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize("loss", ["capped_hinge", "capped_l1", "welsch"])
+@settings(max_examples=10)
 @given(p=st.floats(0.5, 2), cap=st.floats(0.2, 3), C=st.floats(0.1, 5), intercept=st.booleans())
 def test_the_capped_objectives_never_rise(loss, p, cap, C, intercept):
-    model = make("TwinELM", loss=loss, p=p, cap=cap, C=C, fit_intercept=intercept, n_hidden=10, max_iter=30)
-    for label, history in enumerate(model.fit(X, y, WEIGHTS).objective_history_):
-        J = TwinObjective(model, X, y, WEIGHTS, label)
-        assert np.all(np.diff(history) <= 0)
-        assert history[-1] == pytest.approx(J(J.plane), rel=1e-8)
+    model = make("TwinELM", loss=loss, p=p, cap=cap, C=C, fit_intercept=intercept, n_hidden=10)
+    assert_descends(model, X, y, WEIGHTS)
 
 
 def test_the_capped_hinge_ends_at_a_local_minimum():

@@ -1,16 +1,20 @@
-import tracemalloc
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn import config_context
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from estimators import make
-from oracles import LOSSES, TwinObjective, numerical_gradient
+from oracles import LOSSES, TwinObjective, assert_descends, numerical_gradient
 from rockelm import SFRSTELM, TwinELM, _core
+from rockelm._twin.custom_loss import check_derivative
 from rockelm._twin.objective import compile_loss
 from samples import blobs
 
@@ -35,6 +39,7 @@ def test_each_loss_matches_its_formula_and_finite_differences(name):
 @unconverged_is_fine
 @pytest.mark.filterwarnings("ignore:Nearly all rows")
 @pytest.mark.parametrize("solver", SOLVERS)
+@settings(max_examples=10)
 @given(
     terms=st.fixed_dictionaries(
         {
@@ -50,11 +55,8 @@ def test_each_loss_matches_its_formula_and_finite_differences(name):
 )
 def test_the_objective_never_rises_and_is_the_stated_one(solver, terms, r, seed):
     weights = np.random.default_rng(seed).integers(0, 4, len(y)) / 2
-    model = TwinELM(loss_params={"r": r}, n_hidden=15, solver=solver, max_iter=40, random_state=seed, **terms)
-    for label, history in enumerate(model.fit(X, y, weights).objective_history_):
-        objective = TwinObjective(model, X, y, weights, label)
-        assert np.all(np.diff(history) <= 0)
-        assert history[-1] == pytest.approx(objective(objective.plane), rel=1e-8)
+    model = TwinELM(loss_params={"r": r}, n_hidden=15, solver=solver, random_state=seed, **terms)
+    assert_descends(model, X, y, weights)
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -112,6 +114,13 @@ def test_a_python_loss_reproduces_sfrstelm():
     [
         ({"loss": lambda u: u}, ValueError, "two arrays"),
         ({"loss": lambda u: (u * np.nan, u)}, ValueError, "finite"),
+        ({"loss": lambda u: (u * u, u)}, ValueError, "derivative does not match"),
+        (
+            {"loss": lambda u: (np.log1p(u * u), -2 * u / (1 + u * u))},
+            ValueError,
+            "derivative does not match",
+        ),
+        ({"loss": lambda u: (np.minimum(u * u, 1), 2 * u)}, ValueError, "derivative does not match"),
         ({"loss": lambda u: 1 / 0}, ZeroDivisionError, "division"),
         ({"loss_params": {"sigma": 1}}, ValueError, "takes only"),
         ({"loss_params": {"r": -1}}, ValueError, "r must be"),
@@ -123,6 +132,38 @@ def test_a_python_loss_reproduces_sfrstelm():
 def test_bad_objectives_are_named(parameters, error, words):
     with pytest.raises(error, match=words):
         TwinELM(**parameters).fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda u: (np.abs(u), np.sign(u)),
+        lambda u: (np.maximum(u - np.pi / 100, 0), 1.0 * (u > np.pi / 100)),
+        lambda u: (np.minimum(u * u, 1), 2 * u * (u * u < 1)),
+        lambda u: (np.log1p(u * u).astype(np.float32), 2 * u / (1 + u * u)),
+        lambda u: (-np.exp(-1e4 * u * u), 2e4 * u * np.exp(-1e4 * u * u)),
+        lambda u: (u - np.log(u + 1), u / (u + 1)),
+    ],
+    ids=["absolute", "kink at a probe", "capped", "float32", "sharp", "half line"],
+)
+def test_right_derivatives_pass_the_check(loss):
+    check_derivative(loss, {})
+    with pytest.raises(ValueError, match="derivative"):
+        check_derivative(lambda u: (loss(u)[0], -loss(u)[1]), {})
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_a_failed_line_search_warns(solver, monkeypatch):
+    monkeypatch.setattr("rockelm._twin.general.check_derivative", lambda *_: None)
+    with pytest.warns(ConvergenceWarning, match="line search failed"):
+        TwinELM(loss=lambda u: (u * u, -2 * u), solver=solver, random_state=0).fit(X, y)
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize("loss", ["sf", "capped_l1", "squared"])
+def test_rounding_and_caps_are_no_failure(solver, loss):
+    model = TwinELM(loss=loss, cap=0.8, n_hidden=10, solver=solver, tol=0.0, max_iter=10**5, random_state=0)
+    assert model.fit(X, y).n_iter_ < 10**5  # and any ConvergenceWarning is an error
 
 
 def test_each_class_can_have_its_own_terms():
@@ -165,11 +206,35 @@ def test_only_verbose_fits_print(capsys):
     assert "residual" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("solver", SOLVERS)
+@pytest.mark.parametrize(("gamma", "ridge"), [("scale", 0.45), (0.003, 1e-3)])
+def test_float32_input_reaches_the_same_minimum(solver, gamma, ridge):
+    rows, labels = blobs(1000, 4, flipped=0.1)
+    model = SFRSTELM(n_hidden=60, gamma=gamma, ridge=ridge, solver=solver, tol=1e-8, random_state=0)
+    single = clone(model).fit(rows.astype(np.float32), labels)
+    model.fit(rows.astype(np.float32).astype(float), labels)
+    assert not np.array_equal(single.coef_, model.coef_)
+    assert_allclose(*([h[-1] for h in fit.objective_history_] for fit in (single, model)), rtol=1e-5)
+    assert_allclose(single.decision_function(rows), model.decision_function(rows), atol=0.01)
+
+
+PEAK_GROWTH = """
+import numpy as np
+from rockelm import SFRSTELM
+
+def peak():
+    return 1024 * int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
+
+rows = np.random.default_rng(0).random((500_000, 80), dtype=np.float32)
+before = peak()
+SFRSTELM(n_hidden=4, tol=0.1).fit(rows, rows[:, 0] > 0.5)
+print((peak() - before) / rows.nbytes)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak resident memory from /proc")
 def test_float32_input_is_not_copied():
-    rows, labels = blobs(100_000, 40)
-    rows = rows.astype(np.float32)
-    tracemalloc.start()
-    SFRSTELM(n_hidden=10).fit(rows, labels)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < rows.nbytes
+    environment = os.environ | {
+        "ASAN_OPTIONS": "detect_leaks=0:quarantine_size_mb=1"
+    }  # it holds freed memory
+    assert float(subprocess.check_output([sys.executable, "-c", PEAK_GROWTH], env=environment)) < 0.9

@@ -7,9 +7,12 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import huber
+from sklearn.exceptions import ConvergenceWarning
 
 from oracles import solve_qp
-from rockelm import SelectiveEnsemble, UncertainELM
+from rockelm import SelectiveEnsemble, UncertainELM, _core
+from rockelm._common.runtime import runtime
+from rockelm._uncertain import quadratic_program
 from rockelm._uncertain.selection import SelectionProblem
 from samples import blobs, with_gaps
 
@@ -83,7 +86,8 @@ def test_dca_steps_never_raise_the_stated_objective(method, sparsity, steepness,
 
     result = problem.select(method, 1e-6, 100)
     assert result.history[-1] == pytest.approx(objective(result.weights))
-    assert np.all(np.diff(result.history) <= 0)
+    earlier = [objective(problem.select(method, 1e-6, steps).weights) for steps in (0, 1, 2)]
+    assert np.all(np.diff([*earlier, objective(result.weights)]) <= 1e-12)
     # The solver discards a step that rises, so take unguarded steps from anywhere.
     tangent = problem._bounded_costs if method == "bounded" else problem._sparse_costs
     for w in np.random.default_rng(seed).uniform(0, 0.5, (3, 6)):
@@ -139,3 +143,24 @@ def test_all_learners_vote_when_none_has_weight():
     model = SelectiveEnsemble(n_estimators=5, sparsity=100, random_state=0).fit(*blobs())
     assert not model.weights_.any()
     assert len(model.estimators_) == 5
+
+
+def test_a_selection_step_that_osqp_leaves_unfinished_warns(monkeypatch):
+    monkeypatch.setitem(quadratic_program._SETTINGS, "max_iter", 2)
+    with pytest.warns(ConvergenceWarning, match="OSQP.*maximum iterations"):
+        SelectiveEnsemble(n_estimators=5, n_hidden=8, random_state=0).fit(*blobs(gap=1))
+
+
+def test_an_unfinished_search_for_the_feasible_probability_is_reported():
+    """The largest ratio is slow to find here, and the margin under a low probability is quick."""
+    grams = []
+    for mean, variances in ((1, [1, 1e-3]), (0, [1e-3, 3])):
+        means = np.array([mean, mean, 1.0])
+        grams.append(np.outer(means, means) + np.diag([*variances, 0]))
+
+    def fit(max_iter):
+        return _core.fit_cones(grams, np.eye(2), np.full(2, 1e-12), 0, 1e-9, max_iter, runtime())[0]
+
+    assert fit(1000).converged
+    assert fit(4).iterations < 8  # so the second stage ended by itself
+    assert fit(4).outcome == _core.Outcome.out_of_iterations

@@ -71,7 +71,6 @@ def each_class(rule: Rule) -> Rule:
 
 POSITIVE, NON_NEGATIVE, SHARE = number(0), number(0, ends="[)"), number(0, 1, "[]")
 FLAG = instance("True or False", bool, np.bool_)
-LAYER_KIND = one_of("rbf", "laplace", "sigmoid", "relu", "tanh", "linear")
 FROZEN_LAYER = instance("a fitted HiddenLayer inside a FrozenEstimator", FrozenEstimator)
 _COLUMN = instance("", str, int, np.integer, np.bool_)
 
@@ -86,7 +85,6 @@ RULES = {
     "fisher": each_class(NON_NEGATIVE),
     "fit_intercept": FLAG,
     "gamma": POSITIVE | one_of("scale"),
-    "hidden": LAYER_KIND | FROZEN_LAYER,
     "kernel": one_of("rbf", "linear"),
     "loss_cap": number(0, ends="(]"),
     "max_iter": integer(1),

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .types import Array, Table
 
-SAMPLE_ROWS = 20_000
+SAMPLE_ROWS = 20_000  # scalings and centres from this many serve any more as well
 ROWS_OF_EVERY_CLASS = 10
 
 

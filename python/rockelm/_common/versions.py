@@ -25,7 +25,7 @@ def show_versions() -> None:
         "compiler": build["compiler"],
         "Eigen": build["eigen"],
         "instruction set": build["instruction_set"],
-        "hidden layers": own,
+        "layers, ridge": own,
         "Gram, Cholesky": own if build["own_tiles"] else build["level3"],
         "hinge whitening": build["level3"],
         "BLAS": ", ".join(libraries) or "SciPy's, not identified",

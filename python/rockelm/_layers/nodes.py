@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg.lapack import dpstrf
 
 from .. import _core
 from .._common.record import Record
@@ -108,8 +107,8 @@ def typical_gamma(kind: str, centres: Table) -> float:
 
 def independent(nodes: Nodes) -> Nodes:
     """Return kernel nodes less those that the others already span."""
-    _, pivots, rank, _ = dpstrf(nodes.penalty().T, tol=_DEPENDENT, lower=True, overwrite_a=True)
-    return nodes if rank == len(nodes) else replace(nodes, vectors=nodes.vectors[np.sort(pivots[:rank] - 1)])
+    kept = _core.independent_columns(nodes.penalty().T, _DEPENDENT, runtime())
+    return nodes if len(kept) == len(nodes) else replace(nodes, vectors=nodes.vectors[kept])
 
 
 def paper_nodes(kind: str, scaling: Scaling, count: int, seed: int) -> Nodes:

@@ -8,11 +8,13 @@ import numpy as np
 
 from .. import _core
 from .._common.base import NEVER, ScoringClassifier, atomic_fit, draw_seed, warn_unconverged
+from .._common.parameters import Rule
 from .._common.runtime import reporting_runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed
 from .._common.validation import check_table, check_training_set
 from .._layers.hidden_layer import HiddenLayer, fitted, layer_for
+from .._layers.kinds import HIDDEN
 from .objective import Objective
 from .sources import RowSource, TableSource
 
@@ -23,6 +25,7 @@ class TwinModel(ScoringClassifier):
     """A preset names its loss and what it fixes; its own parameters supply the rest of the objective."""
 
     _preset: ClassVar[dict[str, Any]]
+    _rules: ClassVar[dict[str, Rule]] = {"hidden": HIDDEN}
 
     ridge: float
     fit_intercept: bool

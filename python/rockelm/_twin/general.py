@@ -59,7 +59,7 @@ class TwinELM(TwinModel):
     $twin_attributes
     """
 
-    _rules = {
+    _rules = TwinModel._rules | {
         "loss": one_of(*_core.loss_defaults()) | Rule("a callable", callable),
         "loss_params": one_of(None) | instance("a dict", dict),
     }

@@ -1,24 +1,31 @@
 """Where the solvers' sums over rows come from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import reduce
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Protocol, TypeAlias
 
 from .. import _core
+from .._common.rows import Sums
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
-from .._common.types import Array, Table
+from .._common.types import Array
 from .._layers.nodes import Nodes
 from .objective import Objective
 
-Encode: TypeAlias = Callable[[Table], Table]
-Sums: TypeAlias = list[Array]
+BlockSum: TypeAlias = Callable[[TrainingSet], Sums]
+
+
+class Reductions(Protocol):
+    """The sums over rows that the solvers ask for, as the core's LocalRows offers them."""
+
+    def class_grams(self) -> Sequence[Array]: ...
+    def evaluate(self, planes: Array, classes: Array, own_means: Array, /) -> Sequence[Array]: ...
+    def reweighting(self, planes: Array, classes: Array, own_means: Array, /) -> Sequence[Array]: ...
 
 
 class RowSource(Protocol):
-    def rows(self, nodes: Nodes, objective: Objective, core: _core.Runtime) -> Any:
-        """Return the core's LocalRows, or an object whose ``reduce(name, *planes)`` sums its methods."""
+    def rows(self, nodes: Nodes, objective: Objective, core: _core.Runtime) -> Reductions: ...
 
 
 @dataclass(frozen=True)
@@ -34,53 +41,45 @@ class TableSource:
 
 
 @dataclass(frozen=True)
-class BlockSum:
-    """One reduction over one block of rows. It can travel to the process that holds the block."""
+class _OneBlock:
+    """The reductions over one block. Its methods can travel to the process that holds the block."""
 
-    encode: Encode | None
     nodes: Nodes
     objective: Objective
-    name: str
-    planes: tuple[Array, ...]
 
-    def __call__(self, block: TrainingSet) -> Sums:
-        data = replace(block, X=self.encode(block.X)) if self.encode else block
-        rows = TableSource(data, keep=False).rows(self.nodes, self.objective, runtime())
-        return list(getattr(rows, self.name)(*self.planes))
+    def _rows(self, block: TrainingSet) -> _core.LocalRows:
+        return TableSource(block, keep=False).rows(self.nodes, self.objective, runtime())
 
+    def class_grams(self, block: TrainingSet) -> Sums:
+        return self._rows(block).class_grams()
 
-def add_sums(first: Sums, second: Sums) -> Sums:
-    return [a + b for a, b in zip(first, second, strict=True)]
+    def evaluate(self, planes: Array, classes: Array, own_means: Array, block: TrainingSet) -> Sums:
+        return list(self._rows(block).evaluate(planes, classes, own_means))
+
+    def reweighting(self, planes: Array, classes: Array, own_means: Array, block: TrainingSet) -> Sums:
+        return self._rows(block).reweighting(planes, classes, own_means)
 
 
 @dataclass(frozen=True)
-class Reducer:
-    reduce: Callable[..., Sums]
+class _AllBlocks:
+    total: Callable[[BlockSum], Sums]
+    each: _OneBlock
+
+    def class_grams(self) -> Sums:
+        return self.total(self.each.class_grams)
+
+    def evaluate(self, planes: Array, classes: Array, own_means: Array) -> Sums:
+        return self.total(partial(self.each.evaluate, planes, classes, own_means))
+
+    def reweighting(self, planes: Array, classes: Array, own_means: Array) -> Sums:
+        return self.total(partial(self.each.reweighting, planes, classes, own_means))
 
 
 @dataclass(frozen=True)
 class BlockSource:
-    """Blocks that are encoded and mapped again on every pass. `total` adds a function over all of them."""
+    """Blocks that are mapped again on every pass. `total` adds a function over all of them."""
 
     total: Callable[[BlockSum], Sums]
-    encode: Encode | None = None
 
-    def rows(self, nodes: Nodes, objective: Objective, core: _core.Runtime) -> Reducer:
-        return Reducer(
-            lambda name, *planes: self.total(BlockSum(self.encode, nodes, objective, name, planes))
-        )
-
-
-def local_blocks(data: TrainingSet, blocks: list[slice]) -> Callable[[BlockSum], Sums]:
-    return lambda function: reduce(add_sums, (function(data.take(block)) for block in blocks))
-
-
-def run_reduction(rows: Any, name: str, *planes: Array) -> Sums:
-    return rows.reduce(name, *planes) if isinstance(rows, Reducer) else list(getattr(rows, name)(*planes))
-
-
-def with_known_grams(rows: Any, grams: Sums) -> Reducer:
-    """Return `rows` with its costliest reduction already done."""
-    return Reducer(
-        lambda name, *planes: grams if name == "class_grams" else run_reduction(rows, name, *planes)
-    )
+    def rows(self, nodes: Nodes, objective: Objective, core: _core.Runtime) -> Reductions:
+        return _AllBlocks(self.total, _OneBlock(nodes, objective))

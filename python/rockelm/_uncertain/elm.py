@@ -14,8 +14,7 @@ from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, PerClass, Seed
 from .._common.validation import check_table, check_training_set
 from .._layers.hidden_layer import fitted, layer_for
-from .._twin.objective import Objective
-from .._twin.sources import TableSource
+from .._layers.kinds import HIDDEN
 from .imputer import EMImputer
 
 
@@ -80,6 +79,8 @@ class UncertainELM(ImputingClassifier):
         The most reweighted solves that a plane took.
     """
 
+    _rules = {"hidden": HIDDEN}
+
     def __init__(
         self,
         *,
@@ -121,7 +122,8 @@ class UncertainELM(ImputingClassifier):
         self.hidden_layer_ = fitted(layer, data, seed)
         nodes = self.hidden_layer_._nodes_
         with reporting_runtime("UncertainELM", self.verbose) as runtime:
-            grams = TableSource(data, keep=False).rows(nodes, Objective(), runtime).class_grams()
+            rows = _core.HiddenRows(data.X, nodes.compile(), single=False, keep=False, runtime=runtime)
+            grams = [rows.gram(data.weights * (data.labels == label)) for label in range(data.n_classes)]
             fits = _core.fit_cones(
                 grams, nodes.penalty().T, wanted, self.shrinkage, self.tol, self.max_iter, runtime
             )

@@ -74,6 +74,8 @@ class SelectiveEnsemble(ImputingClassifier):
         The length of that history.
     """
 
+    _rules = {"hidden": HIDDEN}
+
     def __init__(
         self,
         *,
