@@ -1,58 +1,121 @@
-"""Finding flipped labels, beside cleanlab."""
+"""Finding wrong targets, and learning in spite of them, beside cleanlab."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from cleanlab.filter import find_label_issues
-from cleanlab.rank import get_label_quality_scores
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
-from sklearn.calibration import CalibratedClassifierCV
-from sklearn.metrics import average_precision_score, precision_recall_fscore_support
-from sklearn.model_selection import cross_val_predict
-from sklearn.svm import SVC
+from sklearn.metrics import average_precision_score, f1_score
+from sklearn.model_selection import StratifiedKFold
 
-from rockelm import RobustELMClassifier, plot
+from rockelm import RobustELMClassifier, RobustELMRegressor, plot
 from rockelm.noise import flip_labels
 
 from ..report import Results, Scope
-from .peers import boosted, prepared
-from .protocol import DEVELOPMENT, tables
+from . import audit_cases as cases
+from . import audit_peers as peers
+from .audit_cases import Case
+from .protocol import tables
 
-SCORES = ["precision", "recall", "F1", "average precision"]
-
-
-def _findings(X: Any, y: Any) -> Iterator[tuple[str, Any, Any]]:
-    """Yield each method's name, flagged rows and label quality."""
-    model = RobustELMClassifier(random_state=0).fit(X, y)
-    yield "label_issues()", np.isin(np.arange(len(y)), model.label_issues().index), model.label_quality_
-    peers = {"SVC": prepared(CalibratedClassifierCV(SVC(), cv=3, ensemble=False)), "LightGBM": boosted()}
-    for name, peer in peers.items():
-        probabilities = cross_val_predict(peer, X, y, method="predict_proba")
-        flagged = find_label_issues(y, probabilities, n_jobs=1)
-        yield f"cleanlab on {name}", flagged, get_label_quality_scores(y, probabilities)
+CLASSIFIERS = {"logistic": peers.LOGISTIC, "forest": peers.FOREST}
 
 
-def _score(X: Any, y: Any, level: float) -> list[list[Any]]:
-    _, noisy = flip_labels(X, y, level, random_state=0)
-    return [
-        [
-            f"{level:.0%}",
-            method,
-            *precision_recall_fscore_support(noisy != y, flagged, average="binary", zero_division=0)[:3],
-            average_precision_score(noisy != y, -quality),
-        ]
-        for method, flagged, quality in _findings(X, noisy)
-    ]
+def _own_findings(case: Case) -> tuple[Any, Any, Any, float]:
+    """Return the quality of each row, the rows listed, those called likely, and the estimated rate."""
+    kind = RobustELMRegressor if case.given.dtype.kind == "f" else RobustELMClassifier
+    model = kind(random_state=0).fit(case.X, case.given)
+    verdicts = model.label_issues()["verdict"].reindex(case.X.index)
+    return (
+        model.label_quality_,
+        verdicts.notna().to_numpy(),
+        verdicts.eq("likely").to_numpy(),
+        model.noise_rate_,
+    )
+
+
+def _detection(case: Case, models: dict[str, Any]) -> dict[str, float]:
+    wrong = case.given != case.truth
+    quality, listed, likely, rate = _own_findings(case)
+    scores = {
+        "wrong": wrong.mean(),
+        "estimated": rate,
+        "AP": average_precision_score(wrong, -quality),
+        "F1": f1_score(wrong, listed),
+        "likely rows wrong": wrong[likely].mean() if likely.any() else np.nan,
+    }
+    for name, model in models.items():
+        quality, listed = peers.findings(model, case.X, case.given)
+        scores |= {
+            f"AP/{name}": average_precision_score(wrong, -quality),
+            f"F1/{name}": f1_score(wrong, listed),
+        }
+    return scores
+
+
+def _beside_the_best_peer(scores: pd.DataFrame) -> pd.DataFrame:
+    best = {f"{score}, cleanlab": scores.filter(like=f"{score}/").max(axis=1) for score in ("AP", "F1")}
+    order = ["wrong", "estimated", "AP", "AP, cleanlab", "F1", "F1, cleanlab", "likely rows wrong"]
+    return scores.assign(**best)[order]
+
+
+def _false_alarms(case: Case, models: dict[str, Any]) -> dict[str, float]:
+    def of_worst_class(listed: Any) -> float:
+        return pd.Series(listed).groupby(case.given).mean().max()
+
+    _, listed, likely, rate = _own_findings(case)
+    theirs = [peers.findings(model, case.X, case.given)[1] for model in models.values()]
+    return {
+        "estimated": rate,
+        "likely": likely.mean(),
+        "listed": listed.mean(),
+        "listed, cleanlab": min(map(np.mean, theirs)),
+        "of one class": of_worst_class(listed),
+        "of one class, cleanlab": min(map(of_worst_class, theirs)),
+    }
+
+
+def _training(case: Case, models: dict[str, Any]) -> dict[str, float]:
+    """Train on the recorded labels of two thirds of the rows in turn, and score the rest by the truth."""
+    predictions: dict[str, Any] = {}
+    for train, test in StratifiedKFold(3, shuffle=True, random_state=0).split(case.X, case.given):
+        X, y, X_test = case.X.iloc[train], case.given[train], case.X.iloc[test]
+        found = {"rockelm": RobustELMClassifier(random_state=0).fit(X, y).predict(X_test)}
+        for name, model in models.items():
+            found[f"CleanLearning, {name}"] = peers.clean_learning(model, X, y, X_test)
+        for name, labels in found.items():
+            predictions.setdefault(name, np.empty_like(case.given))[test] = labels
+    return {name: np.mean(labels == case.truth) for name, labels in predictions.items()}
+
+
+def _measure(score: Callable[..., Any], chosen: Iterable[Case], models: dict[str, Any]) -> pd.DataFrame:
+    """Return percentages, with a row for each kind of error and set."""
+    chosen = list(chosen)
+    index = pd.MultiIndex.from_tuples([(case.errors, case.name) for case in chosen], names=["errors", "set"])
+    return 100 * pd.DataFrame(Parallel(-1)(delayed(score)(case, models) for case in chosen), index)
+
+
+def _with_mean(scores: pd.DataFrame) -> pd.DataFrame:
+    by_set = scores.droplevel("errors")
+    by_set.loc["mean"] = by_set.mean()
+    return by_set
 
 
 def audit(scope: Scope) -> Results:
-    sets = tables(scope.some(DEVELOPMENT)).values()
-    rows = Parallel(-1)(delayed(_score)(X, y, level) for level in (0.05, 0.2) for X, y in sets)
-    table = pd.DataFrame([row for part in rows for row in part], columns=["flipped", "method", *SCORES])
-    yield "audit", 100 * table.groupby(["flipped", "method"], sort=False).mean()
+    injected = pd.concat(
+        [
+            _measure(_detection, cases.injected(scope), CLASSIFIERS | {"SVC": peers.KERNEL}),
+            _measure(_detection, cases.numeric(scope), {"LightGBM": peers.TREES}),
+        ]
+    )
+    yield "audit-injected", _beside_the_best_peer(injected.groupby("errors", sort=False).mean())
+    yield (
+        "audit-real",
+        _beside_the_best_peer(_with_mean(_measure(_detection, cases.real(scope), CLASSIFIERS))),
+    )
+    yield "audit-false-alarms", _with_mean(_measure(_false_alarms, cases.outcomes(scope), CLASSIFIERS))
+    yield "audit-training", _with_mean(_measure(_training, cases.real(scope), CLASSIFIERS))
 
     figure, noisy = (
         Figure((6, 3.2), layout="constrained"),

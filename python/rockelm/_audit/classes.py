@@ -38,10 +38,10 @@ _TOLERATED_MISFIT = 0.03
 # The information, in nats, over which predictions come to be corrected. Below it lie clean outcomes, such as
 # who takes up an offer, that look just like one-sided errors.
 _CORRECTED_FROM = (0.1, 0.2)
-_LIKELY_BELOW = 0.1  # of quality: a margin under the one in five that a "likely" row may be right
+_LIKELY_BELOW = 0.07  # of quality, which overlap lowers too: here four in five injected suspects are wrong
 # Real errors gather on hard rows, where the model takes them for overlap, so "possible" reaches past even
-# odds: to the first quality until the information is ample, and to the second once it is twice that.
-_POSSIBLE_BELOW = (0.63, 0.9)
+# odds. It reaches further where the columns predict well, and furthest if the model then fits badly.
+_POSSIBLE_BELOW, _POSSIBLE_IF_WELL_FITTED, _POSSIBLE_IF_BADLY_FITTED = 0.63, 0.72, 0.95
 _LEAST_PROBABILITY = 1e-6  # held-out probabilities are not calibrated below this
 _TOLERANCE = 2e-5  # the share of rows that a step of EM may still move: far below the sampling error
 _MAX_STEPS = 1000
@@ -122,7 +122,9 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     # Where the true classes are equally probable, a label's probability is the mean of its column. Dividing
     # by that restores the boundaries, and changes nothing under uniform flips.
     offsets = -support * np.interp(information, _CORRECTED_FROM, [0, 1]) * np.log(flips.sum(axis=0))
-    possible_below = np.interp(information / _AMPLE_INFORMATION, [1, 2], _POSSIBLE_BELOW)
+
+    widest = np.interp(support**2, [0, 1], [_POSSIBLE_IF_BADLY_FITTED, _POSSIBLE_IF_WELL_FITTED])
+    possible_below = np.interp(information / _AMPLE_INFORMATION, [1, 1.5], [_POSSIBLE_BELOW, widest])
     return LabelNoise(flips, scales, recognition, float(possible_below), matrix, float(rate), offsets)
 
 
