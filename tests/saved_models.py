@@ -46,7 +46,9 @@ def every_kind_of_column(count, X):
         "watered": days.strftime("%H:%M"),
         "grew for": pd.to_timedelta(count % 50, "D"),
         "rings": np.where(count % 30 == 0, "<1", (count % 30).astype(str)),
-        "note": [f"{('tall', 'thin', 'wide')[n % 3]} trunk near post{n % 17} and gate{n % 19}" for n in count],
+        "note": [
+            f"{('tall', 'thin', 'wide')[n % 3]} trunk near post{n % 17} and gate{n % 19}" for n in count
+        ],
         "tag": [f"tag-{n:x}z" if n % 5 else None for n in count],
     }
     return pd.DataFrame(columns)

@@ -209,7 +209,9 @@ def test_text_predictions_can_be_written_to_parquet(tmp_path):
     frame = pd.DataFrame(X, columns=list("pqrs"))
     model = make("SFRSTELM").fit(frame, y.astype(object))
     rows = dd.from_pandas(frame, 4)
-    rockelm.dask.predict(model, rows.map_partitions(lambda part: part.loc[200:])).to_frame().to_parquet(tmp_path)
+    rockelm.dask.predict(model, rows.map_partitions(lambda part: part.loc[200:])).to_frame().to_parquet(
+        tmp_path
+    )
     assert list(pd.read_parquet(tmp_path)["prediction"]) == list(model.predict(frame[200:]))
 
 

@@ -83,12 +83,16 @@ def test_the_fixtures_hold_every_kind_of_record_and_no_private_name():
     assert '"_' not in text
     assert set(KINDS.values()) <= {entry.kind for entry in SCHEMA.values()}
     for entry in SCHEMA.values():
-        assert entry.kind is None or {f.name for f in fields(entry.kind)} == set(map(entry.attribute, entry.parts))
+        assert entry.kind is None or {f.name for f in fields(entry.kind)} == set(
+            map(entry.attribute, entry.parts)
+        )
 
 
 def test_a_model_from_format_1_says_what_it_lacks_and_can_be_saved_again(path):
     X, _ = rows_for("RobustELMClassifier-frame")
-    model = reopened(rockelm.load(FOLDER / "format-1" / "RobustELMClassifier-frame.rockelm"), path, audit=True)
+    model = reopened(
+        rockelm.load(FOLDER / "format-1" / "RobustELMClassifier-frame.rockelm"), path, audit=True
+    )
     assert model.columns_["kind"].tolist() == ["number"] * 3 + ["category"]
     assert model.feature_importances_.sum() == pytest.approx(1)
     assert len(model.label_quality_) == 36
@@ -104,7 +108,12 @@ def test_a_models_account_of_itself_survives(name, path):
     y = sum(effects.values())
     model = make(name, n_hidden=20, threshold="f1").fit(X, y if "Regressor" in name else y > 2)
     loaded = reopened(model, path)
-    for frame in (lambda m: m.cv_scores_, lambda m: m.columns_, lambda m: m.layers_, lambda m: m.explain(X[:1])):
+    for frame in (
+        lambda m: m.cv_scores_,
+        lambda m: m.columns_,
+        lambda m: m.layers_,
+        lambda m: m.explain(X[:1]),
+    ):
         pd.testing.assert_frame_equal(frame(loaded), frame(model), check_exact=True)
     assert_array_equal(loaded.feature_importances_, model.feature_importances_)
     method = "predict_interval" if "Regressor" in name else "predict"

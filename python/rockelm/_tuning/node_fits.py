@@ -32,10 +32,10 @@ class MappedSample:
         self.sample, self.nodes, self.core, self.penalty = sample, nodes, core, penalty_of(nodes).T
         self.hidden = _core.HiddenRows(sample.features.dense, nodes.compile(), single, True, core)
 
-    def tune(self, problem: LeastSquares, ridge: float, step: float) -> tuple[Layer, _core.RidgeFit2]:
+    def tune(self, problem: LeastSquares, ridge: float, step: float) -> tuple[Layer, _core.TunedRidge]:
         """Walk from `ridge` by factors of `step` while the held-out error falls. A step of 1 stays."""
         weights, groups = self.sample.weights * problem.factors, self.sample.groups
-        fit = _core.tune_ridge2(
+        fit = _core.tune_ridge(
             self.hidden, problem.targets.T, weights, groups, self.penalty, ridge, step, self.core
         )
         most = max(constants.MOST_RIDGE_PER_ROW * len(self.sample), constants.FIRST_RIDGE)
