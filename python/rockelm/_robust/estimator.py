@@ -117,10 +117,11 @@ class SelfTuning(BaseEstimator):
             kinds=None if frozen or hidden is None else np.atleast_1d(hidden).tolist(),
             frozen=frozen,
             relevance=None if relevance is None else np.asarray(relevance, dtype=float),
-            **{
-                name: fixed[name]
-                for name in ("n_hidden", "gamma", "ridge", "robustness", "categorical_features")
-            },
+            n_hidden=fixed["n_hidden"],
+            gamma=fixed["gamma"],
+            ridge=fixed["ridge"],
+            robustness=fixed["robustness"],
+            categorical_features=fixed["categorical_features"],
         )
 
     def _checked(self, X: Data) -> Table:

@@ -14,6 +14,7 @@ from .._common.docstrings import with_shared_entries
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, PerClass, Seed
 from .._common.validation import check_training_set
+from .._layers.kinds import HIDDEN
 from .elm import ImputingClassifier, UncertainELM
 from .selection import SelectionProblem
 
