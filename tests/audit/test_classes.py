@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from rockelm._audit import classes
+from rockelm._audit import accounts, classes
 from rockelm._audit.audit import LIKELY
 from rockelm._audit.classes import fit_label_noise
 
@@ -48,14 +48,20 @@ def test_the_matrix_the_rate_and_the_list_match_the_errors_made(kind):
     assert np.sum(~wrong[verdicts == LIKELY]) <= 10
 
 
-def test_the_posterior_follows_bayes_rule_and_averages_to_the_true_probabilities():
+def test_an_accounts_posterior_follows_bayes_rule():
     probabilities, labels, _ = gaussian_classes(CHANNELS["next class"], n=300, gap=2)
+    account = fit(probabilities, labels).confusion
+    joint = account.scales * probabilities**account.sharpness * account.flips[:, 1]
+    posterior = account.posterior(probabilities, np.full(300, 1))
+    assert_allclose(posterior, joint / joint.sum(axis=1, keepdims=True), atol=1e-3)
+
+
+def test_uniform_flips_are_found_beside_a_rare_class():
+    flips = np.array([[0.8, 0.2], [0.2, 0.8]])
+    probabilities, labels, truth = gaussian_classes(flips, shares=[0.95, 0.05])
     noise = fit(probabilities, labels)
-    given = [noise.posterior(probabilities, np.full(300, label)) for label in range(3)]
-    averaged = sum(probabilities[:, [label]] * given[label] for label in range(3))
-    assert_allclose(noise.true_probabilities(probabilities), averaged)
-    joint = noise.scales * probabilities**classes.SHARPNESS * noise.flips[:, 1]
-    assert_allclose(given[1], joint / joint.sum(axis=1, keepdims=True), atol=1e-3)
+    assert noise.rate == pytest.approx(0.2, abs=0.03)
+    assert np.mean((noise.judge(probabilities, labels)[2] > 0) != (labels != truth)) < 0.01
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -123,11 +129,7 @@ def test_any_small_input_gives_probabilities(seed):
     probabilities = softmax(rng.choice([0, 1, 1000]) * rng.normal(size=(n, n_classes)), axis=1)
     labels = draw(probabilities, rng) if seed % 2 else rng.integers(n_classes, size=n)
     noise = fit_label_noise(probabilities, labels, rng.dirichlet(np.ones(n)) * n)
-    for table in (
-        noise.matrix,
-        noise.posterior(probabilities, labels),
-        noise.true_probabilities(probabilities),
-    ):
+    for table in (noise.matrix, noise.posterior(probabilities, labels)):
         assert table.min() >= 0
         assert_allclose(table.sum(axis=1), 1)
     _, suggested, verdicts = noise.judge(probabilities, labels)
@@ -145,6 +147,6 @@ def test_rows_are_judged_alike_in_blocks(monkeypatch):
 
 
 def test_a_fit_that_runs_out_of_steps_says_so(monkeypatch):
-    monkeypatch.setattr(classes, "_MAX_STEPS", 2)
+    monkeypatch.setattr(accounts, "_MAX_STEPS", 2)
     with pytest.warns(ConvergenceWarning, match="had not settled"):
         fit(*gaussian_classes(CHANNELS["uniform"], n=200)[:2])
