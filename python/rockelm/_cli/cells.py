@@ -3,17 +3,20 @@
 import re
 from argparse import Namespace
 from collections.abc import Collection, Mapping
+from decimal import Decimal
+from numbers import Real
 from typing import NoReturn
 
 import numpy as np
 import pandas as pd
 
 from .._table.kinds.base import RawColumn, factorize, quoted
-from .._table.kinds.spelling import LONGEST_VALUE, TRUTHS, find_notation, is_amount, plain
+from .._table.kinds.spelling import LONGEST_VALUE, TRUTHS, find_notation, is_amount, meaning, plain, spell
 from .formats import format_of
 
 _GAPS = {"?", "NA", "N/A", "n/a", "#N/A", "#NA", "#N/A N/A", "<NA>", "NULL", "null", "None"}
 _GAPS |= {"NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
+_SURE_DIGITS = 10  # on which any two readers of a number agree
 _REMEDIES = {
     "": "Correct it",
     "currency": "Remove the currency signs",
@@ -47,6 +50,27 @@ def prediction_cells(column: pd.Series, options: Namespace, kind: str, levels: C
     return replaced(column, standard | dict.fromkeys(_gaps(unknown, options)))
 
 
+def number_cells(column: pd.Series, options: Namespace, alternative: str = "") -> pd.Series:
+    """Read a column that may hold only finite numbers and gaps. A refusal ends with `alternative`."""
+    cells = column if pd.api.types.is_numeric_dtype(column) else column.astype(object)
+    cells = _amounts(cells, options, words_allowed=False, alternative=alternative)
+    if not pd.api.types.is_numeric_dtype(cells):
+        for row, cell in cells.dropna().items():
+            if not isinstance(cell, Real | Decimal):  # such as a date
+                raise ValueError(f"Column {column.name!r} should be numeric, but row {row} holds {cell}.")
+    numbers = cells.dropna().astype(float).reindex(cells.index)
+    if (is_infinite := np.isinf(numbers)).any():
+        raise ValueError(f"Column {column.name!r} holds infinity in row {is_infinite.idxmax()}. Correct it.")
+    return numbers
+
+
+def canonical(cell: object, options: Namespace) -> str:
+    """Spell a cell alike whether it was read as text or as a number. A word for a gap becomes ""."""
+    text = _standard([cell], options).get(cell, cell) if isinstance(cell, str) else spell(cell)
+    value = "" if text in _GAPS else meaning(text)
+    return " ".join(value.split()) if isinstance(value, str) else f"{value:.{_SURE_DIGITS}g}"
+
+
 def _amounts(
     column: pd.Series,
     options: Namespace,
@@ -69,7 +93,7 @@ def _amounts(
         cells = replaced(column, numbers | dict.fromkeys(gaps, np.nan))
         return cells.where(cells.notna(), np.nan).infer_objects()
     if not words_allowed:
-        _refuse(column, words[0], _REMEDIES[""])
+        _refuse(column, words[0], _REMEDIES[""] + alternative)
     return replaced(column, standard | dict.fromkeys(gaps))
 
 

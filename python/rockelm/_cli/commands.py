@@ -1,124 +1,90 @@
 """What each command does. Results go to standard output, and everything else to standard error."""
 
 import sys
-import warnings
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-import pandas as pd
 
 from .._common.atomic_file import check_destination
-from .._robust.classifier import RobustELMClassifier
+from .._robust.overview import Overview
+from .._robust.review import review
 from .._storage.archive import load, save
-from .._table.reader import fit_reader
+from .corrections import corrected_targets, protect_corrections
+from .fitting import fitted_model, say_findings, say_kinds, say_threshold
+from .formats import is_page
 from .inputs import prediction_input, training_input
-from .writing import check_table_name, destination, open_descriptor, write_table
+from .predictions import check_abilities, predictions
+from .sheet import audit_sheet, named_by_kept, with_rows_and_kept
+from .writing import check_table_name, destination, open_descriptor, say, write_table
+
+_STANDARD_OUTPUT = 1
 
 
 def run(options: Namespace) -> None:
-    if output := getattr(options, "output", None):
-        check_destination(output)
-        if options.command != "fit":
-            check_table_name(output)
-        inputs = [options.data, getattr(options, "model", options.data)]
-        if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
-            raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
+    if getattr(options, "output", None):
+        _check_output(options)
     commands = {"demo": _demo, "fit": _fit, "predict": _predict, "audit": _audit, "compare": _compare}
     commands[options.command](options)
 
 
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)
-
-
-def _model(options: Namespace) -> RobustELMClassifier:
-    return RobustELMClassifier(categorical_features=options.categorical or None, random_state=options.seed)
-
-
-def _fitted(X: pd.DataFrame, y: pd.Series, options: Namespace) -> RobustELMClassifier:
-    _say(f"Fitting {len(X):,} rows, {X.shape[1]:,} columns and {y.nunique()} classes.")
-    model = _model(options).set_params(verbose=sys.stderr.isatty()).fit(X, y).set_params(verbose=False)
-    if hasattr(model, "columns_"):
-        for kind, names in model.columns_.groupby("kind").groups.items():
-            if kind != "number":
-                _say(f"{kind.capitalize()}: {', '.join(map(repr, names))}.")
-    _say(
-        f"About {model.noise_rate_:.1%} of the labels look wrong. Suspect rows: {len(model.label_issues())}."
-    )
-    return model
+def _check_output(options: Namespace) -> None:
+    output = options.output
+    check_destination(output)
+    inputs = filter(None, (getattr(options, name, None) for name in ("data", "model", "corrections")))
+    if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
+        raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
+    if options.command != "fit" and not (options.command == "audit" and is_page(output)):
+        check_table_name(output)
+        if options.command == "audit":
+            protect_corrections(options)
 
 
 def _fit(options: Namespace) -> None:
-    X, y, _ = training_input(options)
-    model = _fitted(X, y, options)
-    if open_descriptor(options.output) is None:
+    data = training_input(options)
+    if options.corrections is not None:
+        data = data._replace(y=corrected_targets(data, options))
+    model = fitted_model(data, options)
+    if (descriptor := open_descriptor(options.output)) is None:
         save(model, options.output)
     else:
         with TemporaryDirectory() as folder, destination(options.output) as stream:
             save(model, draft := Path(folder, "model"))
             stream.write(draft.read_bytes())
-    _say(f"Saved {options.output}.")
+    free_stream = sys.stderr if descriptor == _STANDARD_OUTPUT else sys.stdout
+    print(Overview(model.cv_scores_, model.columns_).to_text(), file=free_stream, flush=True)
+    if options.threshold:
+        say_threshold(model)
+    say_findings(model)
+    say(f"Saved {options.output}.")
 
 
 def _audit(options: Namespace) -> None:
-    X, y, kept = training_input(options)
-    issues = _fitted(X, y, options).label_issues().round({"quality": 4})
-    write_table(_beside(issues, kept), options)
-
-
-def _beside(results: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows' numbers, the results and then the kept columns, renamed where a name is taken."""
-    results = results.rename_axis("row").reset_index()
-    kept = kept.loc[results["row"], ~kept.columns.duplicated()].reset_index(drop=True)
-    return results.join(kept, rsuffix="_kept")
+    data = training_input(options)
+    as_page = options.output and is_page(options.output)
+    if as_page:
+        data = named_by_kept(data)
+    model = fitted_model(data, options)
+    say_kinds(model)
+    say_findings(model)
+    if as_page:
+        found = review(model, data.X) if options.top is None else review(model, data.X, top=options.top)
+        with destination(options.output) as file:
+            file.write(found.to_html().encode())
+    else:
+        write_table(audit_sheet(model.label_issues(options.top), data, options), options)
 
 
 def _predict(options: Namespace) -> None:
     model = load(options.model)
-    if not hasattr(model, "predict"):
-        raise ValueError(f"{options.model} holds a {type(model).__name__}, which does not predict.")
+    check_abilities(model, options)
     X, kept = prediction_input(model, options)
-    write_table(_beside(_predictions(model, X), kept), options)
-
-
-def _predictions(model: Any, X: pd.DataFrame) -> pd.DataFrame:
-    if not hasattr(model, "predict_proba"):
-        return pd.DataFrame({"prediction": model.predict(X)}, X.index)
-    probabilities = model.predict_proba(X)
-    table = pd.DataFrame(probabilities.round(4), X.index, [f"p_{label}" for label in model.classes_])
-    threshold = getattr(model, "threshold_", 0.5)
-    chosen = probabilities.argmax(axis=1) if threshold == 0.5 else probabilities[:, 1] > threshold
-    table.insert(0, "prediction", model.classes_.take(chosen))
-    return table
+    write_table(with_rows_and_kept(predictions(model, X, options), kept), options)
 
 
 def _compare(options: Namespace) -> None:
-    from ..evaluation import compare, summarize
-    from .peers import peers
+    from .comparison import compare_with_peers  # imported late, like the demo: the peers are slow to load
 
-    X, y, _ = training_input(options)
-    fit_reader(X, options.categorical)  # warns of the columns once, for all folds
-    warnings.filterwarnings("ignore", "Column ")
-    models = {"rockelm": _model(options)} | peers(options.categorical)
-    results = compare(
-        models,
-        {Path(options.data).name: (X, y)},
-        noise=options.noise,
-        levels=options.levels,
-        corrupt="all" if options.noise == "missing" else "train",
-        cv=options.cv,
-        n_jobs=options.n_jobs,
-        random_state=options.seed,
-    )
-    if (results["error"] != "").all():
-        raise ValueError(f"Every model failed. {results['error'].iloc[0]}")
-    print(
-        f"Accuracy over {options.cv} folds, with noise of the kind {options.noise!r}:\n{summarize(results)}"
-    )
-    if options.output:
-        write_table(results.drop(columns="params"), options)
+    compare_with_peers(training_input(options), options)
 
 
 def _demo(_: Namespace) -> None:

@@ -2,38 +2,73 @@
 
 import warnings
 from argparse import Namespace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from .._table.kinds import CategoryColumn, Column, IgnoredColumn, NumberColumn
+from .._table.kinds import Column, NumberColumn
 from .cells import prediction_cells, training_cells
-from .reading import read_table, require_columns
-from .rows import labelled_rows, warn_of_totals
+from .reading import read_table, require_columns, require_rows
+from .targets import read_targets
+from .totals import warn_of_totals
 
 
-def training_input(options: Namespace) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame]:
-    """Return X, y and the columns of --keep, all indexed by the rows' numbers."""
-    target, left_out = options.target, options.drop + options.keep
+class Training(NamedTuple):
+    """Every part is indexed by the rows' numbers."""
+
+    X: pd.DataFrame
+    y: pd.Series
+    groups: pd.Series | None
+    kept: pd.DataFrame
+    cells: pd.DataFrame  # all the file's named columns but the target, as they were read
+
+
+def training_input(options: Namespace) -> Training:
+    target, groups = options.target, [] if options.groups is None else [options.groups]
+    left_out = options.drop + options.keep + groups
     if target in options.categorical + left_out:
-        raise ValueError(f"{target!r} is the target, so it cannot be in --drop, --keep or --categorical.")
+        raise ValueError(
+            f"{target!r} is the target, so it cannot be in --drop, --keep, --groups or --categorical."
+        )
     if both := set(options.categorical) & set(left_out):
         raise ValueError(f"{min(both)!r} is left out of the fit, so it cannot be in --categorical.")
-    table = read_table(options, text=[target, *options.categorical, *options.keep])
+    labels = [] if options.task == "regression" else [target]
+    table = read_table(options, text=labels + options.categorical + options.keep + groups)
     require_columns(table, [target, *options.categorical, *left_out], options.data)
-    rows = labelled_rows(table[target], options.skip_unlabelled)
-    if len(rows) < len(table):
-        warnings.warn(f"Skipped {len(table) - len(rows):,} rows without a label.", stacklevel=1)
-    table = table.loc[rows]
-    X = table.drop(columns=[target, *left_out])
-    for name in X.filter(regex=r"^Unnamed: \d+$").columns.difference(options.categorical):
-        if X.pop(name).notna().any():
+    require_rows(table, options.data)
+    y = read_targets(table[target], options)
+    if len(y) < len(table):
+        warnings.warn(f"Skipped {len(table) - len(y):,} rows without a label.", stacklevel=1)
+    cells = table.loc[y.index].drop(columns=target)
+    X = _features(cells.drop(columns=left_out), options)
+    warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y))
+    subjects = _groups(cells[options.groups]) if groups else None
+    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=_unnamed(cells)))
+
+
+def _unnamed(table: pd.DataFrame) -> pd.Index:
+    return table.filter(regex=r"^Unnamed: \d+$").columns
+
+
+def _features(cells: pd.DataFrame, options: Namespace) -> pd.DataFrame:
+    for name in _unnamed(cells).difference(options.categorical):
+        if cells.pop(name).notna().any():
             warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
-    X = pd.DataFrame(
-        {name: training_cells(X[name], options, name in options.categorical) for name in X}, rows
-    )
-    warn_of_totals(X.join(table.drop(columns=X.columns)))
-    return X, table[target], table[options.keep]
+    columns = {name: training_cells(cells[name], options, name in options.categorical) for name in cells}
+    return pd.DataFrame(columns, cells.index)
+
+
+def _groups(column: pd.Series) -> pd.Series:
+    if (is_empty := column.isna()).any():
+        raise ValueError(
+            f"Column {column.name!r} names no group in {is_empty.sum()} rows, first in row "
+            f"{is_empty.idxmax()}. Give each such row a group of its own."
+        )
+    return column
+
+
+def _kept(table: pd.DataFrame, options: Namespace) -> pd.DataFrame:
+    return table[list(dict.fromkeys(options.keep))]
 
 
 def prediction_input(model: Any, options: Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -46,6 +81,7 @@ def prediction_input(model: Any, options: Namespace) -> tuple[pd.DataFrame, pd.D
     text = [header for header, kind in zip(headers, kinds, strict=True) if kind != "number"]
     table = read_table(options, text=text + options.keep)
     require_columns(table, headers + options.keep, options.data)
+    require_rows(table, options.data)
     X = pd.DataFrame(
         {
             name: prediction_cells(table[header], options, kind, _levels(column))
@@ -53,7 +89,7 @@ def prediction_input(model: Any, options: Namespace) -> tuple[pd.DataFrame, pd.D
         }
     )
     warn_of_totals(X.join(table.drop(columns=headers)))
-    return X, table[options.keep]
+    return X, _kept(table, options)
 
 
 def _levels(column: Column) -> set[str]:
@@ -62,12 +98,4 @@ def _levels(column: Column) -> set[str]:
 
 def _columns(model: Any) -> list[Column]:
     """Return how a self-tuning model reads each column. Other models take numbers only."""
-    if hasattr(model, "_encoder_"):
-        encoder = model._encoder_
-        columns: list[Column] = [IgnoredColumn()] * model.n_features_in_
-        for position in encoder.numeric:
-            columns[position] = NumberColumn()
-        for position, levels in zip(encoder.categorical, encoder.levels, strict=True):
-            columns[position] = CategoryColumn(levels)
-        return columns
     return model._predictor_.encoder.reader.columns if hasattr(model, "_predictor_") else []

@@ -40,6 +40,9 @@ def require_columns(table: pd.DataFrame, names: Iterable[str], path: str) -> Non
         found = ", ".join(map(quoted, table.columns[:12])) + ", ..." * (table.shape[1] > 12)
         hint = "" if format_of(path) == "parquet" else _LAYOUT_HINT
         raise ValueError(f"{path} has no column {missing[0]!r}. Its header has {found or 'nothing'}. {hint}")
+
+
+def require_rows(table: pd.DataFrame, path: str) -> None:
     if table.empty:
         raise ValueError(f"{path} has no rows below its header.")
 

@@ -38,6 +38,10 @@ _FORMULA = re.compile(
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # which XML cannot hold
 
 
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
 def check_table_name(path: str) -> None:
     """Refuse, before any work is done, a name that promises what cannot be written."""
     require_extra(format_of(path))
@@ -45,7 +49,7 @@ def check_table_name(path: str) -> None:
     if plain.suffix.lower() in _OTHER_FORMATS.split() or format_of(plain.name) != format_of(path):
         raise ValueError(
             f"Cannot write {path}: the formats are .xlsx, .parquet, and .csv or .tsv, "
-            "which may also end in .gz, .bz2 or .xz."
+            "which may also end in .gz, .bz2 or .xz. An audit can also be .html."
         )
 
 
@@ -79,9 +83,13 @@ def write_table(table: pd.DataFrame, options: Namespace) -> None:
         elif kind == "excel":
             _write_excel(table, file)
         else:
-            separator = "\t" if _uncompressed(options.output).suffix.lower() == ".tsv" else options.sep
+            separator = separator_for(options.output, options)
             compress = _COMPRESSORS.get(Path(options.output).suffix.lower(), bytes)
             file.write(compress(_as_csv(table, separator, options.decimal).encode(options.encoding)))
+
+
+def separator_for(path: str, options: Namespace) -> str:
+    return "\t" if _uncompressed(path).suffix.lower() == ".tsv" else options.sep
 
 
 def _uncompressed(path: str) -> Path:
@@ -98,8 +106,16 @@ def _as_csv(table: pd.DataFrame, separator: str, decimal: str) -> str:
 
 
 def _as_text(cell: object) -> object:
+    return inert_text(cell) if isinstance(cell, str) else cell
+
+
+def inert_text(text: str) -> str:
     """An apostrophe stops a spreadsheet from running what follows as a formula."""
-    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+    return _FORMULA.sub(r"\1'", text)
+
+
+def without_controls(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
 
 
 def _write_excel(table: pd.DataFrame, file: BinaryIO) -> None:
@@ -116,8 +132,10 @@ def _write_excel(table: pd.DataFrame, file: BinaryIO) -> None:
         is_long = isinstance(value, int) and abs(value) >= _EXACT_IN_A_SHEET
         if not (isinstance(value, str) or is_long or (isinstance(value, datetime) and value.tzinfo)):
             return value
-        text = WriteOnlyCell(sheet, _CONTROL.sub("\ufffd", str(value)))
+        text = WriteOnlyCell(sheet, without_controls(str(value)))
         text.data_type, text.quotePrefix = "s", True  # no formula, even after someone edits the cell
+        if value == "":
+            text.number_format = "@"  # what is typed into it stays text
         return text
 
     for row in [table.columns, *table.astype(object).where(table.notna(), None).to_numpy().tolist()]:

@@ -1,0 +1,128 @@
+"""The commands' arguments."""
+
+import argparse
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from .. import __version__
+
+_COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
+_THRESHOLD_METRICS = ("f1", "balanced_accuracy")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: error: {message}. See {self.prog} --help.\n")
+
+
+def parse(arguments: list[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    options = parser.parse_args(arguments)
+    if options.command != "demo" and options.thousands == options.decimal:
+        parser.error("--thousands and --decimal must differ")
+    if getattr(options, "task", None) == "regression" and (options.class_weight or options.threshold):
+        parser.error("--class-weight and --threshold are for classes, not for --task regression")
+    return options
+
+
+def _separator(text: str) -> str:
+    separator = text.replace(r"\t", "\t")
+    if len(separator) != 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not one character")
+    return separator
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 0 or more")
+    return int(text)
+
+
+def _share(text: str, alternatives: str = "") -> float:
+    with suppress(ValueError):
+        if 0 < float(text) < 1:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number between 0 and 1{alternatives}")
+
+
+def _threshold(text: str) -> float | str:
+    return text if text in _THRESHOLD_METRICS else _share(text, f", {' or '.join(_THRESHOLD_METRICS)}")
+
+
+def _reading() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False)
+    add = parser.add_argument_group("reading a CSV or Excel file").add_argument
+    add("--sep", default=",", type=_separator, help=r"the separator, such as ';' or '\t' (default ',')")
+    add("--decimal", default=".", help="the decimal mark (default '.')")
+    add("--thousands", default="", metavar="MARK", help="the thousands separator, such as ',' (default none)")
+    add("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default utf-8)")
+    add("--skip-rows", default=0, type=int, metavar="N", help="lines above the header, such as a title")
+    return parser
+
+
+def _training() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(add_help=False, parents=[_reading()])
+    parser.set_defaults(threshold=None)
+    add = parser.add_argument
+    add("data", help="a CSV or .xlsx file with a header, or a .parquet file")
+    add("--target", required=True, metavar="COLUMN", help="the column to predict")
+    add(
+        "--task",
+        choices=["classification", "regression"],
+        default="classification",
+        help="whether the target holds classes (the default) or amounts",
+    )
+    add("--drop", **_COLUMNS, help="columns to leave out, such as identifiers")
+    add("--categorical", **_COLUMNS, help="columns whose numbers are codes, not amounts")
+    add("--keep", **_COLUMNS, help="columns to leave out, but copy to the audit's output")
+    add("--groups", metavar="COLUMN", help="each row's subject, whose rows are held out together")
+    add("--class-weight", choices=["balanced"], help="make every class count alike, however rare")
+    add("--skip-unlabelled", action="store_true", help="leave out rows without a label")
+    add("--seed", type=int, default=0, help="the random seed (default 0)")
+    return parser
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = _Parser(prog="rockelm", description="Models for messy tables.")
+    parser.add_argument("--version", action="version", version=f"rockelm {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, parents=parents)
+
+    command("demo", "fit, score and audit messy tables, beside boosted trees")
+
+    fit = command("fit", "fit a model, save it and print its held-out scores", _training())
+    fit.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
+    fit.add_argument("--corrections", metavar="FILE", help="an audit's sheet, with 'corrected' filled in")
+
+    predict = command("predict", "predict each row's label or value with a saved model", _reading())
+    predict.add_argument("model", help="a file from 'rockelm fit' or rockelm.save")
+    predict.add_argument("data", help="a CSV, .xlsx or .parquet file with the model's columns, in any order")
+    predict.add_argument("--keep", **_COLUMNS, help="columns to copy to the output, such as identifiers")
+    predict.add_argument("--reasons", type=_count, metavar="N", help="add each row's N strongest columns")
+    predict.add_argument(
+        "--coverage", type=_share, metavar="SHARE", help="of a regressor's intervals (default 0.9)"
+    )
+
+    audit = command("audit", "list the rows whose label or value is worth checking", _training())
+    audit.add_argument("--top", type=_count, metavar="N", help="the most rows (default all, or 100 in .html)")
+    audit.add_argument("-o", "--output", metavar="FILE", help="a CSV, .xlsx, .parquet or .html file to write")
+
+    compare = command("compare", "cross-validate rockelm and its peers, with added noise", _training())
+    compare.add_argument("--noise", choices=["labels", "gaussian", "outliers", "missing"], default="labels")
+    compare.add_argument("--levels", nargs="+", type=float, default=[0, 0.2], help="(default 0 0.2)")
+    compare.add_argument("--cv", type=int, default=5, help="the number of folds (default 5)")
+    compare.add_argument("--n-jobs", type=int, help="the number of processes")
+    compare.add_argument("--all-peers", action="store_true", help="run even a peer that would take minutes")
+
+    for each in (fit, compare):
+        each.add_argument(
+            "--threshold",
+            type=_threshold,
+            help="predict the second of two classes above this probability, or choose it by "
+            + " or ".join(_THRESHOLD_METRICS),
+        )
+    for each in (predict, compare):
+        each.add_argument("-o", "--output", metavar="FILE", help="a CSV, .xlsx or .parquet file to write")
+    return parser

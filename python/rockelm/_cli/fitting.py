@@ -1,0 +1,56 @@
+"""The model that the options ask for, and what is said of it once fitted."""
+
+import sys
+from argparse import Namespace
+from typing import Any
+
+import pandas as pd
+
+from .._audit.summary import summarise
+from .._robust.classifier import RobustELMClassifier
+from .._robust.estimator import SelfTuning
+from .._robust.regressor import RobustELMRegressor
+from .._table.kinds.base import quoted
+from .inputs import Training
+from .writing import say
+
+
+def new_model(y: pd.Series, options: Namespace) -> SelfTuning:
+    shared: dict[str, Any] = {
+        "categorical_features": options.categorical or None,
+        "random_state": options.seed,
+    }
+    if options.task == "regression":
+        return RobustELMRegressor(**shared)
+    if options.threshold:
+        if y.nunique() > 2:
+            raise ValueError(
+                f"--threshold needs two classes, and {y.name!r} has {y.nunique()}. "
+                "To find more of a rare one, use --class-weight balanced."
+            )
+        shared["threshold"] = options.threshold
+    return RobustELMClassifier(class_weight=options.class_weight, **shared)
+
+
+def fitted_model(data: Training, options: Namespace) -> SelfTuning:
+    model = new_model(data.y, options)
+    target = "a numeric target" if options.task == "regression" else f"{data.y.nunique()} classes"
+    say(f"Fitting {len(data.X):,} rows, {data.X.shape[1]:,} columns and {target}.")
+    model.set_params(verbose=sys.stderr.isatty()).fit(data.X, data.y, groups=data.groups)
+    return model.set_params(verbose=False)
+
+
+def say_kinds(model: SelfTuning) -> None:
+    for kind, names in model.columns_.groupby("kind").groups.items():
+        if kind != "number":
+            say(f"{kind.capitalize()}: {', '.join(map(repr, names))}.")
+
+
+def say_threshold(model: SelfTuning) -> None:
+    label = quoted(str(model.classes_[1]))
+    say(f"The model predicts {label} where its probability is above {model.threshold_:.4g}.")
+
+
+def say_findings(model: SelfTuning) -> None:
+    verdicts, numeric = model._audit().verdicts, isinstance(model, RobustELMRegressor)
+    say("\n".join(summarise(verdicts, model.noise_rate_, can_judge=model._can_judge_, numeric=numeric)))

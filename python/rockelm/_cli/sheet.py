@@ -1,0 +1,46 @@
+"""How results are tied to the file's rows: by number, by the kept columns and by a fingerprint."""
+
+import zlib
+from argparse import Namespace
+
+import numpy as np
+import pandas as pd
+
+from .._audit.markup import as_text
+from .cells import canonical
+from .inputs import Training
+from .predictions import PROBABILITY_DECIMALS
+
+
+def with_rows_and_kept(results: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows' numbers, the results and then the kept columns, renamed where a name is taken."""
+    results = results.rename_axis("row").reset_index()
+    return results.join(kept.loc[results["row"]].reset_index(drop=True), rsuffix="_kept")
+
+
+def audit_sheet(issues: pd.DataFrame, data: Training, options: Namespace) -> pd.DataFrame:
+    """Add an empty column for someone to fill in: one of text for labels, so that "01" stays as typed."""
+    sheet = issues.round({"quality": PROBABILITY_DECIMALS}).assign(
+        corrected=np.nan if options.task == "regression" else "",
+        fingerprint=fingerprints(data.cells.loc[issues.index], options),
+    )
+    return with_rows_and_kept(sheet, data.kept)
+
+
+def fingerprints(cells: pd.DataFrame, options: Namespace) -> list[str]:
+    """Return a checksum of each row, which depends neither on the order of columns nor on their notation."""
+    rows = (row.dropna() for _, row in cells.sort_index(axis=1).astype(object).iterrows())
+    texts = ("\n".join(filter(None, (canonical(cell, options) for cell in row))) for row in rows)
+    return [f"x{zlib.crc32(text.encode()):08x}" for text in texts]  # no spreadsheet takes it for a number
+
+
+def named_by_kept(data: Training) -> Training:
+    """Name each row by its number and its kept cells, as in "17 (id: A-204)", for a page to show."""
+    if data.kept.columns.empty:
+        return data
+    names = [
+        f"{row} ({', '.join(f'{name}: {as_text(cell)}' for name, cell in cells.items())})"
+        for row, cells in data.kept.to_dict("index").items()
+    ]
+    groups = None if data.groups is None else data.groups.set_axis(names)
+    return data._replace(X=data.X.set_axis(names), y=data.y.set_axis(names), groups=groups)
