@@ -66,6 +66,8 @@ def test_row_numbers_count_titles_and_blank_rows(run):
         (with_cell(7, "length", "1,524"), "", "row 7 holds the text '1,524'. Set --thousands"),
         (with_cell(7, "length", "1,5"), "--thousands ,", "row 7 holds the text '1,5'"),
         (with_cell(7, "length", "$5"), "", "currency"),
+        (with_cell(7, "length", "(1.5)"), "", "row 7 holds the text '(1.5)'. Write a negative number"),
+        (csv(table().assign(length=[5, "1-", "2-", "3-"] * 20)), "", "row 3 holds the text '1-'"),
         (csv() + "1,2\n", "", "row 82 has 2 cells"),
         (csv() + csv(), "", "row 82 repeats the header"),
         (csv().replace("site", "length"), "", "'length' heads two columns, numbers 1 and 3"),
@@ -93,7 +95,7 @@ def test_row_numbers_count_titles_and_blank_rows(run):
         (csv(), "-o nowhere/out.csv", "folder does not exist"),
         (None, "", "data.csv"),
     ],
-    ids=range(29),
+    ids=range(31),
 )
 def test_a_bad_file_gets_one_line_that_names_the_cause(run, data, flags, cause):
     message = run(f"{AUDIT} {flags}", data, status=1)
