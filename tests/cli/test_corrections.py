@@ -171,3 +171,7 @@ def test_corrections_are_never_overwritten(run):
     assert "would be lost" in run(f"{AUDIT} -o sheet.csv", status=1)
     assert "overwrite" in run(f"{CORRECTED} -o sheet.csv", status=1)
     assert Path("sheet.csv").read_bytes() == work
+    Path("sheet.csv").write_bytes(work.replace(b",", b";"))
+    assert "may hold corrections" in run(f"{AUDIT} -o sheet.csv", status=1)
+    Path("sheet.csv").write_bytes(b"some other file \xff")
+    assert run(f"{AUDIT} -o sheet.csv") == ""

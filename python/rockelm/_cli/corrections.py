@@ -51,10 +51,15 @@ def protect_corrections(options: Namespace) -> None:
     if not Path(options.output).is_file() or open_descriptor(options.output) is not None:
         return
     sheet = pd.DataFrame()
-    with suppress(ValueError, OSError):  # then it is some other file, which -o may replace
+    with suppress(ValueError, OSError):
         sheet = read_table(_reading(options.output, options), text=["corrected"])
     if "corrected" in sheet and len(_filled(sheet["corrected"])):
         raise ValueError(f"{options.output} holds corrections, which would be lost. Choose another name.")
+    with open(options.output, "rb") as file:
+        if "corrected" not in sheet and b"fingerprint" in file.readline():  # saved again in another dialect
+            raise ValueError(
+                f"{options.output} may hold corrections, which would be lost. Choose another name."
+            )
 
 
 def _reading(path: str, options: Namespace) -> Namespace:
