@@ -67,7 +67,7 @@ def test_row_numbers_count_titles_and_blank_rows(run):
         (with_cell(7, "length", "1,5"), "--thousands ,", "row 7 holds the text '1,5'"),
         (with_cell(7, "length", "$5"), "", "currency"),
         (with_cell(7, "length", "(1.5)"), "", "row 7 holds the text '(1.5)'. Write a negative number"),
-        (csv(table().assign(length=[5, "1-", "2-", "3-"] * 20)), "", "row 3 holds the text '1-'"),
+        (csv(table().assign(length=[5, "1.5-", "2.5-", "30-"] * 20)), "", "row 3 holds the text '1.5-'"),
         (csv() + "1,2\n", "", "row 82 has 2 cells"),
         (csv() + csv(), "", "row 82 repeats the header"),
         (csv().replace("site", "length"), "", "'length' heads two columns, numbers 1 and 3"),

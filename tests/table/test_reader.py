@@ -182,6 +182,8 @@ def test_numbers_with_words_give_a_number_and_a_word():
         ("0,524", "decimal comma"),
         ("1.524,5", "decimal comma"),
         ("$5", "currency"),
+        ("(1.5)", "minus sign first"),
+        ("1.5-", "minus sign first"),
         ("5,20 €", "currency"),
     ],
 )

@@ -16,11 +16,11 @@ from .formats import format_of
 
 _GAPS = {"?", "NA", "N/A", "n/a", "#N/A", "#NA", "#N/A N/A", "<NA>", "NULL", "null", "None"}
 _GAPS |= {"NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
-_LEDGER_NEGATIVE = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")  # (1.5) and 1.5-
 _SURE_DIGITS = 10  # on which any two readers of a number agree
 _REMEDIES = {
     "": "Correct it",
     "currency": "Remove the currency signs",
+    "sign": "Write a negative number with its minus sign first",
     "decimal": "Correct it or set --decimal and, if need be, --thousands",
     "thousands": "Set --thousands if this is a thousands separator, or --decimal if it is a decimal mark",
 }
@@ -32,8 +32,6 @@ def training_cells(column: pd.Series, options: Namespace, is_category: bool) -> 
     words = [text for text in texts if text not in gaps]
     standard = _standard(words, options)
     amounts = sum(is_amount(standard.get(word, word)) or word.lower() in TRUTHS for word in words)
-    if amounts:
-        amounts += sum(bool(_LEDGER_NEGATIVE.fullmatch(word)) for word in words)
     if texts and not is_category and 2 * amounts >= len(words):
         hint = f", or add --categorical {column.name!r} if these are codes"
         return _amounts(column, options, words_allowed=True, alternative=hint)
@@ -89,8 +87,6 @@ def _amounts(
     strange = [text for text in texts if text not in standard]
     if found := find_notation(strange):
         _refuse(column, found[0], _REMEDIES[found[1]] + alternative)
-    if negatives := [text for text in strange if text not in levels and _LEDGER_NEGATIVE.fullmatch(text)]:
-        _refuse(column, negatives[0], "Write a negative number with its minus sign first" + alternative)
     if foreign := [text for text in strange if options.decimal != "." and "." in text and is_amount(text)]:
         _refuse(column, foreign[0], _REMEDIES["decimal"] + alternative)
     numbers = {text: _number(standard.get(text, text)) for text in texts}

@@ -15,7 +15,8 @@ from .predictions import PROBABILITY_DECIMALS
 def with_rows_and_kept(results: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
     """Return the rows' numbers, the results and then the kept columns, renamed where a name is taken."""
     results = results.rename_axis("row").reset_index()
-    return results.join(kept.loc[results["row"]].reset_index(drop=True), rsuffix="_kept")
+    renamed = kept.rename(columns={name: f"{name}_kept" for name in results})
+    return results.join(renamed.loc[results["row"]].reset_index(drop=True))
 
 
 def audit_sheet(issues: pd.DataFrame, data: Training, options: Namespace) -> pd.DataFrame:

@@ -24,6 +24,7 @@ _REMEDIES = {
     "currency": "a currency sign. Remove the signs and any thousands separators",
     "thousands": "a thousands separator. Remove the separators, as pandas.read_csv does with thousands=','",
     "decimal": "a decimal comma. Convert it to numbers, as pandas.read_csv does with decimal=','",
+    "sign": "a ledger's notation. Write a negative number with its minus sign first",
 }
 
 

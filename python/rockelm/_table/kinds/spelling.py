@@ -24,6 +24,7 @@ _NOTATIONS = {
     "currency": re.compile(rf"[-+(]?(?:[A-Z]{{0,2}}{_CURRENCY}\s?-?\d[\d.,'\s]*|\d[\d.,'\s]*{_CURRENCY})\)?"),
     "thousands": re.compile(rf"(?!{_IP_ADDRESS})[-+]?{_GROUPED}\s?%?"),
     "decimal": re.compile(r"[-+]?(?:\d*|\d{1,3}(?:[.'\s]\d{3})+),\d+(?:[eE][-+]?\d+)?\s?%?"),
+    "sign": re.compile(r"\(\d[\d.,]+\)|\d[\d.,]+-"),  # a ledger's negatives
 }
 
 
@@ -58,7 +59,7 @@ def meaning(level: str) -> str | float:
 
 
 def notation(text: str) -> str:
-    """Name what keeps a number from being read: "currency", "thousands" or "decimal". Otherwise ""."""
+    """Name what keeps a number from being read, such as "currency". Otherwise ""."""
     if len(text) > LONGEST_VALUE:
         return ""
     return next((name for name, pattern in _NOTATIONS.items() if pattern.fullmatch(text.strip())), "")
@@ -76,6 +77,5 @@ def find_notation(texts: Iterable[str]) -> tuple[str, str] | None:
         if len(text) <= LONGEST_VALUE and not NUMERAL.fullmatch(text):
             for name in map(notation, [text, *DIGITS.findall(plain(text))]):
                 examples.setdefault(name, text)
-    return next(
-        ((examples[name], name) for name in ("currency", "decimal", "thousands") if name in examples), None
-    )
+    found = (name for name in ("currency", "sign", "decimal", "thousands") if name in examples)
+    return next(((examples[name], name) for name in found), None)
