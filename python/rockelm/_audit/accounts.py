@@ -98,7 +98,7 @@ def fit_uniform(rows: SortedRows) -> Account:
 
 
 def fit_confusion(rows: SortedRows, discount: Array) -> Account:
-    """Fit a rate for each pair of classes, by EM. Calling a label wrong is discounted by that label's `discount`."""
+    """Fit a rate for each pair of classes, by EM. Calling label l wrong is discounted by `discount[l]`."""
     n_classes, total = len(rows.sizes), rows.counts.sum()
     sharp = _sharpen(rows.probabilities, CONFUSION_SHARPNESS)
     discounts = np.where(np.eye(n_classes, dtype=bool), 1, discount)

@@ -25,7 +25,9 @@ _TOLERATED_MISFIT = 0.03
 # The information, in nats, over which predictions come to be corrected. Below it lie clean outcomes, such as
 # who takes up an offer, that look just like one-sided errors.
 _CORRECTED_FROM = (0.1, 0.2)
-_LIKELY_BELOW = 0.07  # of quality, which overlap lowers too: here four in five injected suspects are wrong
+# Of quality, which overlap lowers too: here four in five injected suspects are wrong. It falls with the
+# square of the belief that there are errors at all.
+_LIKELY_BELOW = 0.07
 # Real errors gather on hard rows, where the model takes them for overlap, so "possible" reaches past even
 # odds once the information is ample. With more it reaches further, and furthest if the model fits badly.
 _POSSIBLE_BELOW, _POSSIBLE_IF_WELL_FITTED, _POSSIBLE_IF_BADLY_FITTED = 0.63, 0.72, 0.95
@@ -42,6 +44,7 @@ class LabelNoise:
     uniform: Account
     uniformity: float  # the belief in `uniform` rather than `confusion`
     recognition: Array  # from 0 to 1: how far the columns know a class well enough to doubt its labels
+    likely_below: float
     possible_below: float  # the quality under which a row is listed
     matrix: Array  # the flips, shrunk to the identity as far as labels without errors are as plausible
     rate: float  # the estimated share of wrong labels, shrunk likewise
@@ -73,7 +76,7 @@ class LabelNoise:
             posterior[given] = -1
             suggested[block] = posterior.argmax(axis=1)
         listed = quality < self.possible_below
-        verdicts = np.select([quality < _LIKELY_BELOW, listed], [LIKELY, POSSIBLE], NOT_LISTED)
+        verdicts = np.select([quality < self.likely_below, listed], [LIKELY, POSSIBLE], NOT_LISTED)
         return quality, np.where(listed, suggested, labels), verdicts.astype(np.int8)
 
 
@@ -95,7 +98,8 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     misfit = max(0, -gain - _CHANCE_MISFIT)
     support = float(np.exp(-((misfit / (_TOLERATED_MISFIT * information * counts.sum())) ** 2)))
     explained = information / max(_entropy(rows), information)
-    in_confusion = recognition * (1 - uniformity) * (explained + (1 - explained) * support)
+    credence = (1 - uniformity) * (explained + (1 - explained) * support)
+    in_confusion = recognition * credence
     in_uniform = recognition * uniformity
     believed = in_confusion * confusion.flips + in_uniform * uniform.flips
     matrix = believed + np.diag(1 - believed.sum(axis=1))
@@ -105,8 +109,8 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     # by that restores the boundaries, and changes nothing under uniform flips.
     correction = (1 - uniformity) * support * np.interp(information, _CORRECTED_FROM, [0, 1])
     offsets = -correction * np.log(confusion.flips.sum(axis=0))
-    possible_below = _possible_below(information, support)
-    return LabelNoise(confusion, uniform, uniformity, recognition, possible_below, matrix, rate, offsets)
+    limits = _LIKELY_BELOW * (uniformity + credence) ** 2, _possible_below(information, support)
+    return LabelNoise(confusion, uniform, uniformity, recognition, *limits, matrix, rate, offsets)
 
 
 def _possible_below(information: float, support: float) -> float:
