@@ -21,7 +21,7 @@ def rows_for(case):
     count = np.arange(240 if case.endswith("kinds") else 36)
     y = np.array(["ash", "birch", "cedar"])[count % 3]
     if case.endswith("kinds"):  # some wrong labels, which also end the trees' growth early
-        y[::7] = "ash"
+        y[np.cos(count**2) > 0.3] = "ash"
     y = count % 3 + np.cos(count**2) if "Regressor" in case else y
     X = np.sin(np.outer(count, [1.0, 2.3, 3.7])) + 1.5 * np.eye(3)[count % 3]
     if case.endswith("sparse"):

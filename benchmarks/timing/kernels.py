@@ -70,7 +70,7 @@ class MapRows(OnHiddenRows):
 
 class Scores(MapRows):
     def run(self) -> object:
-        return self.layer.scores(self.X, np.ones((len(self.penalty) + 1, 1)), runtime(), self.single)
+        return self.rows.scores(np.ones((len(self.penalty) + 1, 1)))
 
 
 class Moments(OnHiddenRows):

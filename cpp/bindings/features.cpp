@@ -31,7 +31,7 @@ void bind_features(py::module_& module) {
   py::class_<Layer>(module, "Layer")
       .def(py::init(&make_layer))
       .def("map", &map_all, WithoutGil())
-      .def("scores", &Layer::scores, "X"_a, "planes"_a, "runtime"_a, "single"_a = false, WithoutGil());
+      .def("scores", &Layer::scores, WithoutGil());
 }
 
 }  // namespace rockelm

@@ -42,9 +42,8 @@ void bind_growth(py::module_& module) {
       .def_property_readonly("values", &values_of)
       .def("scores", &Trees::scores, WithoutGil());
   py::class_<GrowthOptions>(module, "GrowthOptions")
-      .def(py::init<Index, float, float, float, float, float, float, Index, Index, Index>(), "depth"_a,
-           "rate"_a, "speedup"_a, "l2"_a, "gain_noise"_a, "column_share"_a, "by_gain"_a, "split_rows"_a,
-           "leaf_rows"_a, "sketch"_a);
+      .def(py::init<Index, float, float, float, float, float, float, Index, Index>(), "depth"_a, "rate"_a,
+           "speedup"_a, "l2"_a, "gain_noise"_a, "column_share"_a, "by_gain"_a, "split_rows"_a, "leaf_rows"_a);
   py::class_<StoppingRule>(module, "StoppingRule")
       .def(py::init<Index, Index, Index, double>(), "most_trees"_a, "trees_per_check"_a, "patience"_a,
            "least_gain"_a);

@@ -37,24 +37,16 @@ void Layer::map(const Table& table, const IndicesView& rows, MatrixRef hidden, c
   });
 }
 
-Matrix Layer::scores(const Table& table, const MatrixView& planes, const Runtime& runtime,
-                     bool single) const {
+Matrix Layer::scores(const Table& table, const MatrixView& planes, const Runtime& runtime) const {
   require(planes.rows() == size(), "The planes and the layer differ in their number of nodes.");
   const Matrix wide_planes = pad_rows(planes, stride());
   const Index tile = tile_columns(stride());
   Matrix scores(planes.cols(), table.rows);
   runtime.parallel_ranges(table.rows, 8 * tile, [&](Index start, Index length) {
     Matrix hidden(stride(), std::min(tile, length));
-    SingleMatrix rounded(single_stride(), single && bounded() ? hidden.cols() : 0);
     for (Index first = start; first < start + length; first += tile) {
       const Index count = std::min(tile, start + length - first);
-      const Indices rows = Indices::LinSpaced(count, first, first + count - 1);
-      if (rounded.size() > 0) {
-        map_single_tile(table, rows, rounded.leftCols(count));
-        widen_columns(rounded, hidden.leftCols(count));
-      } else {
-        map_tile(table, rows, hidden.leftCols(count));
-      }
+      map_tile(table, Indices::LinSpaced(count, first, first + count - 1), hidden.leftCols(count));
       tile_inner(wide_planes, hidden.leftCols(count), scores.middleCols(first, count));
     }
   });

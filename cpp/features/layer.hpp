@@ -28,10 +28,8 @@ class Layer {
   Index single_stride() const { return 16 * ceil_div(stride(), 16); }
   void map_single_tile(const Table& table, const IndicesView& rows, SingleRef hidden) const;
 
-  // planes' h(x) for every row, without holding the hidden matrix. `planes` has size() rows. With `single`,
-  // a bounded layer's nodes are floats. A row's scores never depend on the other rows.
-  Matrix scores(const Table& table, const MatrixView& planes, const Runtime& runtime,
-                bool single = false) const;
+  // planes' h(x) for every row, without holding the hidden matrix. `planes` has size() rows.
+  Matrix scores(const Table& table, const MatrixView& planes, const Runtime& runtime) const;
 
  protected:
   // Fills the first nodes() rows of `hidden`, and may write anything below them.

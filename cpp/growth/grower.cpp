@@ -50,10 +50,7 @@ Grower::Grower(const GrowthProblem& problem, const GrowthOptions& options, Byte 
 void Grower::add_tree() {
   differentiate_batch();
   draw_sample();
-  const Index outputs = scores_.cols();
-  const float noise_gain = outputs == 1                           ? fill_cells<2>()
-                           : outputs <= 3 || options_.sketch == 3 ? fill_cells<4>()
-                                                                  : fill_cells<8>();
+  const float noise_gain = scores_.cols() == 1 ? fill_cells<2>() : fill_cells<4>();
   past_gains_ *= kGainMemory;
   Index level = 0;
   for (const auto& [split, gain] :

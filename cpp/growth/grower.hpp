@@ -16,7 +16,6 @@ struct GrowthOptions {
   float by_gain = 0;       // the share of the columns' chances that follows their past gains
   Index split_rows = 0;    // about how many rows choose a tree's splits
   Index leaf_rows = 0;     // about how many set its leaves
-  Index sketch = 0;
 };
 
 // What all folds share. Row i is held out of the fold folds[i].

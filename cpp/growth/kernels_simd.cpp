@@ -106,7 +106,9 @@ void differentiate(const LossTile& tile) {
   const Size count = tile.count;
   const float *y = tile.targets, *f = tile.scores;
   float weights[kTileRows], *g = tile.pulls, *h = tile.curvatures;
-  for (Size i = 0; i < count; ++i) weights[i] = tile.weights[i] * float(tile.folds[i] != tile.held_out);
+  for (Size i = 0; i < count; ++i) {  // a mask, since the compiler turns a choice into a branch
+    weights[i] = float_of(bits_of(tile.weights[i]) & -int(tile.folds[i] != tile.held_out));
+  }
   if (tile.classes == 0) {
     for (Size i = 0; i < count; ++i) g[i] = weights[i] * (y[i] - f[i]), h[i] = weights[i];
   } else if (tile.classes == 2) {

@@ -104,9 +104,7 @@ void SplitSearch::sum_columns(Index leaf, Index first_slot) {
 }
 
 void SplitSearch::sum_leaf(Index leaf) {
-  if (width_ == 2) return sum_columns<2, 4>(leaf, 0);
-  if (width_ == 4) return sum_columns<4, 4>(leaf, 0);
-  sum_columns<8, 4>(leaf, 0);
+  width_ == 2 ? sum_columns<2, 4>(leaf, 0) : sum_columns<4, 4>(leaf, 0);
 }
 
 ChosenSplit SplitSearch::best_split(float noise, Random& random) {

@@ -36,7 +36,7 @@ class SplitSearch {
       : bins_(bins), columns_(columns), l2_(l2) {}
 
   // Each level takes the best split among `candidates`, after adding to every gain a random number of
-  // deviation `noise`. The sample's width is 2, 4 or 8.
+  // deviation `noise`. The sample's width is 2 or 4.
   std::vector<ChosenSplit> choose(const SplitSample& sample, const std::vector<Index>& candidates,
                                   Index depth, float noise, Random& random);
 

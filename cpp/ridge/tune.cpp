@@ -14,8 +14,18 @@ constexpr double kLeastGain = 1e-4;  // of the error: below it, a walk has reach
 constexpr Index kMostExactRows = 3000, kSampleRows = 2000;
 constexpr Index kLeastSampleGroups = 5;  // groups differ, so one large group cannot speak for all
 
-// The diagonal that covers rounding acts as a second penalty. It may cost this share of the fitted error.
+// The diagonal that covers rounding acts as a second penalty. It may cost this share of the fitted error,
+// and no more than the ridge term: beyond that, lowering the ridge would seem to gain nothing.
 constexpr double kMostRounding = 0.005;
+
+bool rounding_is_slight(const RidgeProblem& problem, double ridge, const Matrix& planes,
+                        double fitted_error) {
+  const auto coefficients = planes.topRows(problem.penalty.rows());
+  const Matrix pulled = problem.penalty * coefficients;
+  const double ridge_cost = ridge * coefficients.cwiseProduct(pulled).sum();
+  const double rounding_cost = planes.rowwise().squaredNorm().dot(problem.moments.rounding);
+  return rounding_cost <= std::min(kMostRounding * fitted_error, ridge_cost);
+}
 
 double squared_error(const RidgeProblem& problem, const Indices& rows, const Matrix& scores) {
   double total = 0;
@@ -108,8 +118,8 @@ std::optional<Trial> search(const RidgeProblem& problem, const Groups& groups, d
   const auto judge = [&](double value) -> std::optional<Trial> {
     RidgeSolution solution = problem.solve(value);
     const double fitted_error = moments.squared_error(solution.planes);
-    const double rounding_cost = solution.planes.rowwise().squaredNorm().dot(moments.rounding);
-    if (problem.rows.single() && !(rounding_cost <= kMostRounding * fitted_error)) return std::nullopt;
+    if (problem.rows.single() && !rounding_is_slight(problem, value, solution.planes, fitted_error))
+      return std::nullopt;
     if (!sample) return judge_exactly(problem, groups, value, std::move(solution));
     const double error = fitted_error / moments.weight() + sample->optimism(value, solution);
     problem.runtime.report(error);

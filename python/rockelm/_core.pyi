@@ -48,7 +48,7 @@ class Layer:
         self, kind: str, scaling: Scaling, vectors: Table, biases: Array, gamma: float, /
     ) -> None: ...
     def map(self, X: Table, runtime: Runtime, /) -> Array: ...
-    def scores(self, X: Table, planes: Array, runtime: Runtime, single: bool = False) -> Array: ...
+    def scores(self, X: Table, planes: Array, runtime: Runtime, /) -> Array: ...
 
 # Sums over rows, and ridge regression. Targets and scores are outputs by rows. Planes are nodes + 1 by
 # outputs, with the unpenalised intercept last.
@@ -136,7 +136,6 @@ class GrowthOptions:
         by_gain: float,
         split_rows: int,
         leaf_rows: int,
-        sketch: int,
     ) -> None: ...
 
 class StoppingRule:

@@ -156,7 +156,8 @@ def test_layout_and_type_do_not_change_the_fit(name, tmp_path):
         np.load(tmp_path / "rows.npy", mmap_mode="r"),
     ]
     for rows in layouts + [bits.astype(dtype) for dtype in ("?", "i8", "u1", "f4", ">f8")]:
-        assert_allclose(output(make(name).fit(rows, y[:80]), rows), expected, atol=1e-9)
+        tolerance = 1e-5 if rows.dtype == np.float32 else 1e-9  # twin models then map in single precision
+        assert_allclose(output(make(name).fit(rows, y[:80]), rows), expected, atol=tolerance)
         assert_array_equal(rows, bits)
 
 

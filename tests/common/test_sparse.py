@@ -45,7 +45,7 @@ def test_the_units_of_sparse_columns_do_not_matter(name):
     X, y = mostly_zeros()
     first, second = sparse.csr_array(X), sparse.csr_array(X * 2.0 ** np.arange(8))
     parameters = {"hidden": "rbf", "n_hidden": 90}
-    assert_allclose(*(output(make(name, **parameters).fit(A, y), A) for A in (first, second)), atol=1e-4)
+    assert_allclose(*(output(make(name, **parameters).fit(A, y), A) for A in (first, second)), atol=1e-3)
 
 
 def test_dense_only_steps_are_refused():

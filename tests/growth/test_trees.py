@@ -17,7 +17,6 @@ from rockelm._layers.thresholds import thresholds
 
 L2, RATE = 2.0, 0.3
 EXHAUSTIVE = {
-    "sketch": 3,
     "speedup": 0,
     "gain_noise": 0,
     "column_share": 1,

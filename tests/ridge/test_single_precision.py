@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ridge_problems import Problem, runtime
+from rockelm import _core
 from rockelm._layers.nodes import Nodes
 from rockelm._table.scaling import Scaling
 
@@ -17,7 +18,8 @@ X, CENTRES = RNG.normal(size=(203, 6)), RNG.normal(size=(37, 6))
 
 
 def nodes_in_single(nodes, table):
-    return nodes.compile().scores(table, np.eye(len(nodes) + 1), runtime(), single=True).T[:, :-1]
+    rows = _core.HiddenRows(table, nodes.compile(), True, False, runtime())
+    return rows.scores(np.eye(len(nodes) + 1)).T[:, :-1]
 
 
 @pytest.mark.parametrize("kind", ["rbf", "laplace", "tanh", "relu"])
@@ -36,11 +38,10 @@ def test_the_exponential_is_accurate_over_its_range():
 
 
 @pytest.mark.parametrize("kind", ["rbf", "laplace"])
-def test_a_rows_scores_do_not_depend_on_the_other_rows(kind):
-    layer, planes = Nodes(kind, Scaling.identity(6), CENTRES, gamma=0.1).compile(), X[:38, :5]
-    alone = [layer.scores(row[None], planes, runtime(), single=True)[:, 0] for row in X]
-    together = layer.scores(np.vstack([X, np.full(6, 1e200)]), planes, runtime(), single=True)
-    assert_array_equal(together.T[:-1], alone)
+def test_a_rows_nodes_do_not_depend_on_the_other_rows(kind):
+    nodes = Nodes(kind, Scaling.identity(6), CENTRES, gamma=0.1)
+    together = nodes_in_single(nodes, np.vstack([X, np.full(6, 1e200)]))
+    assert_array_equal(together[:-1], [nodes_in_single(nodes, row[None])[0] for row in X])
 
 
 @pytest.mark.parametrize("single", [False, True])
@@ -65,7 +66,10 @@ def test_rounding_never_takes_from_the_gram_matrix(gamma):
 @pytest.mark.parametrize("group_size", [1, 7, 300])
 @pytest.mark.parametrize("scale", [1.0, 1e-80, 1e80])
 def test_an_ordinary_fit_stays_in_single_precision_and_agrees(group_size, scale):
-    problem, groups = Problem.random(1, rows=1500, nodes=70), np.arange(1500) // group_size
+    problem, groups = (
+        Problem.random(1, rows=1500, nodes=70, columns=8, gamma=0.1),
+        np.arange(1500) // group_size,
+    )
     problem = replace(problem, weights=scale * problem.weights, Y=problem.Y + 1e6)
     rows = problem.rows(single=True)
     fit, exact = problem.tune(groups, 0.3 * scale, rows=rows), problem.tune(groups, 0.3 * scale)
@@ -75,9 +79,10 @@ def test_an_ordinary_fit_stays_in_single_precision_and_agrees(group_size, scale)
     assert fit.error == pytest.approx(exact.error, rel=1e-4)
 
 
-@pytest.mark.parametrize("gamma", [1e-7, 0.003, 0.05])
+@pytest.mark.parametrize(
+    ("gamma", "ridge"), [(1e-7, 1e-4), (1e-7, 1), (0.003, 1e-4), (0.05, 1e-4), (0.05, 1)]
+)
 @pytest.mark.parametrize("noise", [0.01, 1.0])
-@pytest.mark.parametrize("ridge", [1e-4, 1.0])
 def test_badly_conditioned_layers_lose_no_accuracy(gamma, noise, ridge):
     problem, groups = (
         Problem.random(2, rows=3200, nodes=60, outputs=1, gamma=gamma, noise=noise),

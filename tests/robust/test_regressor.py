@@ -132,3 +132,9 @@ def test_the_classifier_names_the_regressor_when_given_prices():
     X, y, _ = hills(300)
     with pytest.raises(ValueError, match="RobustELMRegressor"):
         RobustELMClassifier().fit(X, y)
+
+
+def test_a_very_wide_layer_keeps_the_digits_that_a_curve_needs():
+    X = np.random.default_rng(0).uniform(-1, 1, (3000, 3))
+    y = X[:, 0] * X[:, 1] + X[:, 2]  # the product is 25% of the variance, and second order in gamma
+    assert fit(X, y, hidden="rbf", gamma=0.003).score(X, y) > 0.99

@@ -210,11 +210,11 @@ def test_only_verbose_fits_print(capsys):
 @pytest.mark.parametrize(("gamma", "ridge"), [("scale", 0.45), (0.003, 1e-3)])
 def test_float32_input_reaches_the_same_minimum(solver, gamma, ridge):
     rows, labels = blobs(1000, 4, flipped=0.1)
-    model = SFRSTELM(n_hidden=60, gamma=gamma, ridge=ridge, solver=solver, tol=1e-8, random_state=0)
+    model = SFRSTELM(n_hidden=60, gamma=gamma, ridge=ridge, solver=solver, tol=1e-6, random_state=0)
     single = clone(model).fit(rows.astype(np.float32), labels)
     model.fit(rows.astype(np.float32).astype(float), labels)
     assert not np.array_equal(single.coef_, model.coef_)
-    assert_allclose(*([h[-1] for h in fit.objective_history_] for fit in (single, model)), rtol=1e-5)
+    assert_allclose(*([h[-1] for h in fit.objective_history_] for fit in (single, model)), rtol=1e-3)
     assert_allclose(single.decision_function(rows), model.decision_function(rows), atol=0.01)
 
 

@@ -21,9 +21,10 @@ from .._tuning import constants
 from .._tuning.calibration import Calibration
 from .._tuning.classes import Classes
 from .._tuning.distrust import refit_distrusting
-from .._tuning.numbers import Rescaling
+from .._tuning.recipes import is_small
 from .estimator import SelfTuning
 from .pipeline import Tuned
+from .predictor import Predictor
 from .scores import best_threshold, class_scores
 
 
@@ -44,7 +45,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
     ----------
     $self_tuning_parameters
     robustness : float in [0, 1] or "auto", default="auto"
-        How much weight a doubtful row loses. "auto" rises with `noise_rate_`.
+        How much weight a doubtful row loses. "auto" rises with `noise_rate_`, and spares a table of more than
+        5,000 rows the refit. Unless it is 0, the lean that one-sided errors give is undone too.
     $categorical_features
     $class_weight
     threshold : float in (0, 1), "f1" or "balanced_accuracy", default=0.5
@@ -105,34 +107,45 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         return Classes(data.n_classes, np.asarray(data.class_factors))
 
     def _finish(self, tuned: Tuned[Classes], data: TrainingSet | None, y: Data, core: _core.Runtime) -> None:
-        task, sample, link = tuned.task, tuned.sample, tuned.predictor.link
-        probabilities = np.exp(link(tuned.estimates))
+        task, sample = tuned.task, tuned.sample
         labels, weights = sample.y, task.plain_weights(sample.y, sample.weights)
-        noise = fit_label_noise(task.untilted(probabilities), labels, weights / weights.mean())
+        noise = fit_label_noise(
+            _plain_probabilities(tuned, tuned.estimates), labels, weights / weights.mean()
+        )
         self.noise_rate_, self._can_judge_ = noise.rate, noise.can_judge
         self._noise_matrix_ = np.eye(len(self.classes_))
         self._noise_matrix_[np.ix_(self._present_, self._present_)] = noise.matrix
+        self._predictor_ = self._resisting(noise, tuned, core)
 
-        self.robustness_ = (
-            min(1.0, constants.ROBUSTNESS_PER_NOISE * noise.rate)
-            if isinstance(self.robustness, str)
-            else self.robustness
-        )
-        self._predictor_ = tuned.predictor
-        if self.robustness_ >= constants.NEGLIGIBLE_ROBUSTNESS:
-            trust = partial(_trust, noise, task, link, self.robustness_)
-            single = tuned.settings.single_precision
-            layers = refit_distrusting(tuned.candidates, tuned.prepared, task, trust, single, core)
-            self._predictor_ = replace(tuned.predictor, layers=layers)
-
+        estimates = tuned.estimates if data is None else tuned.held_out(data)
+        probabilities = np.exp(self._predictor_.link(estimates))
         if data is not None:
-            probabilities = np.exp(link(tuned.held_out(data)))
             labels, weights = data.labels, task.plain_weights(data.labels, data.weights)
             self._cv_predictions_ = data.spread(probabilities.T, 0).T
-            self._audit_ = self._judge(noise.judge(task.untilted(probabilities), labels), data, y)
+            self._audit_ = self._judge(noise.judge(_plain_probabilities(tuned, estimates), labels), data, y)
+        self._score(probabilities, labels, weights)
+
+    def _resisting(self, noise: LabelNoise, tuned: Tuned[Classes], core: _core.Runtime) -> Predictor:
+        """Return the predictor with one-sided errors undone, and doubtful rows counting for less."""
+        is_auto, evident = isinstance(self.robustness, str), constants.ROBUSTNESS_PER_NOISE * noise.rate
+        self.robustness_ = min(1.0, evident) if is_auto else float(self.robustness)
+        predictor = tuned.predictor
+        if self.robustness == 0:
+            return predictor
+        assert isinstance(predictor.link, Calibration)
+        layers, link = predictor.layers, replace(predictor.link, bias=predictor.link.bias + noise.offsets)
+        pays = is_small(tuned.sample) or not is_auto  # beside the trees of a large table it gains nothing
+        if pays and self.robustness_ >= constants.NEGLIGIBLE_ROBUSTNESS:
+            trust = partial(_trust, noise, tuned.task, predictor.link, self.robustness_)
+            single = tuned.settings.single_precision
+            layers = refit_distrusting(tuned.candidates, tuned.prepared, tuned.task, trust, single, core)
+        return replace(predictor, layers=layers, link=link)
+
+    def _score(self, probabilities: Array, labels: Array, weights: Array) -> None:
+        is_metric = isinstance(self.threshold, str)
         self.threshold_ = (
-            best_threshold(self.threshold, probabilities, labels, weights)
-            if isinstance(self.threshold, str)
+            best_threshold(str(self.threshold), probabilities, labels, weights)
+            if is_metric
             else self.threshold
         )
         predicted = self._shifted(np.log(probabilities + 1e-300)).argmax(axis=1)
@@ -163,7 +176,7 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         return self._shifted(self._log_probabilities(X))
 
     def predict_proba(self, X: Data) -> Array:
-        """Return each class's probability, calibrated to labels as noisy as the training labels."""
+        """Return each class's probability, calibrated to the training labels less any one-sided lean."""
         return np.asarray(np.exp(self._log_probabilities(X)))
 
     def explain(self, X: Data, label: Any = None) -> pd.DataFrame:
@@ -195,13 +208,13 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         return np.asarray(self._part("_noise_matrix_", "noise matrix"))
 
 
+def _plain_probabilities(tuned: Tuned[Classes], estimates: Array) -> Array:
+    """Return the probabilities of the labels as they were recorded."""
+    return tuned.task.untilted(np.exp(tuned.predictor.link(estimates)))
+
+
 def _trust(
-    noise: LabelNoise,
-    task: Classes,
-    link: Calibration | Rescaling,
-    robustness: float,
-    y: Array,
-    estimates: Array,
+    noise: LabelNoise, task: Classes, link: Calibration, robustness: float, y: Array, estimates: Array
 ) -> Array:
     quality = noise.judge(task.untilted(np.exp(link(estimates))), y)[0]
     return 1 - robustness * (1 - quality)

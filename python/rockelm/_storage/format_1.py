@@ -70,4 +70,5 @@ def _encoder(old: Parts, n_columns: int) -> Any:
     coding = {part: old[part] for part in ("scaling", "gaussian", "flagged", "sparse")}
     numbers = build("number coding", coding | {"medians": np.zeros(len(numeric))})
     one_hot = np.arange(len(categorical))
-    return build("encoder", {"reader": reader, "numbers": numbers, "one-hot": one_hot, "statistics": []})
+    learnt = {"statistics": [], "resolution": 1.0}
+    return build("encoder", {"reader": reader, "numbers": numbers, "one-hot": one_hot} | learnt)

@@ -136,6 +136,7 @@ _RECORDS = {
             "numbers": "numbers: number_coding",
             "one-hot": "one_hot: integers c",
             "statistics": "statistics: list s statistic",
+            "resolution": "resolution: number",
         },
     ),
     "binning": Entry(Binning, {"cuts": "cuts: floats d c"}),

@@ -22,7 +22,8 @@ Extra: TypeAlias = Literal["pairs", "jagged numbers", "level terms"]
 
 _FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
 _SEVERAL_LEVELS = 24  # so it has up to here, if the means are alike: it may still matter beside other columns
-_RESOLUTION = 12  # steps in one deviation of the target: finer ones show the folds' differences
+# Steps in one deviation of the target. Finer ones show the folds' differences, which fade with more rows.
+_LEAST_RESOLUTION, _ROWS_PER_STEP = 12.0, 1000
 _COPIES = 4  # of a block, alive at once while it is encoded
 _SPARSE_CELLS = 100  # that a sparse row is taken to fill
 
@@ -33,6 +34,7 @@ class Encoder(Record):
     numbers: NumberCoding
     one_hot: Array  # columns of codes
     statistics: list[LevelMeans | TermScores]
+    resolution: float = _LEAST_RESOLUTION  # at which trees see the statistics
 
     def __call__(self, X: Table) -> "Features":
         return self.features(self.reader(X))
@@ -112,7 +114,7 @@ class Features:
 
         Rounding hides how a level's mean differs between folds, from which a tree could read the targets.
         """
-        rounded = [np.round(values * _RESOLUTION) for values in self.statistics]
+        rounded = [np.round(values * self.encoder.resolution) for values in self.statistics]
         return [self.cells.numbers, self.cells.codes[:, self.encoder.one_hot], *rounded]
 
 
@@ -144,7 +146,9 @@ def fit_encoder(
             statistics.append(means)
     extras = [] if plain or numbers.sparse else _extras(evidence, sample, counts, omitted)
     learnt = [each for each in (*statistics, *extras) if each]
-    encoder = Encoder(reader, numbers, np.array(one_hot, dtype=int), [each.final for each in learnt])
+    resolution = max(_LEAST_RESOLUTION, len(evidence.cells) / _ROWS_PER_STEP)
+    finals = [each.final for each in learnt]
+    encoder = Encoder(reader, numbers, np.array(one_hot, dtype=int), finals, resolution)
     return TrainingEncoder(encoder, [each.held_out for each in learnt])
 
 

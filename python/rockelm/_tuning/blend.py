@@ -18,16 +18,16 @@ def error_products(estimates: list[Array], standard: LeastSquares, weights: Arra
     return np.asarray(np.einsum("ai,bi->ab", flat, flat))
 
 
-def keep_best(candidates: list[Candidate], standard: LeastSquares, weights: Array) -> list[Candidate]:
+def keep_best(
+    candidates: list[Candidate], standard: LeastSquares, weights: Array, tree_variance: float = 0.0
+) -> list[Candidate]:
     """Return the candidates, with weights that sum to 1, whose blend has the least error."""
     products = error_products([each.held_out for each in candidates], standard, weights)
     products /= max(products.diagonal().min(), 1e-300)
     products += constants.BLEND_SHRINKAGE / np.sqrt(weights.sum()) * np.eye(len(products))
-    unshared = (
-        1 / np.linalg.inv(products).diagonal()
-    )  # of each layer's error, what the others' do not predict
+    unshared = 1 / np.linalg.inv(products).diagonal()  # of a layer's error, what no other's predicts
     is_grown = np.array([isinstance(each.layer.readout, Trees) for each in candidates])
-    products -= np.diag(constants.TREE_VARIANCE * unshared * is_grown)
+    products -= np.diag(tree_variance * unshared * is_grown)
     kept = np.arange(len(products))
     while True:
         shares = _least_on_simplex(products[np.ix_(kept, kept)])

@@ -32,8 +32,8 @@ class Settings:
 
     @property
     def single_precision(self) -> bool:
-        """A frozen layer's fit is the one that users compare with their own, to many digits."""
-        return self.frozen is None
+        """Users compare a frozen layer's fit with their own, and may fix a width too great for floats."""
+        return self.frozen is None and self.gamma is None
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,7 @@ class Candidate:
     layer: Layer
     held_out: Array  # its estimates of the sample's rows, each made without the row's group
     ridge: float = np.nan
-    by_fold: list[Layer] = field(
-        default_factory=list
-    )  # each fitted without one fold, unless groups left singly
+    by_fold: list[Layer] = field(default_factory=list)  # each lacks one fold; none if groups left singly
     origin: Origin | None = None  # of a layer of nodes
 
     @property

@@ -57,6 +57,7 @@ def _curvature(p: Array, floor: float) -> Array:
 class Classes:
     n_classes: int
     factors: Array  # what class_weight multiplied each class's weights by
+    trees = constants.CLASS_TREES
     refines_small_tables = False  # there, squares stand wrong labels better than the log loss does
 
     def plain_weights(self, y: Array, weights: Array) -> Array:

@@ -1,5 +1,6 @@
 """Every constant of the search, with its reason. docs/accuracy.md measures what each step gains."""
 
+from dataclasses import dataclass
 from typing import Any
 
 # Rows
@@ -34,6 +35,7 @@ SEARCH_NODES = 400  # enough to tell which layers are worth more
 FULL_NODES, HALVING_GAIN = 1000, 0.05
 MOST_GROWTH = 2.5  # times FULL_NODES, on a small table, where the cube of the nodes is the only large cost
 LEAST_GROWTH = 1.1  # a smaller rise in nodes is not worth another fit
+LEAST_GROWING_WEIGHT = 0.25  # in the blend: a lighter layer's added nodes change too little for their cost
 SQUARE_MATRICES = 20  # of the nodes' size, alive at once: Gram matrices by fold, the penalty and factors
 
 FIRST_RIDGE = 0.3  # in units of one row's weight: the best is usually within a step or two of it
@@ -51,37 +53,60 @@ LEAST_RELEVANCE_ROWS, RELEVANCE_CELLS = 100, 20_000  # a wide table swaps fewer 
 
 LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
 LEAST_BINS, MOST_BINS, ROWS_PER_BIN = 64, 254, 30  # finer bins than the rows can support only add noise
-SPLIT_SHARE, MOST_SPLIT_ROWS = (
-    0.35,
-    40_000,
-)  # that choose a tree's splits: more cost time and vary the trees less
-GROWTH: dict[str, Any] = {
+# The rows that choose a tree's splits. More cost time, and vary the trees less.
+SPLIT_SHARE, MOST_SPLIT_ROWS = 0.35, 20_000
+MOST_HASTE = 2.5  # beyond the sample's size the rate rises with the root of the rows, as a leaf's noise falls
+
+
+@dataclass(frozen=True)
+class TreePlan:
+    growth: dict[str, Any]  # the core's GrowthOptions
+    stopping: dict[str, Any]  # and its StoppingRule
+    # The mean of the folds overfits later than each of them, so it keeps this many times their best length.
+    overrun: float
+    # Held-out trees have seen three folds and stand alone, whereas new rows get the mean of four models. The
+    # blend takes this share of the error that they share with no other layer for variance that the mean
+    # removes. On a small table the correction can add more noise to the weights than it is worth.
+    variance: float = 0.0
+    small_table_variance: float = 0.0
+    bounded: bool = False  # whether rows are weighted by the task's bounded loss, around earlier estimates
+
+
+_GROWTH = {
     "depth": 6,  # 5 lost accuracy, and 8 gained none for twice the time
-    "rate": 0.1,
-    "speedup": 0.01,  # a table that still gains after 100 trees has little noise, and can take longer steps
+    "rate": 0.06,  # 0.1 had a worse log loss, and saved little time
+    "speedup": 0.006,  # a table that still gains after many trees has little noise, and can take longer steps
     "l2": 2.0,  # about ten rows of a balanced class: a leaf of fewer mostly keeps to zero
     "gain_noise": 1.0,  # splits that differ by less than chance are taken in turn, which varies the trees
     "column_share": 0.35,  # lets weaker columns be heard, and cuts the time
     "by_gain": 0.3,  # so that one strong column among many useless ones is in most trees
-    "leaf_rows": 262_144,  # 4,000 a leaf: more would change no value that matters
-    "sketch": 3,
+    "leaf_rows": 1 << 20,  # a quarter of this left enough noise in the leaves to lose accuracy
 }
-STOPPING: dict[str, Any] = {
+_STOPPING = {
     "most_trees": 1000,
     "trees_per_check": 10,  # a check joins the threads, and costs about as much as a tree
-    "patience": 4,
+    "patience": 5,
     "least_gain": 3e-4,  # far below the sampling error of the loss
 }
-# The mean of the folds overfits later than each of them, so it keeps this many times their best length.
-OVERRUN = 1.4
+CLASS_TREES = TreePlan(_GROWTH, _STOPPING, overrun=1.4, variance=0.25)  # longer runs are overconfident
+NUMBER_TREES = TreePlan(
+    _GROWTH | {"l2": 1.0},  # a row's curvature is 1 here, and at most a quarter for classes
+    _STOPPING | {"patience": 14},  # makes room for the overrun
+    overrun=2.5,  # squares forgive a long run, which leaves more variance in each fold
+    variance=0.35,
+    small_table_variance=0.35,
+    bounded=True,
+)
+SPREAD_TREES = TreePlan(  # the size of a residual is a weak signal, for which few small trees do
+    _GROWTH | {"depth": 4, "rate": 0.2},
+    _STOPPING | {"most_trees": 100, "patience": 1, "least_gain": 2e-3},
+    overrun=1.4,
+)
 
 # The blend
 
 BLEND_SHRINKAGE = 1.0  # toward equal weights, over the square root of the rows: the size of an error's noise
 SLIGHT_WEIGHT = 0.05  # a layer with less is not worth its time at prediction
-# Held-out trees have seen three folds and stand alone, whereas new rows get the mean of four models. This
-# share of the error that they share with no other layer is taken to be variance that the mean removes.
-TREE_VARIANCE = 0.5
 
 # Classes
 
@@ -111,8 +136,3 @@ SLOPE_PRIOR = 20.0  # residuals' worth of belief that the blend needs no stretch
 SPREAD_OFFSET = 0.2  # keeps the log of a residual near 0 from swamping the others
 SPREAD_STRETCH = 1.4  # undoes how that offset flattens the log
 MOST_LOG_SPREAD = 3.0
-SPREAD_GROWTH: dict[str, Any] = GROWTH | {
-    "depth": 4,
-    "rate": 0.2,
-}  # a weak signal, for which few small trees do
-SPREAD_STOPPING: dict[str, Any] = STOPPING | {"most_trees": 100, "patience": 1, "least_gain": 2e-3}

@@ -13,7 +13,7 @@ from .. import _core
 from .._common.types import Array
 from .._layers.layer import Layer
 from .._layers.nodes import Readout
-from .block import Aim, Block, LeastSquares
+from .block import Aim, LeastSquares
 from .candidates import Candidate, blended
 from .node_fits import MappedSample, refit_on_all
 from .preparation import Prepared
@@ -48,22 +48,22 @@ def refit_distrusting(
     factors = trust(sample.y, blended(candidates))
 
     def refitted(candidate: Candidate) -> Layer:
+        mapped = MappedSample(sample, candidate.readout.nodes, single, core)
         if prepared.is_whole:
             problem = replace(candidate.drawn.problem, factors=candidate.drawn.problem.factors * factors)
-            readout = MappedSample(sample, candidate.readout.nodes, single, core).solve(
-                problem, candidate.ridge
-            )
+            readout = mapped.solve(problem, candidate.ridge)
         else:
             aim = _Distrusting(task.next_aim(sample, candidate.held_out), trust)
             readout = refit_on_all(candidate, aim, prepared.blocks, sample, single, core).readout
-        return replace(candidate.layer, readout=_on_the_scale_of(candidate.readout, readout, sample))
+        return replace(candidate.layer, readout=_on_the_scale_of(candidate.readout, readout, mapped))
 
     return [refitted(each) if each.origin else each.layer for each in candidates]
 
 
-def _on_the_scale_of(calibrated: Readout, steeper: Readout, sample: Block) -> Readout:
+def _on_the_scale_of(calibrated: Readout, steeper: Readout, mapped: MappedSample) -> Readout:
     """Return the multiple of `steeper`, shifted, that is nearest to `calibrated` on the sample."""
-    ours, theirs = steeper(sample.features.dense), calibrated(sample.features.dense)
+    sample = mapped.sample
+    ours, theirs = (mapped.hidden.scores(each.planes).T for each in (steeper, calibrated))
     our_mean, their_mean = (np.average(scores, 0, sample.weights) for scores in (ours, theirs))
     pulls = (ours - our_mean) * sample.weights[:, None]
     slope = max(np.sum(pulls * (theirs - their_mean)), 0) / max(np.sum(pulls * (ours - our_mean)), 1e-300)

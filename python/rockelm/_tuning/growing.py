@@ -1,7 +1,6 @@
 """Growing the grown layer, on as many rows as fit in memory."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -22,11 +21,10 @@ def grow(
     blocks: Blocks,
     n_rows: int,
     n_classes: int,
+    plan: constants.TreePlan,
     weigh: TreeWeights,
     seed: int,
     core: _core.Runtime,
-    options: dict[str, Any] = constants.GROWTH,
-    stopping: dict[str, Any] = constants.STOPPING,
 ) -> Candidate:
     most_bins = np.clip(n_rows // constants.ROWS_PER_BIN, constants.LEAST_BINS, constants.MOST_BINS)
     binning = Binning.fit(sample.features, int(most_bins))
@@ -35,6 +33,8 @@ def grow(
     bins, targets, weights, folds = _joined(blocks.map(partial(_binned, binning, weigh, share)))
 
     split_rows = min(int(constants.SPLIT_SHARE * len(targets)) + 1, constants.MOST_SPLIT_ROWS)
+    haste = np.clip(len(targets) / constants.SAMPLE_ROWS, 1, constants.MOST_HASTE**2) ** 0.5
+    options = plan.growth | {"rate": haste * plan.growth["rate"], "split_rows": split_rows}
     growth = _core.grow(
         bins.T,
         unordered_columns(sample.features),
@@ -43,12 +43,12 @@ def grow(
         n_classes,
         folds,
         constants.LAYER_FOLDS,
-        _core.GrowthOptions(split_rows=split_rows, **options),
-        _core.StoppingRule(**stopping),
+        _core.GrowthOptions(**options),
+        _core.StoppingRule(**plan.stopping),
         seed,
         core,
     )
-    count = 1 + int(constants.OVERRUN * stopping["trees_per_check"] * np.argmin(growth.losses))
+    count = 1 + int(plan.overrun * plan.stopping["trees_per_check"] * np.argmin(growth.losses))
     trees = [Trees(binning, fold.splits[:count], fold.values[:count]) for fold in growth.folds]
     by_fold = [Layer(each, logistic=n_classes > 0) for each in trees]
     layer = Layer(Trees.mean_of(trees), logistic=n_classes > 0)

@@ -67,6 +67,7 @@ class Numbers:
     robustness: float | None  # None leaves it to the evidence
     on_grid: bool
     n_classes = 0
+    trees = constants.NUMBER_TREES
     refines_small_tables = True
 
     @classmethod
@@ -76,7 +77,7 @@ class Numbers:
         below, above = max(centre - ends[0], 0), max(ends[1] - centre, 0)
         size = below / 4 + above / 4 or float(np.abs(y - centre).max()) or 1.0  # about a deviation
         spread = float(-size if below > (1 + 1e-9) * above else size)
-        task = cls(centre, spread, Clipped(), settings.robustness, settings.single_precision)
+        task = cls(centre, spread, Clipped(), settings.robustness, on_grid=settings.frozen is None)
         low, high = np.sort(task.standardised(np.array([centre - below, centre + above])))
         return task if settings.robustness == 0 else replace(task, bulk=Clipped(low, high))
 

@@ -54,9 +54,7 @@ class Search:
         probe = self.probe(Recipe(*constants.FIRST_PROBE) if learns_relevance else self.recipes[0])
         if learns_relevance:
             self._learn_relevance(probe)
-        if learns_relevance and not is_small(
-            self.sample
-        ):  # many rows can tell useless columns from weak ones
+        if learns_relevance and not is_small(self.sample):  # many rows tell useless columns from weak ones
             probe = self.probe(Recipe(*constants.SECOND_PROBE))
             self._learn_relevance(probe)
         if refines_aim:
@@ -129,6 +127,8 @@ class Search:
         nodes, origin = candidate.readout.nodes, candidate.drawn
         most = constants.FULL_NODES * np.sqrt(candidate.layer.weight)
         least = constants.LEAST_GROWTH * self.count
+        if candidate.layer.weight < constants.LEAST_GROWING_WEIGHT:
+            return self.count
         if (
             not self._can_grow(candidate.recipe)
             or len(nodes) < self.count

@@ -12,7 +12,7 @@ from .candidates import Candidate, Recipe, Settings, blended
 from .growing import grow
 from .node_fits import refit_on_all
 from .preparation import Prepared
-from .recipes import grows_trees
+from .recipes import grows_trees, is_small
 from .search import Search
 from .task import Task
 
@@ -37,23 +37,29 @@ def choose_layers(
 
     candidates = search.run() if search.recipes else []
     if grows_trees(sample, settings):
-        guides = best_of(candidates or [search.probe(Recipe(*constants.FIRST_PROBE))])
-        weigh = _tree_weights(prepared, task, guides)
-        candidates.append(grow(sample, prepared.blocks, prepared.n_rows, task.n_classes, weigh, seed, core))
+        weigh: TreeWeights = _as_given
+        if task.trees.bounded:
+            guides = best_of(candidates or [search.probe(Recipe(*constants.FIRST_PROBE))])
+            weigh = _bounded_weights(prepared, task, guides)
+        blocks, n_rows = prepared.blocks, prepared.n_rows
+        candidates.append(grow(sample, blocks, n_rows, task.n_classes, task.trees, weigh, seed, core))
     kept = best_of(candidates)
     return best_of([finished(each, blended(kept)) for each in kept])
 
 
 def _best_of(sample: Block, task: Task, candidates: list[Candidate]) -> list[Candidate]:
     """Blend twice: the first blend's estimates tell which targets the second should believe."""
-    rough = keep_best(candidates, task.first_aim()(sample.y), sample.weights)
+    variance = task.trees.small_table_variance if is_small(sample) else task.trees.variance
+    rough = keep_best(candidates, task.first_aim()(sample.y), sample.weights, variance)
     standard = task.standard(sample, blended(rough))
-    return keep_best(candidates, standard(sample.y, blended(rough)), sample.weights)
+    return keep_best(candidates, standard(sample.y, blended(rough)), sample.weights, variance)
 
 
-def _tree_weights(prepared: Prepared, task: Task, guides: list[Candidate]) -> TreeWeights:
-    if task.n_classes:
-        return lambda block: (block.y, block.weights)
+def _as_given(block: Block) -> tuple[Array, Array]:
+    return block.y, block.weights
+
+
+def _bounded_weights(prepared: Prepared, task: Task, guides: list[Candidate]) -> TreeWeights:
     estimates = blended(guides)
     standard, layers = task.standard(prepared.sample, estimates), [each.layer for each in guides]
     known = estimates if prepared.is_whole else None

@@ -19,14 +19,5 @@ def grow_spread(sample: Block, residuals: Array, weights: Array, seed: int, core
     """Grow trees on the log size of the held-out `residuals`, each over its local scale."""
     sizes = np.log(np.abs(residuals) + constants.SPREAD_OFFSET)
     targets = constants.SPREAD_STRETCH * (sizes - np.average(sizes, weights=weights))
-    return grow(
-        sample,
-        LocalBlocks([sample]),
-        len(sample),
-        0,
-        lambda _: (targets, weights),
-        seed,
-        core,
-        constants.SPREAD_GROWTH,
-        constants.SPREAD_STOPPING,
-    )
+    blocks, plan = LocalBlocks([sample]), constants.SPREAD_TREES
+    return grow(sample, blocks, len(sample), 0, plan, lambda _: (targets, weights), seed, core)

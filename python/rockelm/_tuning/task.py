@@ -7,6 +7,7 @@ from .._common.types import Array
 from .._layers.nodes import Nodes
 from .block import Aim, Block, LeastSquares
 from .candidates import Candidate
+from .constants import TreePlan
 from .node_fits import MappedSample
 
 
@@ -18,6 +19,10 @@ class Task(Protocol):
     @property
     def refines_small_tables(self) -> bool:
         """Say whether `next_aim` pays on few rows too."""
+
+    @property
+    def trees(self) -> TreePlan:
+        """Return how the grown layer grows."""
 
     def standardised(self, y: Array) -> Array:
         """Return the targets in the units that every other method takes and that layers estimate."""
