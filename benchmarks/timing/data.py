@@ -1,6 +1,7 @@
 """Seeded tables for the benchmarks."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from rockelm._common.types import Array, Table
@@ -33,3 +34,18 @@ def documents(rows: int, columns: int, entries: int) -> tuple[Table, Array]:
     )
     X.sum_duplicates()
     return X, y
+
+
+def mixed(rows: int, columns: int = 20, levels: int = 50, classes: int = 2) -> tuple[pd.DataFrame, Array]:
+    """Return a frame in which every fifth column is text levels, and a tenth of the numbers are gaps.
+
+    The target is noisy, and follows the first five columns. With 0 classes it is a number.
+    """
+    rng = np.random.default_rng(0)
+    numbers, codes = rng.normal(size=(columns, rows)), rng.integers(levels, size=(columns // 5, rows))
+    signal = rng.normal(size=levels)[codes[0]] + numbers[1] * numbers[2] + np.sin(2 * numbers[3])
+    signal += (numbers[4] > 1) + rng.normal(size=rows)
+    numbers[rng.random(numbers.shape) < 0.1] = np.nan
+    names = np.array([f"level {k}" for k in range(levels)], dtype=object)
+    frame = pd.DataFrame({f"x{j}": numbers[j] if j % 5 else names[codes[j // 5]] for j in range(columns)})
+    return frame, pd.qcut(signal, classes, labels=False) if classes else signal

@@ -7,6 +7,7 @@ from scipy import sparse
 from rockelm import HiddenLayer, SoftScaler, _core
 from rockelm._common.runtime import runtime
 from rockelm._table.scaling import Scaling
+from rockelm._tuning import constants
 
 from .data import clusters
 
@@ -137,6 +138,53 @@ class SparseRidge(Kernel):
 
     def run(self) -> object:
         return _core.sparse_ridge(self.X, *self.data, 10.0, np.empty((0, 0)), 1e-3, 200, runtime())
+
+
+class SwapSensitivity(Kernel):
+    def setup(self) -> None:
+        X = SoftScaler().fit_transform(clusters(900)[0])
+        self.rows, self.centres = X[:500].T, X[500:].T
+
+    def run(self) -> object:
+        return _core.swap_sensitivity(self.rows, self.centres, 0.03, np.ones((400, 1)), runtime())
+
+
+class Bin(Kernel):
+    def setup(self) -> None:
+        self.X, self.y, *_ = clusters(100_000)
+        self.cuts = np.asfortranarray(np.quantile(self.X, np.linspace(0.01, 0.99, 200), axis=0))
+
+    def run(self) -> object:
+        return _core.bin_columns(self.X, self.cuts, runtime())
+
+
+class Grow(Bin):
+    """Fifty trees on each of four folds."""
+
+    params, param_names = [0, 2, 10], ["classes"]
+
+    def setup(self, classes: int = 2) -> None:
+        super().setup()
+        self.bins, rows = _core.bin_columns(self.X, self.cuts, runtime()), np.arange(len(self.y))
+        targets = (self.y + 2 * (self.bins[:, 0] // 41)) % classes if classes else self.y
+        folds = (rows % 4).astype(np.uint8)
+        self.problem = targets.astype(np.float32), np.ones(len(rows), np.float32), classes, folds, 4
+
+    def run(self) -> _core.Growth:
+        options = _core.GrowthOptions(split_rows=constants.MOST_SPLIT_ROWS, **constants.CLASS_TREES.growth)
+        stopping = _core.StoppingRule(most_trees=50, trees_per_check=10, patience=5, least_gain=0)
+        return _core.grow(
+            self.bins, [False] * self.X.shape[1], *self.problem, options, stopping, 0, runtime()
+        )
+
+
+class TreeScores(Grow):
+    def setup(self, classes: int = 2) -> None:
+        super().setup(classes)
+        self.trees = super().run().folds[0]
+
+    def run(self) -> object:
+        return self.trees.scores(self.bins, runtime())
 
 
 class FillGaps(Kernel):

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,21 +17,24 @@ import rockelm
 from .data import clusters, documents
 from .fits import Slow
 
-MODELS = ["SFRSTELM", "RobustELMClassifier"]
+MODELS = ["SFRSTELM", "RobustELMClassifier", "RobustELMRegressor"]
 WORKER_BYTES = 1_500_000_000
 PARTITION_ROWS = 125_000
 
 
 def private_megabytes(call: Callable[[], object], processes: list[int]) -> float:
     """Return the most that one of the processes held during `call`, without pages of mapped files."""
-    peak, done = 0, threading.Event()
+
+    def held() -> int:
+        statuses = (Path(f"/proc/{process}/status").read_text() for process in processes)
+        return max(int(re.findall(r"RssAnon:\s+(\d+)", status)[0]) for status in statuses)
+
+    peak, done = held(), threading.Event()
 
     def watch() -> None:
         nonlocal peak
         while not done.wait(0.01):
-            for process in processes:
-                status = Path(f"/proc/{process}/status").read_text()
-                peak = max(peak, int(re.findall(r"RssAnon:\s+(\d+)", status)[0]))
+            peak = max(peak, held())
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -58,46 +62,60 @@ class Sparse(Slow):
 
 
 class TenMillion(Slow):
-    """10 million rows of 35 float64 columns: 2.8 GB."""
+    """10 million rows of 35 float64 columns: 2.8 GB. Each fit runs once, for both its figures."""
 
-    params, param_names, repeat, timeout = MODELS, ["model"], 1, 3600
+    params, param_names, timeout = (MODELS, ["memory map", "Parquet"]), ["model", "source"], 3600
 
-    def setup_cache(self) -> None:
-        X, y, *_ = clusters(10_000_000)
-        np.save("X.npy", X), np.save("y.npy", y)
-        Path("parts").mkdir()
-        for start in range(0, len(X), PARTITION_ROWS):
-            rows = slice(start, start + PARTITION_ROWS)
-            pd.DataFrame(X[rows]).add_prefix("x").assign(y=y[rows]).to_parquet(f"parts/{start:08}.parquet")
+    def setup_cache(self) -> dict[tuple[str, str], tuple[float, float]]:
+        _write_ten_million()
+        sources = {"memory map": _from_memory_map, "Parquet": _from_parquet}
+        return {(name, source): fit(name) for name in MODELS for source, fit in sources.items()}
 
-    def _from_memory_map(self, name: str) -> None:
-        getattr(rockelm, name)(random_state=0).fit(np.load("X.npy", mmap_mode="r"), np.load("y.npy"))
+    def track_seconds(self, figures: Any, name: str, source: str) -> float:
+        return figures[name, source][0]
 
-    def _from_parquet(self, name: str) -> tuple[float, float]:
-        """Return the seconds and a worker's peak megabytes. A worker that dies fails the benchmark."""
-        import dask.dataframe as dd
+    def track_megabytes(self, figures: Any, name: str, source: str) -> float:
+        """The peak beside the mapped file, or that of a worker."""
+        return figures[name, source][1]
 
-        with two_workers() as client:
-            table, workers = dd.read_parquet("parts"), client.run(os.getpid)
-            model, start = getattr(rockelm, name)(random_state=0), time.perf_counter()
-            peak = private_megabytes(
-                lambda: rockelm.dask.fit(model, table.drop(columns="y"), table["y"]), list(workers.values())
-            )
-            if client.run(os.getpid) != workers:
-                raise RuntimeError("A worker was restarted.")
-            return time.perf_counter() - start, peak
 
-    def time_memory_map(self, name: str) -> None:
-        self._from_memory_map(name)
+def _write_ten_million() -> None:
+    X, y, *_ = clusters(10_000_000)
+    np.save("X.npy", X), np.save("y.npy", y)
+    Path("parts").mkdir()
+    for start in range(0, len(X), PARTITION_ROWS):
+        rows = slice(start, start + PARTITION_ROWS)
+        pd.DataFrame(X[rows]).add_prefix("x").assign(y=y[rows]).to_parquet(f"parts/{start:08}.parquet")
 
-    def track_memory_map_megabytes(self, name: str) -> float:
-        return private_megabytes(lambda: self._from_memory_map(name), [os.getpid()])
 
-    def track_parquet_seconds(self, name: str) -> float:
-        return self._from_parquet(name)[0]
+def _target(name: str, labels: Any, column: Any) -> Any:
+    """The regressor's is the label, and a column that spreads it out."""
+    return labels + column / 100 if "Regressor" in name else labels
 
-    def track_parquet_worker_megabytes(self, name: str) -> float:
-        return self._from_parquet(name)[1]
+
+def _measured(call: Callable[[], object], processes: list[int]) -> tuple[float, float]:
+    start = time.perf_counter()
+    megabytes = private_megabytes(call, processes)
+    return time.perf_counter() - start, megabytes
+
+
+def _from_memory_map(name: str) -> tuple[float, float]:
+    model, X = getattr(rockelm, name)(random_state=0), np.load("X.npy", mmap_mode="r")
+    y = _target(name, np.load("y.npy"), X[:, 0])
+    return _measured(lambda: model.fit(X, y), [os.getpid()])
+
+
+def _from_parquet(name: str) -> tuple[float, float]:
+    """A worker that dies fails the benchmark."""
+    import dask.dataframe as dd
+
+    with two_workers() as client:
+        table, workers = dd.read_parquet("parts"), client.run(os.getpid)
+        model, y = getattr(rockelm, name)(random_state=0), _target(name, table["y"], table["x0"])
+        figures = _measured(lambda: rockelm.dask.fit(model, table.drop(columns="y"), y), [*workers.values()])
+        if client.run(os.getpid) != workers:
+            raise RuntimeError("A worker was restarted.")
+        return figures
 
 
 def two_workers() -> object:
