@@ -12,7 +12,7 @@ enum class Interval {
   single           // b
 };
 
-constexpr Size kGainLanes = 16;  // add_gains reads and writes whole vectors, of at most this many floats
+constexpr Size kGainLanes = 16;  // split_gains reads and writes whole vectors, of at most this many floats
 
 // sums[(leaf * width + w) * stride + b] is the total of bins below b, for b <= bins. Its last w is the
 // curvature h, and the others are the gradient g.

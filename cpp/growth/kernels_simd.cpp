@@ -9,21 +9,14 @@
 namespace rockelm::ROCKELM_ISA {
 namespace {
 
-using Singles = float __attribute__((vector_size(8 * kLanes)));
 constexpr Size kSingles = 2 * kLanes;
-
-inline Singles load_singles(const float* address) {
-  Singles value;
-  __builtin_memcpy(&value, address, sizeof value);
-  return value;
-}
 
 template <Interval interval>
 inline Singles inside(const float* sums, Size bin) {
-  const Singles through = load_singles(sums + bin + 1);
+  const Singles through = load(sums + bin + 1);
   if constexpr (interval == Interval::up_to) return through;
   if constexpr (interval == Interval::up_to_but_gaps) return through - sums[1];
-  return through - load_singles(sums + bin);
+  return through - load(sums + bin);
 }
 
 template <Interval interval>

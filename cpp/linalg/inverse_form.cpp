@@ -56,8 +56,4 @@ Matrix InverseForm::whiten(const MatrixView& columns) const {
   return result;
 }
 
-Vector InverseForm::operator()(const MatrixView& columns) const {
-  return whiten(columns).topRows(size_).colwise().squaredNorm();
-}
-
 }  // namespace rockelm

@@ -13,10 +13,7 @@ class InverseForm {
   // With `single`, the products are in single precision, so the columns must be moderate.
   explicit InverseForm(const MatrixView& lower, bool single = false);
 
-  // Single-threaded. `columns` has at least as many rows as L, and a multiple of 8.
-  Vector operator()(const MatrixView& columns) const;
-
-  // L^-1 columns, above any further rows of `columns`.
+  // L^-1 columns, above any further rows of `columns`, which has a multiple of 8. Single-threaded.
   Matrix whiten(const MatrixView& columns) const;
 
  private:
