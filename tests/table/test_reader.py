@@ -240,9 +240,39 @@ def test_another_zone_gives_the_same_cells():
     local = MOMENTS.tz_localize("UTC").tz_convert("America/New_York")
     reader, tokyo = fitted(local), local.tz_convert("Asia/Tokyo")
     assert_allclose(numbers(reader, local)[:, 3], local.hour + local.minute / 60)
-    for later in (tokyo, tokyo.astype(str), local.astype(str), local.tz_localize(None)):
+    for later in (tokyo, tokyo.astype(str), local.astype(str)):
         assert_allclose(numbers(reader, later), numbers(reader, local))
     assert_allclose(numbers(fitted(tokyo.astype(str)), local), numbers(fitted(tokyo), tokyo))
+
+
+@pytest.mark.parametrize("form", [lambda dates: dates, lambda dates: dates.astype(str)])
+def test_a_zone_that_comes_or_goes_is_reported(form):
+    local = MOMENTS.tz_localize("Asia/Tokyo")
+    with pytest.warns(UserWarning, match="'c' has no time zone.*Asia/Tokyo"):
+        assert_allclose(numbers(fitted(local), form(MOMENTS)), numbers(fitted(local), local))
+    with pytest.warns(UserWarning, match="'c' has a time zone.*UTC"):
+        assert numbers(fitted(form(MOMENTS)), form(local))[0, 3] == 15
+
+
+def test_short_years_are_reported_where_training_reaches_back_further():
+    births = pd.date_range("1930-01-15", periods=ROWS, freq="200D").strftime("%d/%m/%Y")
+    with pytest.warns(UserWarning, match="'c' has years of two digits.*1930"):
+        numbers(fitted(births), ["15/01/55"])
+
+
+def test_codes_that_begin_with_a_date_are_not_dates():
+    assert kind(fitted([f"202401{k % 5 + 10}-00{k % 7 + 10}" for k in range(ROWS)])) == "category"
+
+
+def test_an_amount_keeps_its_exponent(quiet):
+    reader = fitted([*map(str, range(20)), "<1e-5", "2.5e-3 g"])
+    assert numbers(reader, ["<1e-5", "2.5e-3 g", "-4 g"])[:, 0].tolist() == [1e-5, 2.5e-3, -4]
+
+
+def test_a_code_beside_its_name_is_no_identifier():
+    towns = np.random.default_rng(0).integers(100, size=2000)
+    X = pd.DataFrame({"code": [f"C{k}" for k in towns], "name": [f"Town of n{k}" for k in towns]})
+    assert fit_reader(X).level_counts.tolist() == [100, 100]
 
 
 def test_the_first_and_last_years_survive_a_change_of_zone():

@@ -29,7 +29,9 @@ def as_pandas(data: Data) -> Data:
     if hasattr(data, "column_names") and hasattr(data, "__arrow_c_stream__"):  # also a batch of a table
         _refuse_repeats(data.column_names)
         data = nw.from_arrow(data, backend="pyarrow")
-    wrapped = nw.from_native(data, eager_only=True, allow_series=True, pass_through=True)
+    wrapped = nw.from_native(data, allow_series=True, pass_through=True)
+    if isinstance(wrapped, nw.LazyFrame) and not hasattr(data, "__array__"):
+        raise TypeError(f"A {type(data).__name__} is a query, and holds no rows yet. Collect it first.")
     if isinstance(wrapped, nw.DataFrame):
         return pd.DataFrame({column.name: _series(column) for column in wrapped.iter_columns()}, copy=False)
     return _series(wrapped) if isinstance(wrapped, nw.Series) else data

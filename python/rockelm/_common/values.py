@@ -30,7 +30,8 @@ def check_values(y: Data) -> Array:
             f"y has {missing.sum()} missing values (NaN or None). Drop those rows or fill them in."
         )
     if len(values) and pd.api.types.infer_dtype(values) not in _NUMBERS:
-        example = next((value for value in values if isinstance(value, str)), values[0])
+        unreadable = np.isnan(pd.to_numeric(values.astype(str), errors="coerce"))
+        example = values[unreadable.argmax()]
         raise ValueError(
             f"y must hold real numbers, but it has values such as '{example}'. Convert them or, to predict "
             "classes, use RobustELMClassifier."

@@ -1,6 +1,7 @@
 """Dates, times of day and durations, from text. Text that is none gives None."""
 
 import re
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 
 from .spelling import LONGEST_VALUE
@@ -9,8 +10,9 @@ DAY = 86_400  # seconds
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:n]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for n in (3, 4, 9)}
-_CENTURY_TURNS = 69  # as in POSIX, the year "68" is 2068 and "69" is 1969
+FIRST_SHORT_YEAR = 1969  # as in POSIX, the year "69" is 1969 and "68" is 2068
 
+_ISO_DAY = re.compile(r"\d{4}-?(?:\d\d-?\d\d|W\d\d(?:-?\d)?)(?:[Tt ]|$)")  # Python would take any mark for T
 _THEN_TIME = r"(?:(?:T|,?\s+)(?P<time>\d\d?:.*))?"
 _EITHER_ORDER = re.compile(
     rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{{4}}|(?<=/)\d\d){_THEN_TIME}"
@@ -40,10 +42,9 @@ _WRITTEN_DURATION = re.compile(r"(?:(-?\d+) days?,? ?)?(?:([-+])?(\d+):([0-5]\d)
 def parse_date(text: str, day_first: bool) -> datetime | None:
     if len(text := text.strip()) > LONGEST_VALUE:
         return None
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        pass
+    if _ISO_DAY.match(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     if match := _EITHER_ORDER.fullmatch(text):
         day, month = match.group("first", "second") if day_first else match.group("second", "first")
     elif match := next(filter(None, (pattern.fullmatch(text) for pattern in _ONE_ORDER)), None):
@@ -52,13 +53,18 @@ def parse_date(text: str, day_first: bool) -> datetime | None:
         return None
     year = int(match["year"])
     if len(match["year"]) == 2:
-        year += 2000 if year < _CENTURY_TURNS else 1900
+        year = FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100
     clock = parse_time(match["time"]) if match["time"] else time()
     try:
         date = datetime(year, _MONTHS.get(month.lower()) or int(month), int(day or 1))
     except ValueError:
         return None
     return None if clock is None else datetime.combine(date, clock)
+
+
+def has_short_year(text: str) -> bool:
+    matches = (pattern.fullmatch(text.strip()[:LONGEST_VALUE]) for pattern in (_EITHER_ORDER, *_ONE_ORDER))
+    return any(match and len(match["year"]) == 2 for match in matches)
 
 
 def possible_orders(texts: list[str]) -> set[bool] | None:

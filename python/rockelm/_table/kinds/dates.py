@@ -12,7 +12,16 @@ import pandas as pd
 
 from ..._common.types import Array
 from .base import Column, Parts, RawColumn, are_distinct_texts, distinct, is_blank, quoted, warn
-from .calendar import DAY, parse_date, parse_duration, parse_time, possible_orders, seconds_of_day
+from .calendar import (
+    DAY,
+    FIRST_SHORT_YEAR,
+    has_short_year,
+    parse_date,
+    parse_duration,
+    parse_time,
+    possible_orders,
+    seconds_of_day,
+)
 from .ignored import IgnoredColumn
 from .profile import Profile
 
@@ -42,7 +51,7 @@ class DateColumn(Column):
 
     parts: Array  # names from _PARTS
     origin: float = 0.0  # days from 1970 to the first day of training
-    zone: str = "UTC"
+    zone: str = ""  # none if training had none
     day_first: bool | None = None  # None if training did not show it
 
     def __post_init__(self) -> None:
@@ -84,28 +93,51 @@ class DateColumn(Column):
 
     def describe(self) -> tuple[str, str]:
         order = {None: "", True: "; day first", False: "; month first"}[self.day_first]
-        return "date", ", ".join(self.parts) + order + f"; in {self.zone}" * (self.zone != "UTC")
+        return "date", ", ".join(self.parts) + order + f"; in {self.zone}" * bool(self.zone)
 
     @cached_property
     def _tzinfo(self) -> tzinfo:
-        return pd.DatetimeTZDtype(tz=self.zone).tz
+        return pd.DatetimeTZDtype(tz=self.zone or "UTC").tz
 
     def _seconds(self, cells: RawColumn, quiet: bool = False) -> Array:
         if isinstance(array := cells.array, pd.arrays.DatetimeArray):
+            self._check_zone(cells.name, {array.tz is not None})
             wall = array if array.tz is None else array.tz_convert(self._tzinfo).tz_localize(None)
             return np.asarray((np.asarray(wall).astype("M8[us]") - np.datetime64(_EPOCH)) / _SECOND)
         positions, values = distinct(cells)
-        day_first = self._order(cells.name, [value for value in values if isinstance(value, str)])
+        texts = [value for value in values if isinstance(value, str)]
+        day_first, are_zoned = self._order(cells.name, texts), set()
+        self._check_century(cells.name, texts)
 
         def wall_seconds(value: Any) -> float | None:
             if (moment := _moment(value, day_first)) is None:
                 return None
+            are_zoned.add(moment.tzinfo is not None)
             if moment.tzinfo is not None:
                 with suppress(OverflowError):  # the years 1 and 9999 stand for "always" and "never"
                     moment = moment.astimezone(self._tzinfo)
             return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
-        return _convert(cells.name, values, wall_seconds, "date", quiet)[positions]
+        seconds = _convert(cells.name, values, wall_seconds, "date", quiet)
+        self._check_zone(cells.name, are_zoned)
+        return seconds[positions]
+
+    def _check_zone(self, name: Any, are_zoned: set[bool]) -> None:
+        if are_zoned != {not self.zone} or "hour" not in self.parts:
+            return
+        if self.zone:
+            warn(name, f"has no time zone, unlike in training. Its times are taken to be in {self.zone}.")
+        else:
+            warn(name, "has a time zone, unlike in training. Its times are moved to UTC.")
+
+    def _check_century(self, name: Any, texts: list[str]) -> None:
+        began = 1970 + int(self.origin // 365.25)
+        if began < FIRST_SHORT_YEAR and (short := next(filter(has_short_year, texts), None)):
+            warn(
+                name,
+                f"has years of two digits, such as {quoted(short)}, which are read as {FIRST_SHORT_YEAR} or "
+                f"later, but training began in {began}. Write all four digits.",
+            )
 
     def _order(self, name: Any, texts: list[str]) -> bool:
         if (orders := possible_orders(texts)) is None:
@@ -136,13 +168,13 @@ def _moment(value: Any, day_first: bool) -> datetime | None:
 
 
 def _zone(profile: Profile, day_first: bool) -> str:
-    """Return the name of the zone or the offset that all the dates share, or else "UTC"."""
+    """Return the name of the zone or the offset that all dates share: "UTC" if they differ, or ""."""
     array = profile.cells.array
     if isinstance(array, pd.arrays.DatetimeArray) and (array.tz is None or _zone_name(array.tz)):
-        return _zone_name(array.tz) or "UTC"
+        return _zone_name(array.tz)
     moments = filter(None, (_moment(value, day_first) for value in profile.values))
     names = {_zone_name(m.tzinfo) or str(timezone(m.utcoffset() or timedelta())) for m in moments if m.tzinfo}
-    return names.pop() if len(names) == 1 else "UTC"
+    return "UTC" if len(names) > 1 else "".join(names)
 
 
 def _zone_name(zone: Any) -> str:

@@ -17,7 +17,7 @@ class IgnoredColumn(Column):
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if not (profile.is_nearly_unique and profile.others_tell_rows_apart()):
+        if not (profile.is_nearly_unique and profile.names_rows()):
             return None
         warn(
             profile.name,

@@ -14,7 +14,7 @@ from .profile import MANY_LEVELS, Profile
 from .spelling import DIGITS, LONGEST_VALUE, NUMERAL, TRUTHS, find_notation, is_amount, notation, plain, spell
 
 _NUMBERS = {"floating", "integer", "decimal", "boolean"}
-_FEW_LEVELS = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
+_FEW_VALUES = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
 _EVEN_STEPS = 0.8  # of the steps between sorted values: so many are equal only in a counter
 _EXPECTED_TIES = 12  # amounts that should tie this often fail to tie once in 160,000 columns
 
@@ -49,7 +49,8 @@ class NumberColumn(Column):
         if _is_row_key(profile):
             warn(
                 profile.name,
-                "counts the rows, like an identifier. It is used as a number; consider dropping it.",
+                "counts the rows, like an identifier. It is used as a number; consider dropping it, since it "
+                "hides copies of a row, which then flatter the held-out scores.",
             )
         return cls()
 
@@ -94,7 +95,7 @@ def _is_row_key(profile: Profile) -> bool:
     expected_ties = len(middle) ** 2 / (2 * middle.sum())
     if expected_ties < _EXPECTED_TIES and np.mean(steps == np.median(steps)) < _EVEN_STEPS:
         return False
-    return len(steps) + 1 == profile.n_distinct_rows and profile.others_tell_rows_apart()
+    return len(steps) + 1 == profile.n_distinct_rows and profile.n_other_rows() > MANY_LEVELS
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +108,7 @@ class NumberOrWordColumn(CodedColumn):
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if profile.holds == "categorical" or len(profile.values) <= _FEW_LEVELS:
+        if profile.holds == "categorical" or len(profile.values) <= _FEW_VALUES:
             return None
         if profile.share(is_amount) < 0.5:
             return None
@@ -151,7 +152,7 @@ def _split(text: str) -> tuple[float, str]:
     text = plain(text.strip()[:LONGEST_VALUE])
     if NUMERAL.fullmatch(text) or text.lower() in ("inf", "-inf"):
         return float(text), _NO_WORD
-    *_, last = None, *DIGITS.finditer(text)
+    *_, last = None, *(NUMERAL if is_amount(text) else DIGITS).finditer(text)
     if last is None or not NUMERAL.fullmatch(last[0]):
         return np.nan, text
     return float(last[0]), text[: last.start()] + _NO_WORD + text[last.end() :]

@@ -94,10 +94,17 @@ class Profile:
         filled_rows = self.n_distinct_rows - self.level_counts.get("", 0)
         return len(self.values) > MANY_LEVELS and len(self.values) >= _NEARLY_ALL * filled_rows
 
-    def others_tell_rows_apart(self) -> bool:
-        """Without this, a value that is unique among the different rows may be a level with many copies."""
-        others = self._table.row_hashes - self.hashes()
-        return 2 * len(pd.unique(others)) > self.n_distinct_rows
+    def names_rows(self) -> bool:
+        """Say whether nearly unique values stand for rows, and not for levels with many equal rows each."""
+        positions, values = self._factorized
+        filled = np.array([not is_blank(value) for value in values])[positions]
+        seldom_recur = len(self.values) >= _NEARLY_ALL * int(filled.sum())
+        return seldom_recur or 2 * self.n_other_rows() > self.n_distinct_rows
+
+    def n_other_rows(self) -> int:
+        """Count the different rows without this column, and without text that may be its other name."""
+        names = (c for c in self._table.columns if c is self or (c.holds == "string" and c.is_nearly_unique))
+        return len(pd.unique(self._table.row_hashes - sum(column.hashes() for column in names)))
 
     def hashes(self) -> Array:
         if self.cells.dtype.kind in "biufMm" and isinstance(self.cells.dtype, np.dtype):

@@ -69,7 +69,7 @@ class TextColumn(CodedColumn):
         terms, idf = _vocabulary(profile)
         if not len(terms):
             return None
-        if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.others_tell_rows_apart()):
+        if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.names_rows()):
             return cls(terms[:0], terms=terms, idf=idf, flags_gaps=profile.has_gaps)
         return cls(*fit_levels(profile.level_counts), terms=terms, idf=idf)
 
