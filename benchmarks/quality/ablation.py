@@ -74,7 +74,6 @@ def ablation_tables(scope: Scope) -> Results:
     steps: dict[str, Step] = {
         "no Newton step": "next aim",
         "no means of pairs": "pairs",
-        "no ridge on levels": "level terms",
         "no numbers as levels": "jagged numbers",
     }
     models = _variants(RobustELMClassifier) | {

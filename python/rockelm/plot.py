@@ -203,7 +203,7 @@ def explanation(
     strongest columns come first, and those beyond `max_columns` are added together.
     """
     table = contributions.to_frame().T if isinstance(contributions, pd.Series) else contributions
-    if not isinstance(table, pd.DataFrame) or table.empty or table.columns[-1] != "baseline":
+    if not isinstance(table, pd.DataFrame) or table.empty or str(table.columns[-1]).rstrip("_") != "baseline":
         raise ValueError("explanation needs model.explain(X), or a row of it, whose last column is baseline.")
     values = check_array(table.to_numpy(), ensure_min_features=2, input_name="contributions")
     shown, labels = _strongest(values[:, :-1], table.columns[:-1], max_columns)

@@ -93,7 +93,7 @@ def test_a_constant_target_is_predicted(rows, value):
     X = hills(rows)[0]
     model = fit(X, np.full(rows, value))
     assert_allclose(model.predict(X), value, atol=1e-9)
-    assert_allclose(model.predict_interval(X), value, atol=1e-4)
+    assert_allclose(model.predict_interval(X, 0.5), value, atol=1e-4)
     assert model.label_issues().empty
 
 
@@ -138,3 +138,13 @@ def test_a_very_wide_layer_keeps_the_digits_that_a_curve_needs():
     X = np.random.default_rng(0).uniform(-1, 1, (3000, 3))
     y = X[:, 0] * X[:, 1] + X[:, 2]  # the product is 25% of the variance, and second order in gamma
     assert fit(X, y, hidden="rbf", gamma=0.003).score(X, y) > 0.99
+
+
+@pytest.mark.parametrize(("rows", "wrong"), [(500, 0), (3000, 0), (3000, 0.1)])
+def test_a_small_group_whose_targets_are_rightly_far_out_is_learnt(rows, wrong):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"size": rng.normal(size=rows), "plan": np.where(np.arange(rows) % 50, "basic", "gold")})
+    y = 100 + 10 * X["size"] + 900 * (X["plan"] == "gold") + rng.normal(size=rows)
+    model = fit(*corrupt_targets(X, y, wrong, random_state=0))
+    assert model.score(X, y) > 0.98
+    assert np.mean(X.index[::50].isin(model.label_issues().index)) < 0.25 + wrong

@@ -1,9 +1,12 @@
 """Columns that are learnt from the targets, and the rows that must leave together."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from rockelm._table.copies import common_rows, hash_cells
@@ -11,7 +14,7 @@ from rockelm._table.cross_fitting import FOLDS, Evidence
 from rockelm._table.level_choice import jagged_numbers, useful_pairs
 from rockelm._table.level_means import fit_level_means, prior_rows, totals_by
 from rockelm._table.reader import Cells, fit_reader
-from rockelm._table.term_scores import fit_term_scores
+from rockelm._table.word_scores import fit_word_scores
 
 ROWS = 4000
 
@@ -67,12 +70,12 @@ def test_only_the_numbers_that_act_as_codes_are_jagged():
     assert jagged_numbers(evidence(y + rng.normal(size=ROWS), numbers=numbers)) == [2]
 
 
-def test_term_scores_are_a_ridge_regression_without_the_rows_fold():
+def test_word_scores_are_a_ridge_regression_without_the_rows_fold():
     rng = np.random.default_rng(0)
-    codes = rng.integers(40, size=(1500, 2))
-    data = evidence(rng.normal(size=(2, 40))[[0, 1], codes].sum(axis=1) + rng.normal(size=1500), codes)
-    fitted = fit_term_scores(data, np.full(2, 40))
-    design, held = fitted.final.design(data.cells).toarray(), data.folds == 3
+    design, blank = 1.0 * (rng.random((1500, 80)) < 0.05), np.empty((1500, 0))
+    data = evidence(design @ rng.normal(size=80) + rng.normal(size=1500))
+    data = replace(data, cells=Cells(blank, blank.astype(np.int32), sparse.csr_array(design)))
+    fitted, held = fit_word_scores(data), data.folds == 3
     scores = fitted.held_out(data.cells, data.folds)[held]
     length = np.sum(design**2) / len(design)
     fits = [
@@ -94,6 +97,7 @@ def test_copies_are_told_from_rows_that_chance_made_equal(copies):
     y = np.repeat(np.arange(60) % 2, copies)
     assert recurring_share(rng.normal(size=(60, 4)).repeat(copies, 0), y) == 0
     assert recurring_share(rng.integers(2, size=(60, 40)).repeat(copies, 0), y) == 0
+    assert recurring_share(rng.integers(2, size=(60, 12)).repeat(copies, 0), y) == 0
     assert recurring_share(rng.integers(2, size=(len(y), 3)), y) == 1
     assert recurring_share(np.tile(y[:, None], 12), y) == 1
 
@@ -103,6 +107,8 @@ def test_a_code_with_its_name_and_a_crowd_of_blank_rows_are_no_copies():
     level = rng.integers(300, size=ROWS)
     named = pd.DataFrame({"code": [f"c{k}" for k in level], "name": [f"n{k}" for k in level]})
     assert recurring_share(named, level % 2, ["code", "name"]) > 0.99
+    one_hot = np.eye(5)[rng.integers(5, size=(ROWS, 3))].reshape(ROWS, 15)
+    assert recurring_share(one_hot, one_hot[:, 0]) == 1
     X = rng.normal(size=(ROWS, 6))
     X[:200] = -9
     assert recurring_share(X, rng.integers(2, size=ROWS)) == 200 / ROWS

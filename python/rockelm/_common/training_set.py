@@ -57,7 +57,7 @@ class TrainingSet:
     def with_rows(self, X: Table, codes: Array, weights: Array) -> Self:
         """Return other rows of the same classes. `codes` index `classes`, and class_weight is applied."""
         if self.class_factors is not None:
-            weights = weights * self.spread(self.class_factors, 0)[codes]
+            weights = weights * self.for_all_classes(self.class_factors, 0)[codes]
         return replace(self, X=X, labels=np.maximum(np.cumsum(self.present) - 1, 0)[codes], weights=weights)
 
     def without_zero_weights(self) -> Self:
@@ -82,7 +82,7 @@ class TrainingSet:
             self if len(self) <= size or sparse.issparse(self.X) else self.take(self.sample_rows(size, seed))
         )
 
-    def spread(self, values: Array, absent: float) -> Array:
+    def for_all_classes(self, values: Array, absent: float) -> Array:
         """Expand values for the present classes, along the first axis, to all classes."""
         expanded = np.full((len(self.classes), *values.shape[1:]), absent, dtype=values.dtype)
         expanded[self.present] = values

@@ -86,9 +86,8 @@ def _compare_names(fitted: list[str], names: list[str]) -> None:
         raise ValueError(f"{problem} Unseen at fit time: {unseen[:5]}. Now missing: {missing[:5]}.")
 
 
-def warn_if_misaligned(X: Data, y: Data, sample_weight: Data = None) -> None:
+def warn_if_misaligned(**given: Data) -> None:
     """Warn if pandas objects hold one index in two orders, since rows are paired by position."""
-    given = {"X": X, "y": y, "sample_weight": sample_weight}
     indexes = [
         (name, data.index) for name, data in given.items() if isinstance(data, pd.DataFrame | pd.Series)
     ]
@@ -115,13 +114,28 @@ def check_labels(y: Data) -> Array:
             f"y has {np.sum(missing)} missing labels (NaN or None). Drop those rows or label them."
         )
     labels: Array = column_or_1d(np.asarray(y), warn=True)
-    if labels.dtype == object and len({isinstance(label, str) for label in labels}) == 2:
-        raise ValueError("y mixes text with other values. Convert the labels to one type.")
+    if labels.dtype.kind in "OU":
+        _check_texts(labels)
     if labels.dtype.kind == "f" and np.isinf(labels).any():
         raise ValueError("y contains infinity, which is not a label.")
     _check_not_amounts(labels)
     check_classification_targets(labels)
     return labels
+
+
+def _check_texts(labels: Array) -> None:
+    are_text = {isinstance(label, str) for label in labels}
+    if len(are_text) == 2:
+        raise ValueError("y mixes text with other values. Convert the labels to one type.")
+    if are_text == {False}:
+        _check_not_amounts(labels)
+        raise ValueError(
+            f"Unknown label type: y holds {type(labels[0]).__name__} objects. Convert them with astype(str)."
+        )
+    if any(not label.strip() for label in pd.unique(labels)):
+        warnings.warn(
+            "y has blank labels, which become a class. If those rows have no label, drop them.", stacklevel=2
+        )
 
 
 def _check_not_amounts(labels: Array) -> None:
@@ -204,7 +218,7 @@ def label_rows(
 
 def check_training_set(estimator: Any, X: Data, y: Data, sample_weight: Data = None) -> TrainingSet:
     """Validate a classifier's training data, and record its columns and `classes_`."""
-    warn_if_misaligned(X, y, sample_weight)
+    warn_if_misaligned(X=X, y=y, sample_weight=sample_weight)
     X = check_table(estimator, X, reset=True)
     data = label_rows(X, y, sample_weight, getattr(estimator, "class_weight", None))
     estimator.classes_ = data.classes

@@ -57,7 +57,7 @@ class BinaryTreeClassifier(MetaEstimatorMixin, ScoringClassifier):
             part = data.take(np.flatnonzero(side[data.labels]))
             weights = {} if sample_weight is None else {"sample_weight": part.weights}
             self.estimators_.append(clone(prototype).fit(part.X, 1 * (side[part.labels] > 0), **weights))
-        self.sides_ = data.spread(sides.T, 0).T
+        self.sides_ = data.for_all_classes(sides.T, 0).T
         return self
 
     def _class_scores(self, X: Data) -> Array:

@@ -30,7 +30,7 @@ class SphereClassifier(ScoringClassifier):
             space = KernelSpace.of(self, data, runtime)
             spheres = self._fit_spheres(space, data)
         self._readout_ = record_spheres(space, spheres)
-        self.radii_ = data.spread(np.sqrt([sphere.squared_radii[0] for sphere in spheres]), 0)
+        self.radii_ = data.for_all_classes(np.sqrt([sphere.squared_radii[0] for sphere in spheres]), 0)
         self._present_ = data.present
         return self
 
@@ -186,7 +186,7 @@ class QHSVM(SphereClassifier):
             inner = Side(shares(weights, bound & own), -low, high, total=gain)
             outer = Side(shares(weights, bound & ~own), -high, low, total=-gain)
             spheres.append(fit_sphere(space, shares(weights, core if core.any() else own), inner, outer))
-        self.outer_radii_ = data.spread(np.sqrt([sphere.squared_radii[1] for sphere in spheres]), 0)
+        self.outer_radii_ = data.for_all_classes(np.sqrt([sphere.squared_radii[1] for sphere in spheres]), 0)
         return spheres
 
     def _surround(self, space: KernelSpace, data: TrainingSet, ratio: float) -> Array:

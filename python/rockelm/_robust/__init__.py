@@ -1,1 +1,1 @@
-"""The self-tuning classifier and its steps."""
+"""The self-tuning estimators, their pipeline, and what a fitted one can say of itself."""

@@ -121,9 +121,10 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         probabilities = np.exp(self._predictor_.link(estimates))
         if data is not None:
             labels, weights = data.labels, task.plain_weights(data.labels, data.weights)
-            self._cv_predictions_ = data.spread(probabilities.T, 0).T
+            self._cv_predictions_ = data.for_all_classes(probabilities.T, 0).T
             self._audit_ = self._judge(noise.judge(_plain_probabilities(tuned, estimates), labels), data, y)
-        self._score(probabilities, labels, weights)
+        patterns = tuned.prepared.patterns if data is None else tuned.patterns(data)
+        self._score(probabilities, labels, weights, patterns)
 
     def _resisting(self, noise: LabelNoise, tuned: Tuned[Classes], core: _core.Runtime) -> Predictor:
         """Return the predictor with one-sided errors undone, and doubtful rows counting for less."""
@@ -141,7 +142,7 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
             layers = refit_distrusting(tuned.candidates, tuned.prepared, tuned.task, trust, single, core)
         return replace(predictor, layers=layers, link=link)
 
-    def _score(self, probabilities: Array, labels: Array, weights: Array) -> None:
+    def _score(self, probabilities: Array, labels: Array, weights: Array, patterns: Array | None) -> None:
         is_metric = isinstance(self.threshold, str)
         self.threshold_ = (
             best_threshold(str(self.threshold), probabilities, labels, weights)
@@ -149,7 +150,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
             else self.threshold
         )
         predicted = self._shifted(np.log(probabilities + 1e-300)).argmax(axis=1)
-        self._scores_ = class_scores(probabilities, predicted, labels, weights, self.classes_[self._present_])
+        names = self.classes_[self._present_]
+        self._scores_ = class_scores(probabilities, predicted, labels, weights, names, patterns)
 
     def _judge(self, findings: tuple[Array, Array, Array], data: TrainingSet, y: Data) -> Audit:
         quality, suggested, verdicts = findings

@@ -85,13 +85,12 @@ class SelfTuning(BaseEstimator):
         y : array-like of shape (n_samples,)
             The targets, some of which may be wrong.
         sample_weight : array-like of shape (n_samples,), optional
-            A weight of k counts as k copies of the row.
+            A weight of k counts as k copies of the row, which leave a fit together.
         groups : array-like of shape (n_samples,), optional
             The patient, customer or other subject of each row. A subject's rows leave together in every
             choice, fold and score, so the model is tuned and calibrated for new subjects.
         """
-        warn_if_misaligned(X, y, sample_weight)
-        warn_if_misaligned(X, groups)
+        warn_if_misaligned(X=X, y=y, sample_weight=sample_weight, groups=groups)
         table = check_input(self, X, reset=True)
         data = self._training_set(table, y, sample_weight)
         if groups is not None:
@@ -168,9 +167,11 @@ class SelfTuning(BaseEstimator):
         values, baseline = shapley_values(self._predictor_, background, cells, outputs, len(names))
         labels = list(X.columns) if isinstance(X, pd.DataFrame) else list(names)
         index = X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame(
-            np.column_stack([values, baseline]), index, pd.Index([*labels, "baseline"], tupleize_cols=False)
-        )
+        last = "baseline"
+        while last in labels:
+            last += "_"
+        columns = pd.Index([*labels, last], tupleize_cols=False)
+        return pd.DataFrame(np.column_stack([values, baseline]), index, columns)
 
     def _names(self) -> Array:
         names = getattr(self, "feature_names_in_", getattr(self, "_column_names_", None))

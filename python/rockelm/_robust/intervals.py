@@ -1,5 +1,6 @@
 """Prediction intervals, from the held-out residuals of the rows that are probably right."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,12 +22,22 @@ class Intervals:
     scale: LocalScale
     factor: Layer | None
     quantiles: Array  # at LEVELS
+    most_coverage: float  # that of the range of all residuals
 
     @classmethod
     def fit(cls, scale: LocalScale, factor: Layer | None, residuals: Array, weights: Array) -> Self:
         # A new row falls outside the range of n others with the chance 2 / (n + 1), so levels move outward.
-        levels = np.clip(0.5 + (LEVELS - 0.5) * (1 + 1 / max(weights.sum(), 1)), 0, 1)
-        return cls(scale, factor, quantiles_of(residuals, weights, levels))
+        n = max(float(weights.sum()), 1)
+        levels = np.clip(0.5 + (LEVELS - 0.5) * (1 + 1 / n), 0, 1)
+        return cls(scale, factor, quantiles_of(residuals, weights, levels), (n - 1) / (n + 1))
+
+    def check(self, coverage: float) -> None:
+        if coverage > self.most_coverage:
+            warnings.warn(
+                f"Training had too few rows for a coverage of {coverage:g}. These intervals will cover about "
+                f"{self.most_coverage:.3g} at most.",
+                stacklevel=3,
+            )
 
     def __call__(self, features: Features, estimates: Array, coverage: float) -> Array:
         """Return how far below and above each prediction its interval ends, in the target's units."""

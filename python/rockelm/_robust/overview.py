@@ -6,7 +6,8 @@ from html import escape
 import pandas as pd
 
 _POOR_RECALL = 0.1
-_LITTLE_GAIN = 0.01  # of the constant guess's loss
+_LITTLE_GAIN = 0.01  # of the constant guess's error
+_POOR_AUC = 0.57  # about that gain in log loss, which class_weight would spoil
 _MOST_ROWS = 60  # of a table: the rest are in the model's attributes
 
 
@@ -27,8 +28,8 @@ class Overview:
                 f"Under {_POOR_RECALL:.0%} of the rows of {classes} are found. {remedy} the classes as "
                 "balanced, to find more at the cost of false alarms."
             )
-        ours, constant = self.scores.loc["log_loss" if len(recalls) else "mae"]
-        if ours > (1 - _LITTLE_GAIN) * constant:
+        ours, constant = self.scores.loc["roc_auc" if len(recalls) else "mae"]
+        if ours < _POOR_AUC if len(recalls) else ours > (1 - _LITTLE_GAIN) * constant:
             remarks.append("The model is hardly better than a constant guess.")
         return remarks
 

@@ -40,7 +40,7 @@ class Tuned(Generic[SomeTask]):
         return self.prepared.sample
 
     def describe_layers(self) -> list[dict[str, str | float]]:
-        standard = self.task.standard(self.sample, self.estimates)(self.sample.y, self.estimates)
+        standard = self.task.blend_aim(self.sample, self.estimates)(self.sample.y, self.estimates)
         errors = error_products([each.held_out for each in self.candidates], standard, self.sample.weights)
         pairs = zip(self.candidates, errors.diagonal().tolist(), strict=True)
         return [candidate.describe(error, self.prepared.unit) for candidate, error in pairs]
@@ -59,6 +59,14 @@ class Tuned(Generic[SomeTask]):
                 unused, partial(blend, [c.layer for c in candidates])
             )
         return estimates
+
+    def patterns(self, data: TrainingSet) -> Array | None:
+        """Return a hash of each row's cells, unless the table is so large that rows left by folds."""
+        if self.prepared.sample_rows is None:
+            return None
+        patterns = np.zeros(len(data), np.uint64)
+        patterns[data.weights > 0] = self.prepared.patterns[self.prepared.sample_rows]
+        return patterns
 
 
 def _held_out_block(candidates: list[Candidate], block: Block) -> Array:

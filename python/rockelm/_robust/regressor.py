@@ -1,5 +1,6 @@
 """The regressor that tunes itself."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,9 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         task, sample, link = tuned.task, tuned.sample, tuned.predictor.link
         estimates = tuned.estimates[:, 0]
         noise = ValueNoise.fit(sample.y, estimates, sample.weights)
-        self._predictor_, self._can_judge_ = tuned.predictor, True
+        self._predictor_, self._can_judge_ = tuned.predictor, len(sample) >= constants.LEAST_JUDGED_ROWS
+        if not self._can_judge_:
+            noise = replace(noise, rate=0.0)
         is_auto = isinstance(self.robustness, str)
         self.robustness_ = min(1.0, constants.FULL_CUT / noise.cut) if is_auto else self.robustness
 
@@ -138,6 +141,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         number(0, 1).check("coverage", coverage)
         table = self._checked(X)
         predictor = self._predictor_
+        self._intervals_.check(coverage)
 
         def ends(features: Features) -> Array:
             estimates = predictor.estimates(features)

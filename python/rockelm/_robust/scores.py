@@ -1,6 +1,7 @@
 """The usual metrics of held-out predictions, beside a constant guess, and the best threshold."""
 
 import numpy as np
+import pandas as pd
 
 from .._common.types import Array
 
@@ -15,7 +16,12 @@ def _beside_constant(model: dict[str, float], constant: dict[str, float]) -> Sco
 
 
 def class_scores(
-    probabilities: Array, predicted: Array, labels: Array, weights: Array, names: Array
+    probabilities: Array,
+    predicted: Array,
+    labels: Array,
+    weights: Array,
+    names: Array,
+    patterns: Array | None,
 ) -> Scores:
     """The constant guess is the largest class, with the classes' shares as its probabilities."""
     shares = np.bincount(labels, weights, len(names)) / weights.sum()
@@ -35,7 +41,14 @@ def class_scores(
         } | {f"recall: {name}": recall for name, recall in zip(names, recalls, strict=True)}
 
     ranked = range(len(names) == 2, len(names))  # the two areas of two classes are equal
-    auc = float(np.mean([_area_under_curve(probabilities[:, k], labels == k, weights) for k in ranked]))
+    areas = np.array([_area_under_curve(probabilities[:, k], labels == k, weights) for k in ranked])
+    if patterns is not None and (recurs := pd.Index(patterns).duplicated(keep=False)).any():
+        # A model gives equal rows one score. Held out, each is ranked against its own label, so they tie.
+        shared, own, counts = patterns[recurs], labels[recurs], weights[recurs] / weights.sum()
+        for i, k in enumerate(ranked):
+            lead = _lead_within(shared, probabilities[recurs, k], own == k, counts)
+            areas[i] -= lead / (2 * shares[k] * (1 - shares[k]))
+    auc = float(areas.mean())
     model = metrics(predicted, probabilities[np.arange(len(labels)), labels], auc)
     return _beside_constant(model, metrics(np.full(len(labels), shares.argmax()), shares[labels], 0.5))
 
@@ -52,6 +65,15 @@ def _area_under_curve(scores: Array, positive: Array, weights: Array) -> float:
     _, hits, alarms = _weights_above(scores, positive, weights)
     heights = (hits + np.r_[0, hits[:-1]]) / 2
     return float(np.sum(heights * np.diff(alarms, prepend=0)) / (hits[-1] * alarms[-1]))
+
+
+def _lead_within(patterns: Array, scores: Array, positive: Array, weights: Array) -> float:
+    """Return the weight of the pairs with one pattern that are ranked rightly, less that of the others."""
+    sides = pd.DataFrame({"positive": weights * positive, "negative": weights * ~positive})
+    ties = sides.groupby([patterns, scores]).sum()
+    negative = ties["negative"].groupby(level=0)
+    below, above = negative.cumsum() - ties["negative"], negative.transform("sum") - negative.cumsum()
+    return float((ties["positive"] * (below - above)).sum())
 
 
 def best_threshold(metric: str, probabilities: Array, labels: Array, weights: Array) -> float:

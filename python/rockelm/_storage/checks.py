@@ -98,7 +98,7 @@ _KINDS: dict[str, Callable[[Any], bool]] = {
     "table": lambda value: _is_finite(value.data if sparse.issparse(value) else value),
     "classifier": lambda value: bool(name_of(type(value))) and hasattr(value, "classes_"),
     "column": lambda value: str(name_of(type(value))).endswith(" column"),
-    "statistic": lambda value: name_of(type(value)) in ("level means", "term scores"),
+    "statistic": lambda value: name_of(type(value)) in ("level means", "word scores"),
     "scorer": lambda value: name_of(type(value)) in ("readout", "trees"),
     "link": lambda value: name_of(type(value)) in ("calibration", "rescaling"),
 }

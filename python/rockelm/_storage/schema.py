@@ -23,7 +23,7 @@ from .._table.level_means import LevelMeans
 from .._table.number_coding import NumberCoding
 from .._table.reader import Cells, Reader
 from .._table.scaling import Scaling
-from .._table.term_scores import TermScores
+from .._table.word_scores import WordScores
 from .._tuning.calibration import Calibration
 from .._tuning.numbers import Rescaling
 from .._tuning.residuals import LocalScale
@@ -120,15 +120,7 @@ _RECORDS = {
             "spread": "spread: positive w",
         },
     ),
-    "term scores": Entry(
-        TermScores,
-        {
-            "pairs": "pairs: integers c two",
-            "terms": "terms: integers t",
-            "coef": "coef: finite r w",
-            "spread": "spread: positive w",
-        },
-    ),
+    "word scores": Entry(WordScores, {"coef": "coef: finite r w", "spread": "spread: positive w"}),
     "encoder": Entry(
         Encoder,
         {
@@ -171,6 +163,7 @@ _RECORDS = {
             "scale": "scale: local_scale",
             "factor": "factor: optional layer",
             "quantiles": "quantiles: finite q",
+            "most coverage": "most_coverage: number",
         },
     ),
     "audit": Entry(

@@ -11,7 +11,11 @@ from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Table
 from .reader import Cells
 
-_BY_CHANCE = 0.01  # equal rows are copies if fewer than this many were expected. Columns correlate, so not 1.
+# Equal rows are copies if fewer than this many were expected, were the columns independent.
+_BY_CHANCE = 0.5
+# Where rows recur this often on average, holding equal ones out together would hide what new rows will
+# match. The columns are then given the benefit of being correlated.
+_RECURRING, _BY_CHANCE_IF_RECURRING = 3, 0.01
 # More equal rows than this are a common case, not copies, if they are this share of the table or if
 # this share of them disagree on the target. Rows with every cell unknown are the usual example.
 _MANY_ROWS, _LARGE_SHARE, _DISAGREEING = 10, 0.1, 0.25
@@ -71,7 +75,9 @@ def common_rows(cells: Cells, hashes: Array, y: Array) -> Array:
     agreeing = np.zeros(len(distinct), np.intp)
     np.maximum.at(agreeing, pattern, np.bincount(outcome)[outcome])
     crowd = (sizes > _LARGE_SHARE * len(hashes)) | (agreeing < (1 - _DISAGREEING) * sizes)
-    return distinct[repeated[(expected >= _BY_CHANCE) | (crowd & (sizes > _MANY_ROWS))[repeated]]]
+    recurrences = sizes.mean() / np.gcd.reduce(sizes)  # a table that was stacked whole does not count
+    by_chance = expected >= (_BY_CHANCE_IF_RECURRING if recurrences >= _RECURRING else _BY_CHANCE)
+    return distinct[repeated[by_chance | (crowd & (sizes > _MANY_ROWS))[repeated]]]
 
 
 def _chance(distinct: Cells, rows: Array) -> Array:

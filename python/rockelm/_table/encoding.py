@@ -16,9 +16,9 @@ from .level_choice import jagged_numbers, useful_pairs
 from .level_means import LevelMeans, fit_level_means
 from .number_coding import NumberCoding, fit_number_coding
 from .reader import Cells, Reader
-from .term_scores import TermScores, fit_term_scores
+from .word_scores import WordScores, fit_word_scores
 
-Extra: TypeAlias = Literal["pairs", "jagged numbers", "level terms"]
+Extra: TypeAlias = Literal["pairs", "jagged numbers"]
 
 _FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
 _SEVERAL_LEVELS = 24  # so it has up to here, if the means are alike: it may still matter beside other columns
@@ -33,7 +33,7 @@ class Encoder(Record):
     reader: Reader
     numbers: NumberCoding
     one_hot: Array  # columns of codes
-    statistics: list[LevelMeans | TermScores]
+    statistics: list[LevelMeans | WordScores]
     resolution: float = _LEAST_RESOLUTION  # at which trees see the statistics
 
     def __call__(self, X: Table) -> "Features":
@@ -62,7 +62,7 @@ class Encoder(Record):
             if isinstance(statistic, LevelMeans):
                 sources = np.r_[codes[statistic.codes], numbers[statistic.numbers]]
             else:
-                sources = np.r_[codes[statistic.pairs.ravel()], words]
+                sources = words
             parts.append(np.full(len(statistic.spread), sources.min()))
         return np.concatenate(parts)
 
@@ -149,6 +149,11 @@ def fit_encoder(
     resolution = max(_LEAST_RESOLUTION, len(evidence.cells) / _ROWS_PER_STEP)
     finals = [each.final for each in learnt]
     encoder = Encoder(reader, numbers, np.array(one_hot, dtype=int), finals, resolution)
+    if len(encoder.origins) == 0:
+        raise ValueError(
+            "X has nothing to learn from: its words say nothing of the target, or its levels occur in "
+            "one row or group each. Add other columns, or more rows."
+        )
     return TrainingEncoder(encoder, [each.held_out for each in learnt])
 
 
@@ -159,4 +164,4 @@ def _extras(
         yield fit_level_means(evidence, list(pair), [])
     for column in [] if "jagged numbers" in omitted else jagged_numbers(sample):
         yield fit_level_means(evidence, [], [column])
-    yield fit_term_scores(evidence, counts[:0] if "level terms" in omitted else counts)
+    yield fit_word_scores(evidence)

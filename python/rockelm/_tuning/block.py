@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, TypeAlias
+from typing import Protocol, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,25 @@ from .._table.encoding import Features
 def folds_of(keys: Array, count: int) -> Array:
     """Folds of different counts are nested wherever one count divides the other."""
     return (keys % np.uint64(count)).astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Turns:
+    """New numbers for some keys, so that folds, which take them in turn, are alike in size and classes."""
+
+    keys: pd.Index  # in the order of their turns
+
+    @classmethod
+    def deal(cls, keys: Array, strata: Array) -> Self:
+        group, distinct = pd.factorize(keys)
+        stratum = np.zeros(len(distinct), np.intp)
+        np.maximum.at(stratum, group, strata)
+        return cls(pd.Index(distinct[np.argsort(stratum, kind="stable")]))
+
+    def __call__(self, keys: Array) -> Array:
+        """Other keys stay as they are."""
+        turns = self.keys.get_indexer(keys)
+        return np.where(turns >= 0, turns.astype(np.uint64), keys)
 
 
 @dataclass(frozen=True)

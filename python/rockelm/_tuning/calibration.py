@@ -1,14 +1,18 @@
 """From blended estimates to probabilities of the recorded labels."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from .._common.types import Array
 from . import constants
 
-_MOST_STEPS, _TOL = 50, 1e-9
+_MOST_STEPS, _TOL = 50, 1e-9  # Newton's method needs about six, and the tolerance is in nats a row
+# Bounds that keep separable classes finite. A positive slope also keeps the order of the estimates.
+_LEAST_SLOPE, _MOST_SLOPE, _MOST_POWER, _MOST_BIAS = 1e-3, 100, 10, 30
 
 
 def _log_softmax(logits: Array) -> Array:
@@ -57,6 +61,11 @@ class Calibration:
             else:  # only rounding is left
                 break
             x, (loss, p) = trial, found
+        else:
+            message = (
+                f"The calibration had not settled after {_MOST_STEPS} steps, so probabilities may be off."
+            )
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return cls(float(x[0]), float(x[1]), x[2:], knee)
 
 
@@ -78,11 +87,8 @@ class _LogLoss:
         self.terms, self.counts = terms, counts
         self.centre = np.r_[0, 1, np.zeros(n_classes)]
         self.prior = np.r_[1e-6, 1, np.full(n_classes, constants.BIAS_PRIOR)]
-        # A positive slope keeps the order of the estimates.
-        self.lower, self.upper = (
-            np.r_[1e-3, 0, np.full(n_classes, -30)],
-            np.r_[100, 10, np.full(n_classes, 30)],
-        )
+        self.lower = np.r_[_LEAST_SLOPE, 0, np.full(n_classes, -_MOST_BIAS)]
+        self.upper = np.r_[_MOST_SLOPE, _MOST_POWER, np.full(n_classes, _MOST_BIAS)]
 
     def evaluate(self, x: Array) -> tuple[float, Array]:
         log_p = _log_softmax(x[0] * self.terms[0] + x[1] * self.terms[1] + x[2:, None])

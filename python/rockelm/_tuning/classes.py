@@ -90,7 +90,7 @@ class Classes:
         typical = np.average(_curvature(np.exp(calibration(held_out)), floor), weights=sample.weights)
         return NewtonStep(calibration, floor, float(typical))
 
-    def standard(self, sample: Block, held_out: Array) -> Indicators:
+    def blend_aim(self, sample: Block, held_out: Array) -> Indicators:
         return Indicators(self.n_classes)
 
     def settled(self, mapped: Callable[[Nodes], MappedSample], candidate: Candidate, held_out: Array) -> None:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._common import training_set
+
 # Rows
 
-SAMPLE_ROWS = 20_000  # choices made on this many hold for any more, and their hidden matrix fits in memory
+SAMPLE_ROWS = training_set.SAMPLE_ROWS  # choices made on these hold for any more
 SMALL_TABLE = 5000  # rows, up to which more layers are affordable, and their variety pays
 PROBE_ROWS = 4000  # enough to rank the columns and to aim, at a fifth of the cost of the sample
 ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the target's deviation
@@ -62,7 +64,8 @@ MOST_HASTE = 2.5  # beyond the sample's size the rate rises with the root of the
 class TreePlan:
     growth: dict[str, Any]  # the core's GrowthOptions
     stopping: dict[str, Any]  # and its StoppingRule
-    # The mean of the folds overfits later than each of them, so it keeps this many times their best length.
+    # The mean of the folds overfits later than each of them, so it keeps up to this many times their best
+    # length, as far as the patience let them grow.
     overrun: float
     # Held-out trees have seen three folds and stand alone, whereas new rows get the mean of four models. The
     # blend takes this share of the error that they share with no other layer for variance that the mean
@@ -118,13 +121,16 @@ NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
 
 # Numbers
 
-BULK_TAIL = 0.03  # clipped from each end for the first fit: slips of a decimal point are rarely more
+BULK_TAIL = 0.03  # compressed at each end for the first fit: slips of a decimal point are rarely more
 LARGEST_TARGET = 1e6  # in spreads. It is wrong by any measure, and its square fits single precision.
 # Trees turn the last bit of a target into other splits. On this grid, its units change no bit.
 TARGET_GRID = 2.0**-20
 ROWS_PER_KNOT, MOST_KNOTS = 150, 20  # a median of 150 residuals is good to a tenth
+# The ends get knots of their own, from so few rows, if their scale is this many times the next knot's.
+LEAST_TAIL_ROWS, TAIL_EXCESS = 9, 3.0  # chance, or a tenth of wrong targets, seldom does that
 SCALE_FLOOR = 0.3  # of the mean scale, so that a stretch of exact fits does not condemn every small miss
 LEAST_SCALE = 1e-6  # in spreads, for targets that are fitted exactly
+LEAST_JUDGED_ROWS = 5  # the residuals of fewer say nothing of which row is wrong
 RESIDUAL_DOF = 10  # heavier tails would explain slips away, and lighter ones would condemn hard rows
 LEAST_SIDE, MOST_SKEW = 0.2, 1.5  # bounds on the skew's estimate; 1.5 is a lognormal with a mean of 3 medians
 ATOM_SHARE = 0.25  # of the rows at one value, such as no claim, which are then left out of the scale

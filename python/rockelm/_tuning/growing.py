@@ -63,7 +63,8 @@ def _bytes_per_row(n_columns: int, n_classes: int) -> int:
 
 def _binned(binning: Binning, weigh: TreeWeights, share: float, block: Block) -> list[Array]:
     if share < 1:
-        block = block.take(np.flatnonzero(mix(block.keys) < share * 2.0**64))
+        draws = mix(block.keys, np.arange(len(block)))  # not whole groups, of which there may be few
+        block = block.take(np.flatnonzero(draws < share * 2.0**64))
     targets, weights = weigh(block)
     folds = folds_of(block.keys, constants.LAYER_FOLDS).astype(np.uint8)
     return [binning(block.features).T, targets.astype(np.float32), weights.astype(np.float32), folds]

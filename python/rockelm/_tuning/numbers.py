@@ -19,15 +19,20 @@ from .residuals import ValueNoise, at_atom, quantiles_of
 
 
 @dataclass(frozen=True)
-class Clipped:
-    """Least squares on targets that are held to a range, which wrong ones cannot drag far."""
+class Compressed:
+    """Least squares on targets that grow only as their log beyond a range, so wrong ones cannot drag far.
+
+    Were they clipped, a small group whose targets are rightly far out could not be told from the others.
+    """
 
     low: float = -np.inf
     high: float = np.inf
     logistic = False
 
     def __call__(self, y: Array, estimates: Array | None = None) -> LeastSquares:
-        return LeastSquares(np.clip(y, self.low, self.high)[:, None], np.ones(len(y)))
+        held = np.clip(y, self.low, self.high)
+        targets = held + np.sign(y - held) * np.log1p(np.abs(y - held))
+        return LeastSquares(targets[:, None], np.ones(len(y)))
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ class Rescaling:
 class Numbers:
     centre: float
     spread: float  # negative where the long side is below, so that the targets' sign does not matter either
-    bulk: Clipped
+    bulk: Compressed
     robustness: float | None  # None leaves it to the evidence
     on_grid: bool
     n_classes = 0
@@ -77,9 +82,9 @@ class Numbers:
         below, above = max(centre - ends[0], 0), max(ends[1] - centre, 0)
         size = below / 4 + above / 4 or float(np.abs(y - centre).max()) or 1.0  # about a deviation
         spread = float(-size if below > (1 + 1e-9) * above else size)
-        task = cls(centre, spread, Clipped(), settings.robustness, on_grid=settings.frozen is None)
+        task = cls(centre, spread, Compressed(), settings.robustness, on_grid=settings.frozen is None)
         low, high = np.sort(task.standardised(np.array([centre - below, centre + above])))
-        return task if settings.robustness == 0 else replace(task, bulk=Clipped(low, high))
+        return task if settings.robustness == 0 else replace(task, bulk=Compressed(low, high))
 
     def standardised(self, y: Array) -> Array:
         limit, grid = constants.LARGEST_TARGET * abs(self.spread), constants.TARGET_GRID
@@ -94,11 +99,11 @@ class Numbers:
         centred -= np.average(centred, 0, weights)
         return np.asarray(centred / (np.sqrt(np.average(centred**2, 0, weights)) + 1e-300))
 
-    def first_aim(self) -> Clipped:
+    def first_aim(self) -> Compressed:
         return self.bulk
 
     def next_aim(self, sample: Block, held_out: Array) -> Aim:
-        return Clipped() if self.robustness == 0 else self._bounded(sample, held_out)
+        return Compressed() if self.robustness == 0 else self._bounded(sample, held_out)
 
     def _bounded(self, sample: Block, held_out: Array) -> Bounded:
         noise = ValueNoise.fit(sample.y, held_out[:, 0], sample.weights)
@@ -109,7 +114,7 @@ class Numbers:
             else constants.FULL_CUT / self.robustness,
         )
 
-    def standard(self, sample: Block, held_out: Array) -> Aim:
+    def blend_aim(self, sample: Block, held_out: Array) -> Aim:
         return self.next_aim(sample, held_out)
 
     def settled(
@@ -128,13 +133,16 @@ class Numbers:
         tol, max_iter = constants.REWEIGHTING_TOL, constants.REWEIGHTING_STEPS
         fit = _core.reweight(rows.hidden, y, weights, widths, loss, penalty, start, tol, max_iter, rows.core)
         if not fit.converged:
-            message = f"The reweighting had not settled after {fit.iterations} steps, so its last is used."
+            message = (
+                f"The reweighting stopped unsettled after {fit.iterations} steps ({fit.outcome.name}), and "
+                "its last is used. If the targets have no errors, set robustness=0."
+            )
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return LeastSquares(y[:, None], fit.factors)
 
     def link(self, sample: Block, held_out: Array) -> Rescaling:
         """The bounded loss shaves a long tail. A line through the probably right rows restores it."""
-        if self.robustness == 0:
+        if self.robustness == 0 or len(sample) < constants.LEAST_JUDGED_ROWS:
             return Rescaling(self.spread, self.centre)
         y, estimates = sample.y, held_out[:, 0]
         weights = sample.weights * ValueNoise.fit(y, estimates, sample.weights).quality(y, estimates) + 1e-300

@@ -15,7 +15,7 @@ from .._table.cross_fitting import FOLDS, Evidence
 from .._table.encoding import Encoder, TrainingEncoder, fit_encoder
 from .._table.reader import Reader, fit_reader
 from . import constants
-from .block import Block, folds_of
+from .block import Block, Turns, folds_of
 from .candidates import Settings
 from .task import Task
 
@@ -27,12 +27,13 @@ class BlockEncoder:
     encoder: TrainingEncoder
     task: Task
     common: Array
+    turns: Turns
     unit: float  # the weight that counts as one row
     seed: int
 
     def __call__(self, data: TrainingSet) -> Block:
         cells = self.encoder.final.reader(data.X)
-        keys = row_keys(data, hash_cells(cells, self.seed), self.common)
+        keys = self.turns(row_keys(data, hash_cells(cells, self.seed), self.common))
         features = self.encoder.features(cells, folds_of(keys, FOLDS))
         return Block(features, self.task.standardised(data.y), data.weights / self.unit, keys)
 
@@ -41,6 +42,7 @@ class BlockEncoder:
 class Prepared:
     encoder: Encoder
     sample: Block  # with each row's copies merged into it
+    patterns: Array  # a hash of the cells of each of its rows
     unit: float
     n_rows: int
     blocks: Blocks  # all rows
@@ -88,17 +90,19 @@ def prepare(rows: Rows, data: TrainingSet, task: Task, settings: Settings, seed:
     cells, y, keys, weights = cells.take(kept), y[kept], keys[kept], weights / unit
 
     is_whole = len(data) == len(rows) and len(kept) <= constants.SAMPLE_ROWS
-    if is_whole:
-        keys = _dealt(keys, task.strata(y))
+    dealt = slice(None) if is_whole or data.groups is not None else slice(0)  # many keys hash evenly
+    turns = Turns.deal(keys[dealt], task.strata(y)[dealt])
+    keys = turns(keys)
     evidence = Evidence(cells, task.signal(y, weights), weights, folds_of(keys, FOLDS))
     chosen = _sample_rows(task.strata(y))
     part = evidence if len(chosen) == len(y) else _take(evidence, chosen)
     encoder = fit_encoder(reader, evidence, part, settings.frozen is not None, settings.omitted)
     sample = Block(encoder.features(part.cells, part.folds), y[chosen], part.weights, keys[chosen])
+    patterns = hashes[kept][chosen]
     if is_whole:
-        return Prepared(encoder.final, sample, unit, len(sample), LocalBlocks([sample]), merged)
-    blocks = rows.blocks(BlockEncoder(encoder, task, common, unit, seed), encoder.final.block_rows())
-    return Prepared(encoder.final, sample, unit, len(rows), blocks, None)
+        return Prepared(encoder.final, sample, patterns, unit, len(sample), LocalBlocks([sample]), merged)
+    blocks = rows.blocks(BlockEncoder(encoder, task, common, turns, unit, seed), encoder.final.block_rows())
+    return Prepared(encoder.final, sample, patterns, unit, len(rows), blocks, None)
 
 
 def _reader(X: Table, settings: Settings) -> Reader:
@@ -121,16 +125,6 @@ def _merge_copies(hashes: Array, y: Array) -> tuple[Array, Array]:
     places = np.empty(len(y), np.intp)
     places[order] = np.cumsum(is_new) - 1
     return places, order[is_new]
-
-
-def _dealt(keys: Array, strata: Array) -> Array:
-    """Renumber the groups so that the folds, which take them in turn, are alike in size and in classes."""
-    group, distinct = pd.factorize(keys)
-    stratum = np.zeros(len(distinct), np.intp)
-    np.maximum.at(stratum, group, strata)
-    turns = np.empty(len(distinct), np.uint64)
-    turns[np.argsort(stratum, kind="stable")] = np.arange(len(distinct))
-    return turns[group]
 
 
 def _sample_rows(strata: Array) -> Array:

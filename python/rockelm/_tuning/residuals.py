@@ -1,5 +1,6 @@
 """How large a held-out residual usually is, and how many are too large to be right."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,24 +25,41 @@ def quantiles_of(values: Array, weights: Array, levels: list[float] | Array) -> 
 
 @dataclass(frozen=True)
 class LocalScale:
-    """A robust deviation of the residuals, along the estimate."""
+    """A robust deviation of the residuals, along the estimate.
+
+    Where all the rows at one end miss by far, they are a group that is still to be learnt, and not errors.
+    """
 
     knots: Array
     scales: Array
 
     @classmethod
     def fit(cls, y: Array, estimates: Array, weights: Array) -> Self:
+        sizes, order = np.abs(y - estimates), np.argsort(estimates)
+
+        def knot_and_scale(rows: Array) -> tuple[float, float]:
+            median = quantiles_of(sizes[rows], weights[rows], [0.5])[0]
+            return estimates[rows[len(rows) // 2]], _MAD_TO_DEVIATION * median
+
         count = int(np.clip(len(y) // constants.ROWS_PER_KNOT, 1, constants.MOST_KNOTS))
-        parts = np.array_split(np.argsort(estimates), count)
-        sizes = np.abs(y - estimates)
-        knots = np.array([estimates[part[len(part) // 2]] for part in parts])
-        scales = _MAD_TO_DEVIATION * np.array(
-            [quantiles_of(sizes[part], weights[part], [0.5])[0] for part in parts]
-        )
-        return cls(knots, np.maximum(scales, constants.SCALE_FLOOR * scales.mean() + constants.LEAST_SCALE))
+        knots, scales = np.array([knot_and_scale(rows) for rows in np.array_split(order, count)]).T
+        scales = np.maximum(scales, constants.SCALE_FLOOR * scales.mean() + constants.LEAST_SCALE)
+        points = list(zip(knots, scales, strict=True))
+        for inward, inner_scale in ((order, scales[0]), (order[::-1], scales[-1])):
+            outer = (knot_and_scale(rows) for rows in _tail_parts(inward, len(y) // (2 * count)))
+            points += [point for point in outer if point[1] > constants.TAIL_EXCESS * inner_scale]
+        return cls(*np.array(sorted(points)).T)
 
     def __call__(self, estimates: Array) -> Array:
-        return np.asarray(np.interp(estimates, self.knots, self.scales))
+        return np.asarray(np.exp(np.interp(estimates, self.knots, np.log(self.scales))))
+
+
+def _tail_parts(rows: Array, most: int) -> Iterator[Array]:
+    """Yield runs of doubling length from the first `most` rows."""
+    first, length = 0, constants.LEAST_TAIL_ROWS
+    while first + length <= most:
+        yield rows[first : first + length]
+        first, length = first + length, 2 * length
 
 
 @dataclass(frozen=True)

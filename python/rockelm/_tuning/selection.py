@@ -51,7 +51,7 @@ def _best_of(sample: Block, task: Task, candidates: list[Candidate]) -> list[Can
     """Blend twice: the first blend's estimates tell which targets the second should believe."""
     variance = task.trees.small_table_variance if is_small(sample) else task.trees.variance
     rough = keep_best(candidates, task.first_aim()(sample.y), sample.weights, variance)
-    standard = task.standard(sample, blended(rough))
+    standard = task.blend_aim(sample, blended(rough))
     return keep_best(candidates, standard(sample.y, blended(rough)), sample.weights, variance)
 
 
@@ -61,7 +61,7 @@ def _as_given(block: Block) -> tuple[Array, Array]:
 
 def _bounded_weights(prepared: Prepared, task: Task, guides: list[Candidate]) -> TreeWeights:
     estimates = blended(guides)
-    standard, layers = task.standard(prepared.sample, estimates), [each.layer for each in guides]
+    standard, layers = task.blend_aim(prepared.sample, estimates), [each.layer for each in guides]
     known = estimates if prepared.is_whole else None
 
     def weigh(block: Block) -> tuple[Array, Array]:

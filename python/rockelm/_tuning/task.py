@@ -39,7 +39,7 @@ class Task(Protocol):
     def next_aim(self, sample: Block, held_out: Array) -> Aim:
         """Return the aim that follows from a layer's held-out estimates."""
 
-    def standard(self, sample: Block, held_out: Array) -> Aim:
+    def blend_aim(self, sample: Block, held_out: Array) -> Aim:
         """Return the least squares by which estimates are compared and blended."""
 
     def settled(

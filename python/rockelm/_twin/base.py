@@ -90,7 +90,10 @@ class TwinModel(ScoringClassifier):
                 runtime=runtime,
             )
         planes = np.array([fit.plane for fit in fits])
-        self.coef_, self.intercept_ = data.spread(planes[:, :-1], 0), data.spread(planes[:, -1], NEVER)
+        self.coef_, self.intercept_ = (
+            data.for_all_classes(planes[:, :-1], 0),
+            data.for_all_classes(planes[:, -1], NEVER),
+        )
         self.n_iter_ = max(1, *(fit.iterations for fit in fits))
         histories = iter(fits)
         self.objective_history_ = [np.array(next(histories).history if has else []) for has in data.present]

@@ -130,7 +130,7 @@ class UncertainELM(ImputingClassifier):
         planes = np.array([fit.plane for fit in fits])
         self.coef_, self.intercept_ = planes[:, :-1], planes[:, -1]
         attained = fits[0].probability[::-1] if len(fits) == 1 else [fit.probability[0] for fit in fits]
-        self.probability_ = data.spread(np.array(attained), 0)
+        self.probability_ = data.for_all_classes(np.array(attained), 0)
         self._separations_, self._present_ = np.array([fit.separation for fit in fits]), data.present
         self.n_iter_ = max(1, *(fit.iterations for fit in fits))
         warn_unconverged(self, fits)

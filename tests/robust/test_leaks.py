@@ -1,0 +1,63 @@
+"""Rows that could vouch for each other, and groups too few to fill the folds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from rockelm import RobustELMClassifier
+from rockelm._tuning import constants
+
+RNG = np.random.default_rng(0)
+COIN = RNG.integers(2, size=300)
+
+
+def held_out_auc(X, y, groups=None):
+    model = RobustELMClassifier(n_hidden=200, random_state=0).fit(X, y, groups=groups)
+    return model.cv_scores_.loc["roc_auc", "model"]
+
+
+def notes(labels):
+    words = np.random.default_rng(0).integers(60, size=(len(labels), 7))
+    return [" ".join([*(f"w{k}" for k in row), f"mood{y}"]) for row, y in zip(words, labels, strict=True)]
+
+
+@pytest.mark.parametrize(("columns", "share"), [(12, 0.5), (20, 0.2)])
+def test_a_table_of_flags_that_is_stacked_twice_learns_nothing_of_random_labels(columns, share):
+    X = np.random.default_rng(1).random((300, columns)) < share
+    assert held_out_auc(np.vstack([X, X]), np.tile(COIN, 2)) < 0.62
+
+
+def test_an_identifier_does_not_hide_that_rows_were_entered_twice():
+    X = pd.DataFrame(np.tile(np.random.default_rng(1).normal(size=(300, 5)), (2, 1))).add_prefix("x")
+    with pytest.warns(UserWarning, match="like an identifier"):
+        assert held_out_auc(X.assign(id=[f"id{n:x}z" for n in range(600)]), np.tile(COIN, 2)) < 0.62
+
+
+@pytest.mark.parametrize("count", [2, 3, 7])
+@pytest.mark.parametrize("sample_rows", [200, 20_000])
+def test_a_few_groups_each_get_a_fold(count, sample_rows, monkeypatch):
+    monkeypatch.setattr(constants, "SAMPLE_ROWS", sample_rows)
+    assert held_out_auc(pd.DataFrame({"note": notes(COIN)}), COIN, np.arange(300) % count) > 0.95
+
+
+def test_levels_that_never_leave_their_group_are_refused_with_the_cause():
+    groups = np.arange(300) % 40
+    with pytest.raises(ValueError, match="nothing to learn from"):
+        held_out_auc(pd.DataFrame({"site": [f"s{k}" for k in groups]}), COIN, groups)
+
+
+def test_a_counter_that_hides_copies_is_reported():
+    X = pd.DataFrame(np.tile(np.random.default_rng(1).normal(size=(300, 5)), (2, 1))).add_prefix("x")
+    with pytest.warns(UserWarning, match="'id' counts the rows.*copies"):
+        held_out_auc(X.assign(id=np.arange(600)), np.tile(COIN, 2))
+
+
+def test_equal_rows_tie_in_the_held_out_auc():
+    rng = np.random.default_rng(0)
+    plan = rng.integers(3, size=1000)
+    chances = np.array([0.5, 0.2, 0.02])[plan]
+    y = rng.random(1000) < chances
+    X = pd.DataFrame({"plan": np.array(["month", "year", "life"])[plan]})
+    assert held_out_auc(X, y) == pytest.approx(roc_auc_score(y, chances))
+    assert held_out_auc(np.ones((1000, 1)), y) == pytest.approx(0.5)
