@@ -6,18 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from matplotlib.figure import Figure
 from sklearn.metrics import average_precision_score, f1_score
 from sklearn.model_selection import StratifiedKFold
 
-from rockelm import RobustELMClassifier, RobustELMRegressor, plot
-from rockelm.noise import flip_labels
+from rockelm import RobustELMClassifier, RobustELMRegressor
 
 from ..report import Results, Scope
 from . import audit_cases as cases
 from . import audit_peers as peers
 from .audit_cases import Case
-from .protocol import tables
 
 CLASSIFIERS = {"logistic": peers.LOGISTIC, "forest": peers.FOREST}
 
@@ -116,11 +113,3 @@ def audit(scope: Scope) -> Results:
     )
     yield "audit-false-alarms", _with_mean(_measure(_false_alarms, cases.outcomes(scope), CLASSIFIERS))
     yield "audit-training", _with_mean(_measure(_training, cases.real(scope), CLASSIFIERS))
-
-    figure, noisy = (
-        Figure((6, 3.2), layout="constrained"),
-        flip_labels(*tables(["wdbc"])["wdbc"], 0.1, random_state=0),
-    )
-    ax = plot.label_quality(RobustELMClassifier(random_state=0).fit(*noisy), ax=figure.subplots())
-    ax.set_title("WDBC with 57 of 569 labels flipped")
-    yield "label-quality", figure
