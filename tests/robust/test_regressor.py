@@ -10,6 +10,8 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 
 from rockelm import HiddenLayer, RobustELMClassifier, RobustELMRegressor
+from rockelm._tuning.candidates import Settings
+from rockelm._tuning.numbers import Numbers
 from rockelm.noise import corrupt_targets
 
 
@@ -148,3 +150,9 @@ def test_a_small_group_whose_targets_are_rightly_far_out_is_learnt(rows, wrong):
     model = fit(*corrupt_targets(X, y, wrong, random_state=0))
     assert model.score(X, y) > 0.98
     assert np.mean(X.index[::50].isin(model.label_issues().index)) < 0.25 + wrong
+
+
+def test_slips_beside_a_common_value_do_not_widen_the_first_fit():
+    grades = np.repeat([4.0, 5, 6, 7, 8, 60], [100, 200, 450, 150, 75, 25])
+    task = Numbers.of(grades, np.ones(len(grades)), Settings())
+    assert task.centre + task.spread * task.bulk.high == pytest.approx(8)

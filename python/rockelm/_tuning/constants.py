@@ -122,6 +122,7 @@ NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
 # Numbers
 
 BULK_TAIL = 0.03  # compressed at each end for the first fit: slips of a decimal point are rarely more
+MOST_BULK_TAIL = 0.1  # of the values beside an atom: more would flatten what little they tell
 LARGEST_TARGET = 1e6  # in spreads. It is wrong by any measure, and its square fits single precision.
 # Trees turn the last bit of a target into other splits. On this grid, its units change no bit.
 TARGET_GRID = 2.0**-20

@@ -158,6 +158,8 @@ class Numbers:
 def _bulk_range(y: Array, weights: Array) -> Array:
     """Return the range of the targets less their tails. However few they are, that omits the extremes."""
     telling = ~at_atom(y, weights)
-    low, high = quantiles_of(y[telling], weights[telling], [constants.BULK_TAIL, 1 - constants.BULK_TAIL])
+    # The atom's own slips are among the other values, and make a larger share of those.
+    tail = min(constants.BULK_TAIL * weights.sum() / weights[telling].sum(), constants.MOST_BULK_TAIL)
+    low, high = quantiles_of(y[telling], weights[telling], [tail, 1 - tail])
     values = np.unique(y)
     return np.clip([low, high], values[1], values[-2]) if len(values) > 3 else np.array([low, high])
