@@ -119,7 +119,7 @@ def classification(scope: Scope) -> Results:
         for model, marker in [(OURS, "o"), ("LightGBM", "x")]:
             ax.plot(leads.loc[condition, model][order], order, marker, label=model)
         ax.set(title=f"{condition} labels", xlabel="AUC less CatBoost's, points")
-    ax.legend(loc="upper left")
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower right", ncols=2)
     yield "tables", figure
 
 
