@@ -26,7 +26,7 @@ def _for_trees(data: Split) -> tuple[pd.DataFrame, pd.DataFrame]:
             columns.append(cells)
         elif cells.dropna().astype(str).str.match(_DATE).all():
             days = pd.to_datetime(cells, format="mixed")
-            columns += [(days - days.min()).dt.days, days.dt.month, days.dt.weekday]
+            columns += [(days - days.min()).dt.days, days.dt.month, days.dt.day_of_week]
         else:
             columns.append(cells.astype(object).fillna("").astype(str).astype("category"))
     table = pd.concat(columns, axis=1, ignore_index=True).add_prefix("c")
