@@ -331,7 +331,8 @@ def test_text_agrees_with_scikit_learns_tf_idf():
     ("phrase", "term"), [("बहुत अच्छा", "अच्छा"), ("质量很好", "质 量"), ("ÉCHEC total", "échec")]
 )
 def test_text_in_any_script(phrase, term):
-    assert term in fitted([f"{phrase} {k}" for k in range(40)]).columns[0].terms
+    cells = [f"{start} {k}" for start in (phrase, "no remark") for k in range(20)]
+    assert term in fitted(cells).columns[0].terms
 
 
 def test_a_long_cell_is_cut_and_the_vocabulary_is_capped(monkeypatch):
@@ -345,6 +346,13 @@ def test_an_identifier_gives_only_whether_it_is_empty():
     with pytest.warns(UserWarning, match="'c'.*identifier"):
         reader = fitted([f"u{k}" if k % 3 else None for k in range(ROWS)])
     assert numbers(reader, ["new", None, ""]).tolist() == [[0], [1], [1]]
+
+
+@pytest.mark.parametrize("name", ["Store {}", "the store no. {}"])
+def test_words_that_every_value_shares_do_not_make_text(name):
+    reader = fit_reader(pd.DataFrame({"c": [name.format(k) for k in range(100)] * 5}))
+    assert reader.level_counts == [100]
+    assert reader.columns[0].n_words == 0
 
 
 def test_a_lone_category_of_many_levels_is_no_identifier():

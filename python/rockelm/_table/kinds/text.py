@@ -67,7 +67,7 @@ class TextColumn(CodedColumn):
         if np.mean(lengths > 1) < 1 / 3:
             return None
         terms, idf = _vocabulary(profile)
-        if not len(terms):
+        if not np.any(idf > 1):  # a word that every value has, as in "Store 12", tells none apart
             return None
         if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.names_rows()):
             return cls(terms[:0], terms=terms, idf=idf, flags_gaps=profile.has_gaps)
