@@ -65,7 +65,8 @@ void bind_runtime(py::module_& module) {
   py::class_<Runtime>(module, "Runtime")
       .def(py::init([](int threads, double memory_bytes, std::function<void(double)> progress) {
         return std::make_unique<Runtime>(threads, memory_bytes, poll_signals, std::move(progress));
-      }));
+      }))
+      .def("parallel_for", &Runtime::parallel_for, WithoutGil());
   py::enum_<Outcome>(module, "Outcome")
       .value("converged", Outcome::converged)
       .value("out_of_iterations", Outcome::out_of_iterations)

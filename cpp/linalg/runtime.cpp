@@ -17,6 +17,8 @@ constexpr std::chrono::milliseconds kPollInterval{100};  // a contended poll cos
 
 struct Cancelled {};
 
+thread_local const Runtime* enclosing = nullptr;  // whose threaded loop this thread is working for
+
 double machine_bytes() {
   double bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
   // A container's limit under cgroups v2 and v1. Without one, they hold "max" and a huge number.
@@ -48,7 +50,7 @@ Runtime::Runtime(int threads, double memory_bytes, std::function<void()> poll,
       progress_(std::move(progress)) {}
 
 void Runtime::check() const {
-  if (cancelled_) throw Cancelled();
+  if (enclosing && enclosing->cancelled_) throw Cancelled();
   if (std::this_thread::get_id() != owner_ || Clock::now() - last_poll_ < kPollInterval) return;
   poll_();
   last_poll_ = Clock::now();
@@ -68,15 +70,17 @@ void Runtime::parallel_for(Index tasks, const std::function<void(Index)>& body) 
     }
   };
   const Index helpers = std::min<Index>(threads_, tasks) - 1;
-  if (helpers < 1 || inside_loop_.exchange(true)) return work();
+  if (helpers < 1 || enclosing) return work();
 
   std::exception_ptr failure;
   const auto guarded = [&](const auto& step) {
+    enclosing = this;
     try {
       step();
     } catch (...) {
       if (!cancelled_.exchange(true)) failure = std::current_exception();
     }
+    enclosing = nullptr;
   };
   std::vector<std::future<void>> running;
   guarded([&] {
@@ -87,7 +91,7 @@ void Runtime::parallel_for(Index tasks, const std::function<void(Index)>& body) 
     }
   });
   running.clear();  // joins
-  inside_loop_ = cancelled_ = false;
+  cancelled_ = false;
   if (failure) std::rethrow_exception(failure);
 }
 

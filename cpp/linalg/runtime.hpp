@@ -25,7 +25,8 @@ class Runtime {
   // Reports one solver step and the quantity that it compares with its tolerance.
   void report(double residual) const;
 
-  // Runs body(task) for each task in [0, tasks). A nested call runs on its caller's thread.
+  // Runs body(task) for each task in [0, tasks). A call from within a body, through any runtime, runs on
+  // its caller's thread and stops when that loop does.
   void parallel_for(Index tasks, const std::function<void(Index)>& body) const;
 
   // Runs body(first, count) over [0, total) in pieces of `piece`.
@@ -40,7 +41,7 @@ class Runtime {
   std::function<void(double)> progress_;
   std::thread::id owner_ = std::this_thread::get_id();
   mutable Clock::time_point last_poll_ = Clock::now();
-  mutable std::atomic<bool> inside_loop_{false}, cancelled_{false};
+  mutable std::atomic<bool> cancelled_{false};
 };
 
 // Refuses a job that needs more than the machine has. The message is `what`, the sizes, then `remedy`.

@@ -10,6 +10,7 @@ class Runtime:
     def __init__(
         self, threads: int, memory_bytes: float, progress: Callable[[float], None] | None, /
     ) -> None: ...
+    def parallel_for(self, tasks: int, body: Callable[[int], None], /) -> None: ...
 
 class Outcome(Enum):
     converged = 0

@@ -2,11 +2,14 @@ import multiprocessing
 import os
 import pickle
 import signal
+import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context, get_config
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -65,6 +68,47 @@ def test_an_interrupt_stops_a_long_fit_and_leaves_no_model(name):
         signal.signal(signal.SIGALRM, previous)
     with pytest.raises(NotFittedError):
         model.predict(X)
+
+
+@pytest.fixture
+def three_threads(monkeypatch):
+    monkeypatch.setattr(runtime, "thread_budget", lambda: 3)
+
+
+def test_side_by_side_keeps_the_order_and_the_callers_settings(three_threads):
+    together, filters = threading.Barrier(3, timeout=60), list(warnings.filters)
+
+    def scaled(item):
+        together.wait()
+        warnings.simplefilter("ignore", FutureWarning)
+        return item * get_config()["working_memory"]
+
+    with config_context(working_memory=7):
+        assert runtime.side_by_side(scaled, range(6)) == [0, 7, 14, 21, 28, 35]
+    assert warnings.filters == filters
+
+
+def test_loops_within_side_by_side_stay_on_their_thread(three_threads):
+    def threads_used(_):
+        return set(runtime.side_by_side(lambda _: threading.get_ident(), range(50))) | {threading.get_ident()}
+
+    assert [len(used) for used in runtime.side_by_side(threads_used, range(3))] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("error", [ValueError, KeyboardInterrupt])
+@pytest.mark.parametrize("on_main_thread", [True, False])
+def test_a_failure_side_by_side_stops_the_others_and_is_raised(three_threads, error, on_main_thread):
+    together = threading.Barrier(3, timeout=60)
+
+    def fail_or_go_on(_):
+        together.wait()
+        if (threading.current_thread() is threading.main_thread()) == on_main_thread:
+            raise error("the cause")
+        runtime.runtime().parallel_for(10**15, bool)
+
+    with pytest.raises(error, match="the cause"):
+        runtime.side_by_side(fail_or_go_on, range(3))
+    assert runtime.side_by_side(abs, [-1, -2]) == [1, 2]
 
 
 def select(seed):

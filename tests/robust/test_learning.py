@@ -149,6 +149,18 @@ def test_the_thread_limit_does_not_change_the_model():
         assert_array_equal(fit(X, y).predict_proba(X), alone)
 
 
+@pytest.mark.filterwarnings("ignore:Column")
+def test_a_table_taken_in_pieces_gives_the_model_of_the_whole(monkeypatch):
+    monkeypatch.setattr(constants, "SAMPLE_ROWS", 600)
+    X, effects = every_kind(1500)
+    y = sum(effects.values()) > 0
+    whole = fit(X, y)
+    monkeypatch.setattr(constants, "PIECE_ROWS", 400)
+    pieces = fit(X, y)
+    assert np.abs(pieces.predict_proba(X) - whole.predict_proba(X)).max() < 1e-3
+    assert np.abs(pieces.cv_predictions_ - whole.cv_predictions_).max() < 1e-3
+
+
 def test_trees_gain_from_rows_beyond_the_sample_and_keep_within_memory(monkeypatch):
     monkeypatch.setattr(constants, "SAMPLE_ROWS", 600)
     X = np.random.default_rng(0).random((14_000, 3))

@@ -80,9 +80,10 @@ def test_relevance_is_the_change_when_cells_are_swapped():
     assert_allclose(_core.swap_sensitivity(rows.T, centres.T, 0.3, planes, runtime()), expected)
 
 
-@pytest.mark.parametrize("memory", [1024, 0.02])
-def test_a_table_beyond_the_sample_is_fitted_in_full_and_held_out_by_group(monkeypatch, memory):
+@pytest.mark.parametrize(("memory", "piece_rows"), [(1024, 1000), (1024, 333), (0.02, 1000), (1024, 7)])
+def test_a_table_beyond_the_sample_is_fitted_in_full_and_held_out_by_group(monkeypatch, memory, piece_rows):
     monkeypatch.setattr(constants, "SAMPLE_ROWS", 200)
+    monkeypatch.setattr(constants, "PIECE_ROWS", piece_rows)
     rng = np.random.default_rng(0)
     X, weights, groups = rng.normal(size=(1000, 3)), rng.uniform(0, 2, 1000), np.arange(1000) // 5
     y, layer = (

@@ -1,15 +1,20 @@
 """The threads, memory and progress bar that a call into the core may use."""
 
 import os
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from typing import TypeVar
 
 import joblib
-from sklearn import get_config
+from sklearn import config_context, get_config
 from threadpoolctl import ThreadpoolController
 
 from .. import _core
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @cache
@@ -43,6 +48,22 @@ def working_bytes() -> float:
 
 def runtime() -> _core.Runtime:
     return _core.Runtime(thread_budget(), working_bytes(), None)
+
+
+def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Return the function of each item, computed on the core's threads.
+
+    This suits work whose steps are too short to share out, or are NumPy's. Each call then has one thread.
+    """
+    config, results = get_config(), {}
+
+    def run(position: int) -> None:
+        with config_context(**config):  # which is per thread
+            results[position] = function(items[position])
+
+    with warnings.catch_warnings():  # libraries' own uses of this can interleave, and leave filters behind
+        runtime().parallel_for(len(items), run)
+    return [results[position] for position in range(len(items))]
 
 
 @contextmanager

@@ -51,7 +51,8 @@ class Trees(Record):
 
     @classmethod
     def mean_of(cls, models: list[Self]) -> Self:
-        values = np.concatenate([model.values for model in models]) / np.float32(len(models))
+        values = np.concatenate([model.values for model in models])
+        values /= len(models)
         return cls(models[0].binning, np.concatenate([model.splits for model in models]), values)
 
     @cached_property

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._common.rows import Rows
+from .._common.runtime import side_by_side
 from .._common.training_set import TrainingSet, take_rows
 from .._common.types import Array
 from .._layers.layer import blend
@@ -70,7 +71,11 @@ class Tuned(Generic[SomeTask]):
 
 
 def _held_out_block(candidates: list[Candidate], block: Block) -> Array:
-    return np.asarray(sum(each.layer.weight * held_out_by_fold(each.by_fold, block) for each in candidates))
+    def estimates(piece: Block) -> Array:
+        shares = (each.layer.weight * held_out_by_fold(each.by_fold, piece) for each in candidates)
+        return np.asarray(sum(shares))
+
+    return np.concatenate(side_by_side(estimates, block.pieces))
 
 
 def tune(

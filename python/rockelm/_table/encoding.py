@@ -79,23 +79,29 @@ class Features:
         if sparse.issparse(cells.numbers) and not encoder.numbers.sparse:
             cells = replace(cells, numbers=cells.numbers.toarray())
         self.encoder, self.cells, self.statistics = encoder, cells, statistics
+        self._dense: Table | None = None  # a cached_property would lock out other threads on Python 3.11
 
     def __len__(self) -> int:
         return len(self.cells)
 
     def take(self, rows: Array | slice) -> "Features":
         part = Features(self.encoder, self.cells.take(rows), [values[rows] for values in self.statistics])
-        if "dense" in vars(self):
-            part.dense = self.dense[rows]
+        if self._dense is not None:
+            part._dense = self._dense[rows]
         return part
 
     @property
     def words(self) -> Table | None:
         return self.cells.words
 
-    @cached_property
+    @property
     def dense(self) -> Table:
         """For nodes: scaled numbers without gaps, flags for gaps, one-hot levels, then scaled statistics."""
+        if self._dense is None:
+            self._dense = self._encode()
+        return self._dense
+
+    def _encode(self) -> Table:
         encoder = self.encoder
         parts = encoder.numbers(self.cells.numbers)
         if len(encoder.origins) == parts[0].shape[1]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Protocol, Self, TypeAlias
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from .._common.types import Array
 from .._table.encoding import Features
+from . import constants
 
 
 def folds_of(keys: Array, count: int) -> Array:
@@ -48,6 +50,18 @@ class Block:
 
     def take(self, rows: Array | slice) -> "Block":
         return Block(self.features.take(rows), self.y[rows], self.weights[rows], self.keys[rows])
+
+    @property
+    def pieces(self) -> list["Block"]:
+        """Consecutive parts, few enough rows each for one thread to take through a whole pass."""
+        return [self] if len(self) <= constants.PIECE_ROWS else self._parts
+
+    @cached_property
+    def _parts(self) -> list["Block"]:
+        """Kept, so that each is encoded once for all passes."""
+        count = -(-len(self) // constants.PIECE_ROWS)
+        ends = np.arange(count + 1) * len(self) // count
+        return [self.take(slice(first, end)) for first, end in pairwise(ends)]
 
     @cached_property
     def groups(self) -> Array:

@@ -58,7 +58,8 @@ class Classes:
     n_classes: int
     factors: Array  # what class_weight multiplied each class's weights by
     trees = constants.CLASS_TREES
-    refines_small_tables = False  # there, squares stand wrong labels better than the log loss does
+    # There, squares stand wrong labels better than the log loss does, and more nodes change few predictions.
+    refines_small_tables = False
 
     def plain_weights(self, y: Array, weights: Array) -> Array:
         """Undo class_weight, which says nothing of how labels were recorded."""

@@ -12,7 +12,7 @@ SMALL_TABLE = 5000  # rows, up to which more layers are affordable, and their va
 PROBE_ROWS = 4000  # enough to rank the columns and to aim, at a fifth of the cost of the sample
 ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the target's deviation
 MOST_LEVEL_ROWS = 1_000_000  # that the encoder learns levels and words from, in about a second a column
-MAPPED_ROWS = 16_384  # at a time, in a pass over a large table: some tens of megabytes
+PIECE_ROWS = 50_000  # at a time, in a pass over a large table: a fold of them maps to some tens of megabytes
 LAYER_FOLDS = 4  # more gained nothing, and four share two or four threads evenly
 
 # Layers of nodes, each as (kind, factor on the usual gamma, power of the relevance). A power below 1
@@ -35,7 +35,7 @@ WIDE_TABLE = 500  # columns, beyond which whitening costs more than it gives
 SEARCH_NODES = 400  # enough to tell which layers are worth more
 # A layer that is the whole blend, and whose error rises by HALVING_GAIN with half its nodes, gets FULL_NODES.
 FULL_NODES, HALVING_GAIN = 1000, 0.05
-MOST_GROWTH = 2.5  # times FULL_NODES, on a small table, where the cube of the nodes is the only large cost
+MOST_GROWTH = 2.5  # times FULL_NODES, for numbers on a small table, where only the nodes' cube costs much
 LEAST_GROWTH = 1.1  # a smaller rise in nodes is not worth another fit
 LEAST_GROWING_WEIGHT = 0.25  # in the blend: a lighter layer's added nodes change too little for their cost
 SQUARE_MATRICES = 20  # of the nodes' size, alive at once: Gram matrices by fold, the penalty and factors

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import _core
 from .._common.rows import Blocks
-from .._common.runtime import working_bytes
+from .._common.runtime import side_by_side, working_bytes
 from .._common.types import Array
 from .._layers.grown import Binning, Trees, unordered_columns
 from .._layers.layer import Layer
@@ -62,6 +62,10 @@ def _bytes_per_row(n_columns: int, n_classes: int) -> int:
 
 
 def _binned(binning: Binning, weigh: TreeWeights, share: float, block: Block) -> list[Array]:
+    return _joined(side_by_side(partial(_binned_piece, binning, weigh, share), block.pieces))
+
+
+def _binned_piece(binning: Binning, weigh: TreeWeights, share: float, block: Block) -> list[Array]:
     if share < 1:
         draws = mix(block.keys, np.arange(len(block)))  # not whole groups, of which there may be few
         block = block.take(np.flatnonzero(draws < share * 2.0**64))

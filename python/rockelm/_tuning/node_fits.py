@@ -70,15 +70,14 @@ def _fold_moments(readout: Readout, logistic: bool, aim: Aim, single: bool, bloc
     """Return H'WH and H'WY of each fold in turn, for the least squares around the layer's own estimates."""
     layer, nodes = Layer(readout, logistic), readout.nodes.compile()
 
-    def moments(rows: Array) -> Sums:
-        X = block.features.dense[rows]
-        hidden = _core.HiddenRows(X, nodes, single, True, runtime())
-        problem = aim(block.y[rows], layer.estimates(hidden.scores(readout.planes).T))
-        return list(hidden.moments(problem.targets.T, block.weights[rows] * problem.factors))
+    def moments(piece: Block, rows: Array) -> Sums:
+        hidden = _core.HiddenRows(piece.features.dense[rows], nodes, single, True, runtime())
+        problem = aim(piece.y[rows], layer.estimates(hidden.scores(readout.planes).T))
+        return list(hidden.moments(problem.targets.T, piece.weights[rows] * problem.factors))
 
-    folds, sums = folds_of(block.keys, constants.LAYER_FOLDS), []
-    for fold in range(constants.LAYER_FOLDS):
-        rows = np.flatnonzero(folds == fold)
-        pieces = np.array_split(rows, 1 + len(rows) // constants.MAPPED_ROWS)
-        sums += LocalBlocks(pieces).total(moments)
-    return sums
+    def by_fold(piece: Block) -> Sums:
+        folds = folds_of(piece.keys, constants.LAYER_FOLDS)
+        parts = (moments(piece, np.flatnonzero(folds == fold)) for fold in range(constants.LAYER_FOLDS))
+        return [each for part in parts for each in part]
+
+    return LocalBlocks(block.pieces).total(by_fold)

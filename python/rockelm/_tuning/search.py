@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
+from .._common.runtime import side_by_side
 from .._common.training_set import TrainingSet
 from .._layers.kinds import KINDS, Ground, Order
 from .._layers.nodes import Nodes
@@ -22,7 +23,7 @@ _LEAST_RELEVANCE = 1e-50  # of the largest: as good as 0, and safe to divide by
 
 
 class Search:
-    """Fits pass on what they learn: the columns' relevance, the aim, and a ridge to start from."""
+    """Probes pass on what they learn: the columns' relevance, the aim, and a ridge to start from."""
 
     def __init__(
         self, prepared: Prepared, task: Task, settings: Settings, seed: int, core: _core.Runtime
@@ -49,7 +50,7 @@ class Search:
         refines_aim = self.task.refines_small_tables or not is_small(self.sample)
         refines_aim &= "next aim" not in self.settings.omitted
         if not (learns_relevance or refines_aim):
-            return [self.fit(recipe) for recipe in self.recipes]
+            return self._fit_each(self.recipes)
 
         probe = self.probe(Recipe(*constants.FIRST_PROBE) if learns_relevance else self.recipes[0])
         if learns_relevance:
@@ -59,12 +60,16 @@ class Search:
             self._learn_relevance(probe)
         if refines_aim:
             self.problem = self.task.next_aim(self.sample, probe.held_out)(self.sample.y, probe.held_out)
-        return [probe if probe.recipe == r and not refines_aim else self.fit(r) for r in self.recipes]
+        elif probe.recipe == self.recipes[0]:
+            return [probe, *self._fit_each(self.recipes[1:])]
+        return self._fit_each(self.recipes)
 
     def probe(self, recipe: Recipe) -> Candidate:
         """Fit to a few whole groups of a large sample, from which all the other rows are held out anyway."""
         if is_small(self.sample):
-            return self.fit(recipe)
+            (candidate,) = self._fit_each([recipe])
+            self.ridge = candidate.ridge
+            return candidate
         groups, problem = self.sample.groups, self.problem
         rows = np.flatnonzero(groups <= max(1, groups.max() * constants.PROBE_ROWS // len(groups)))
         part = MappedSample(
@@ -80,10 +85,14 @@ class Search:
         held_out[rows] = fit.held_out.T
         return Candidate(recipe, layer, held_out)
 
-    def fit(self, recipe: Recipe) -> Candidate:
-        candidate = self._tuned(recipe, self._next_order(recipe), self.problem, self.ridge, self.ridge_step)
-        self.ridge = candidate.ridge
-        return candidate
+    def _fit_each(self, recipes: list[Recipe]) -> list[Candidate]:
+        def fit(job: tuple[Recipe, Order]) -> Candidate:
+            return self._tuned(*job, self.problem, self.ridge, self.ridge_step)
+
+        jobs = [(recipe, self._next_order(recipe)) for recipe in recipes]
+        is_light = all(self._n_nodes(recipe, self.count) <= constants.SEARCH_NODES for recipe in recipes)
+        # Threads gain little within a small fit. Large ones keep them busy, and together would hold too much.
+        return side_by_side(fit, jobs) if is_light and is_small(self.sample) else list(map(fit, jobs))
 
     def _next_order(self, recipe: Recipe) -> Order:
         self.seed += 1  # different centres make layers err differently
@@ -120,7 +129,7 @@ class Search:
         return not (self.settings.n_hidden or self.settings.frozen) and KINDS[recipe.kind].kernel is not None
 
     def _most_growth(self) -> float:
-        return constants.MOST_GROWTH if is_small(self.sample) else 1
+        return constants.MOST_GROWTH if is_small(self.sample) and self.task.refines_small_tables else 1
 
     def _final_count(self, candidate: Candidate) -> int:
         """Return more nodes for a layer whose error would rise with half as many."""
@@ -142,15 +151,15 @@ class Search:
         wanted = int(most * min(gain / constants.HALVING_GAIN, self._most_growth()))
         return wanted if wanted > least else self.count
 
+    def _n_nodes(self, recipe: Recipe, count: int) -> int:
+        if self.settings.frozen:
+            return len(self.settings.frozen)
+        return KINDS[recipe.kind].n_nodes(count, *self.sample.features.dense.shape)
+
     def _require_memory(self) -> None:
-        n_rows, n_columns = self.sample.features.dense.shape
         for recipe in self.recipes:
             count = int(constants.FULL_NODES * self._most_growth()) if self._can_grow(recipe) else self.count
-            size = (
-                len(self.settings.frozen)
-                if self.settings.frozen
-                else KINDS[recipe.kind].n_nodes(count, n_rows, n_columns)
-            )
+            size = self._n_nodes(recipe, count)
             follows_columns = size > count and not self.settings.frozen
             remedy = (
                 "It has nodes for every column. Use hidden='rbf'." if follows_columns else "Lower n_hidden."

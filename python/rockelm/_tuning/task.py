@@ -18,7 +18,7 @@ class Task(Protocol):
 
     @property
     def refines_small_tables(self) -> bool:
-        """Say whether `next_aim` pays on few rows too."""
+        """Say whether few rows repay `next_aim`, and more nodes than a large table gets."""
 
     @property
     def trees(self) -> TreePlan:
