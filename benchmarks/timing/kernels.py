@@ -1,5 +1,7 @@
 """Each hot loop of the core on its own."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 import osqp
 from scipy import sparse
@@ -12,14 +14,11 @@ from rockelm._tuning import constants
 from .data import clusters
 
 
-class Kernel:
+class Kernel(ABC):
     """Subclasses say what `run` does, and get its time and its process's peak memory."""
 
-    def setup(self, *_: object) -> None:
-        raise NotImplementedError  # asv skips a benchmark that raises this
-
-    def run(self) -> object:
-        raise NotImplementedError
+    @abstractmethod
+    def run(self) -> object: ...
 
     def time_run(self, *_: object) -> None:
         self.run()

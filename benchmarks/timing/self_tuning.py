@@ -107,11 +107,11 @@ class Tenfold(Slow):
 
 
 class Threads(Slow):
-    params, param_names, repeat = (list(_CLASSES), [1, 2]), ["target", "threads"], 1
+    params, param_names = (list(_CLASSES), [300_000, 1_000_000], [1, 2]), ["target", "rows", "threads"]
 
-    def setup(self, target: str, _: int) -> None:
-        self.data = mixed(300_000, classes=_CLASSES[target])
+    def setup(self, target: str, rows: int, _: int) -> None:
+        self.data = mixed(rows, classes=_CLASSES[target])
 
-    def time_fit(self, target: str, threads: int) -> None:
+    def time_fit(self, target: str, _: int, threads: int) -> None:
         with threadpool_limits(threads):
             _ours(_CLASSES[target]).fit(*self.data)
