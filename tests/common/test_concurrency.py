@@ -33,10 +33,11 @@ def test_threads_forks_pickles_and_clones_agree(name):
     expected = output(model, X)
     assert_array_equal(output(pickle.loads(pickle.dumps(model)), X), expected)
     assert_array_equal(output(clone(model).fit(X, y), X), expected)
-    with ThreadPoolExecutor(4) as threads:
-        results = list(threads.map(fit_and_score, [name] * 4))
+    # The fork comes first: a joined Python thread may still be exiting, and hold AddressSanitizer's lock.
     with multiprocessing.get_context("fork").Pool(1) as child:
-        results.append(child.apply_async(fit_and_score, [name]).get(timeout=120))
+        results = [child.apply_async(fit_and_score, [name]).get(timeout=120)]
+    with ThreadPoolExecutor(4) as threads:
+        results += threads.map(fit_and_score, [name] * 4)
     for result in results:
         assert_allclose(result, expected, atol=1e-9)
 
