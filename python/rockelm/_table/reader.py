@@ -67,8 +67,8 @@ class Reader:
             return Cells(self._plain_numbers(X), np.empty((X.shape[0], 0), np.int32, order="F"), None)
         X = _as_frame(X)
         parts = [column.read(cells) for column, cells in zip(self.columns, raw_columns(X), strict=True)]
-        numbers = _side_by_side([each for part in parts for each in part.numbers], len(X), np.float64)
-        codes = _side_by_side([part.codes for part in parts if part.codes is not None], len(X), np.int32)
+        numbers = _as_matrix([each for part in parts for each in part.numbers], len(X), np.float64)
+        codes = _as_matrix([part.codes for part in parts if part.codes is not None], len(X), np.int32)
         words = [part.words for part in parts if part.words is not None]
         self._refuse_infinity(X, numbers)
         return Cells(numbers, codes, sparse.csr_array(sparse.hstack(words, format="csr")) if words else None)
@@ -106,7 +106,7 @@ class Reader:
             numbers = X.to_numpy(dtype=np.float64)
         else:
             columns = [NumberColumn().read(cells).numbers[0] for cells in raw_columns(X)]
-            numbers = _side_by_side(columns, len(X), np.float64)
+            numbers = _as_matrix(columns, len(X), np.float64)
         self._refuse_infinity(X, numbers)
         return numbers
 
@@ -182,5 +182,5 @@ def _origins(widths: Sequence[int]) -> Array:
     return np.repeat(np.arange(len(widths)), np.array(widths, dtype=int))
 
 
-def _side_by_side(columns: Sequence[Array], n_rows: int, dtype: type) -> Array:
+def _as_matrix(columns: Sequence[Array], n_rows: int, dtype: type) -> Array:
     return np.array(columns, dtype=dtype).reshape(len(columns), n_rows).T
