@@ -23,6 +23,7 @@ if(Eigen3_VERSION VERSION_LESS 3.4)
 endif()
 
 include_directories(cpp)
+add_compile_definitions(EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno)
 if(ROCKELM_WERROR)
   add_compile_options(-Werror)
@@ -34,13 +35,24 @@ endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/*.cpp)
 file(GLOB_RECURSE vector_sources CONFIGURE_DEPENDS cpp/*_simd.cpp)
-list(REMOVE_ITEM sources ${vector_sources})
+file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+list(REMOVE_ITEM sources ${vector_sources} ${binding_sources})
+
+add_library(bindings OBJECT ${binding_sources})
+target_link_libraries(bindings PRIVATE pybind11::module Eigen3::Eigen)
+target_compile_options(bindings PRIVATE -O1)  # they are slow to compile, and hold no hot loop
 
 pybind11_add_module(_core MODULE NO_EXTRAS ${sources})
-target_link_libraries(_core PRIVATE Eigen3::Eigen Threads::Threads)
-target_compile_definitions(_core PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MAX_ALIGN_BYTES=64 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
-file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
-set_source_files_properties(${binding_sources} PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(_core PRIVATE bindings Eigen3::Eigen Threads::Threads)
+
+# A folder compiles as one unit, because Eigen's and pybind11's templates take most of any file's time.
+# So the names in a folder's anonymous namespaces must differ.
+set_target_properties(_core bindings PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS sources binding_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+endforeach()
 
 # Ask the compiler what it targets, as dispatch.hpp does: CMAKE_SYSTEM_PROCESSOR can be the host's.
 # A universal macOS build compiles each file for two processors, and only one of them takes AVX flags.
