@@ -183,7 +183,7 @@ class TreeScores(Grow):
         self.trees = super().run().folds[0]
 
     def run(self) -> object:
-        return self.trees.scores(self.bins, runtime())
+        return _core.tree_scores(self.trees.splits, self.trees.values, self.bins, runtime())
 
 
 class FillGaps(Kernel):

@@ -11,6 +11,27 @@ constexpr double kGainMemory = 0.97;  // a round's gains count half as much some
 
 constexpr float kTiny = 1e-20f;
 
+constexpr Index kCopies = 4;  // successive rows add to different sums, since they often share a leaf
+
+using Quad = float __attribute__((vector_size(16)));
+
+// Adds kCopies rows' pulls g and curvatures h to the sums of their leaves.
+inline void add_rows(const float* g, const float* h, Index, const Byte* leaf_of, Pair sums[][kCopies]) {
+  for (Index c = 0; c < kCopies; ++c) sums[leaf_of[c]][c] += Pair{g[c], h[c]};
+}
+
+// The same for two outputs, `stride` apart.
+inline void add_rows(const float* g, const float* h, Index stride, const Byte* leaf_of,
+                     Quad sums[][kCopies]) {
+  using Rows = Eigen::Matrix<float, kCopies, 1>;
+  Eigen::Matrix4f terms;
+  terms << Rows::Map(g), Rows::Map(g + stride), Rows::Map(h), Rows::Map(h + stride);
+  terms.transposeInPlace();
+  for (Index c = 0; c < kCopies; ++c) {
+    sums[leaf_of[c]][c] += Quad{terms(0, c), terms(1, c), terms(2, c), terms(3, c)};
+  }
+}
+
 // Maps the outputs' pulls to all but the last entry of a cell. A random projection keeps the gains of
 // many outputs on average, at the cost of a few.
 Eigen::MatrixXf sketch_of(Index width, Index outputs, Random& random) {
@@ -162,27 +183,40 @@ std::vector<Index> Grower::draw_columns() {
 // A share of the Newton step g / (h + l2), from all rows of the batch and not only those that chose the
 // splits.
 Scores Grower::leaf_values() const {
-  constexpr Index kCopies = 4;  // successive rows add to different sums, since they often share a leaf
-  const float rate = options_.rate * (1 + options_.speedup * float(trees_.count()));
   Scores values(trees_.leaves(), scores_.cols());
-  for (Index k = 0; k < scores_.cols(); ++k) {
-    Pair sums[1 << kMostDepth][kCopies];
-    std::memset(sums, 0, trees_.leaves() * sizeof sums[0]);
-    for (const Tile& tile : batch_) {
-      const Byte* leaf_of = &leaf_of_[tile.first];
-      const float *g = &pulls_(tile.in_batch, k), *h = &curvatures_(tile.in_batch, k);
-      Index i = 0;
-      for (const Index end = tile.count - kCopies; i <= end; i += kCopies) {
-        for (Index c = 0; c < kCopies; ++c) sums[leaf_of[i + c]][c] += Pair{g[i + c], h[i + c]};
-      }
-      for (; i < tile.count; ++i) sums[leaf_of[i]][0] += Pair{g[i], h[i]};
+  Index output = 0;
+  for (; output + 2 <= scores_.cols(); output += 2) fill_leaves<2>(output, values);
+  if (output < scores_.cols()) fill_leaves<1>(output, values);
+  return values;
+}
+
+// A sum holds the pulls of kOutputs outputs and then their curvatures, so that a row costs one addition.
+template <int kOutputs>
+void Grower::fill_leaves(Index first_output, Scores& values) const {
+  using Sum = std::conditional_t<kOutputs == 1, Pair, Quad>;
+  Sum sums[1 << kMostDepth][kCopies];
+  std::memset(sums, 0, trees_.leaves() * sizeof sums[0]);
+  const Index stride = pulls_.rows();
+  for (const Tile& tile : batch_) {
+    const Byte* leaf_of = &leaf_of_[tile.first];
+    const float *g = &pulls_(tile.in_batch, first_output), *h = &curvatures_(tile.in_batch, first_output);
+    Index i = 0;
+    for (const Index end = tile.count - kCopies; i <= end; i += kCopies) {
+      add_rows(g + i, h + i, stride, leaf_of + i, sums);
     }
-    for (Index leaf = 0; leaf < trees_.leaves(); ++leaf) {
-      const Pair total = std::accumulate(sums[leaf], sums[leaf] + kCopies, Pair{});
-      values(leaf, k) = rate * total[0] / (total[1] + options_.l2);
+    for (; i < tile.count; ++i) {
+      Sum& sum = sums[leaf_of[i]][0];
+      for (Index k = 0; k < kOutputs; ++k)
+        sum[k] += g[k * stride + i], sum[kOutputs + k] += h[k * stride + i];
     }
   }
-  return values;
+  const float rate = options_.rate * (1 + options_.speedup * float(trees_.count()));
+  for (Index leaf = 0; leaf < trees_.leaves(); ++leaf) {
+    const Sum total = std::accumulate(sums[leaf], sums[leaf] + kCopies, Sum{});
+    for (Index k = 0; k < kOutputs; ++k) {
+      values(leaf, first_output + k) = rate * total[k] / (total[kOutputs + k] + options_.l2);
+    }
+  }
 }
 
 double Grower::held_out_loss() const {

@@ -47,6 +47,8 @@ class Grower {
   float fill_cells();
   std::vector<Index> draw_columns();
   Scores leaf_values() const;
+  template <int kOutputs>
+  void fill_leaves(Index first_output, Scores& values) const;
 
   const GrowthProblem& problem_;
   const GrowthOptions& options_;

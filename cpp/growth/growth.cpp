@@ -25,37 +25,43 @@ Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targ
               0 < options.column_share && options.column_share <= 1 && stopping.trees_per_check > 0,
           "An option of the grown layer is out of range.");
   require(targets.values.allFinite() &&
-              (targets.classes == 0 ||
-               (targets.values.minCoeff() >= 0 && targets.values.maxCoeff() < float(targets.classes))),
+              (targets.classes == 0 || (targets.classes > 1 && targets.values.minCoeff() >= 0 &&
+                                        targets.values.maxCoeff() < float(targets.classes))),
           "A target is not finite, or not one of the classes.");
 
   const GrowthProblem problem{bins, describe(bins, unordered), targets, folds.data()};
   std::vector<Grower> growers;
   growers.reserve(n_folds);
-  for (Index fold = 0; fold < n_folds; ++fold) growers.emplace_back(problem, options, Byte(fold), seed);
+  for (Index fold = 0; fold < n_folds; ++fold) {
+    Trees& trees = growers.emplace_back(problem, options, Byte(fold), seed).trees();
+    trees.values.reserve(trees.values.size() * (1 + stopping.most_trees));  // untouched pages cost nothing
+  }
 
   Growth growth;
   const double total_weight = targets.weights.cast<double>().sum();
-  const auto advance = [&](Index trees) {
-    Vector losses(n_folds);
+  const Index last_check = stopping.most_trees / stopping.trees_per_check;
+  Index done = 0, last_progress = 0;
+  while (true) {
+    // The checks up to this one are made whatever they find, so the threads need not meet sooner.
+    const Index due = std::min(last_progress + stopping.patience, last_check);
+    if (done > due) break;
+    Matrix losses(n_folds, due + 1 - done);
     runtime.parallel_for(n_folds, [&](Index fold) {
-      for (Index tree = 0; tree < trees; ++tree) {
-        runtime.check();
-        growers[fold].add_tree();
+      for (Index check = done; check <= due; ++check) {
+        while (growers[fold].trees().count() <= check * stopping.trees_per_check) {
+          runtime.check();
+          growers[fold].add_tree();
+        }
+        losses(fold, check - done) = growers[fold].held_out_loss();
       }
-      losses[fold] = growers[fold].held_out_loss();
     });
-    growth.losses.push_back(losses.sum() / total_weight);
-    runtime.report(growth.losses.back());
-  };
-
-  advance(0);
-  Index last_progress = 0;
-  for (Index check = 1; check * stopping.trees_per_check <= stopping.most_trees; ++check) {
-    advance(stopping.trees_per_check);
-    if (growth.losses[check] < (1 - stopping.least_gain) * growth.losses[last_progress])
-      last_progress = check;
-    if (check - last_progress >= stopping.patience) break;
+    for (const auto& of_folds : losses.colwise()) {
+      growth.losses.push_back(of_folds.sum() / total_weight);
+      runtime.report(growth.losses[done]);
+      if (growth.losses[done] < (1 - stopping.least_gain) * growth.losses[last_progress])
+        last_progress = done;
+      ++done;
+    }
   }
   for (Grower& grower : growers) growth.folds.push_back(std::move(grower.trees()));
   return growth;

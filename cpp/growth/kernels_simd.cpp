@@ -71,15 +71,17 @@ void softmax_terms(const LossTile& tile, const float* __restrict weights) {
     for (Size i = 0; i < count; ++i) factor[i] += powers[i] = bounded_exp(f[i] - largest[i]);
   }
   for (Size i = 0; i < count; ++i) factor[i] = 1 / factor[i];
+  float pull[kTileRows] = {}, curvature[kTileRows] = {};  // local, so that they overlap nothing
   for (Size k = 0; k < tile.classes; ++k) {
     float *g = tile.pulls + k * tile.stride, *h = tile.curvatures + k * tile.stride;
     const float* labels = tile.targets;
     for (Size i = 0; i < count; ++i) {
       const float p = g[i] * factor[i];
-      g[i] = weights[i] * (float(int(labels[i]) == int(k)) - p);
-      h[i] = weights[i] * p * (1 - p);
+      pull[i] += __builtin_fabsf(g[i] = weights[i] * (float(int(labels[i]) == int(k)) - p));
+      curvature[i] += h[i] = weights[i] * p * (1 - p);
     }
   }
+  for (Size i = 0; i < count; ++i) tile.total_pull[i] = pull[i], tile.total_curvature[i] = curvature[i];
 }
 
 }  // namespace
@@ -102,24 +104,18 @@ void differentiate(const LossTile& tile) {
   for (Size i = 0; i < count; ++i) {  // a mask, since the compiler turns a choice into a branch
     weights[i] = float_of(bits_of(tile.weights[i]) & -int(tile.folds[i] != tile.held_out));
   }
+  if (tile.classes > 2) return softmax_terms(tile, weights);
   if (tile.classes == 0) {
     for (Size i = 0; i < count; ++i) g[i] = weights[i] * (y[i] - f[i]), h[i] = weights[i];
-  } else if (tile.classes == 2) {
+  } else {
     for (Size i = 0; i < count; ++i) {
       const float p = 1 / (1 + bounded_exp(-f[i]));
       g[i] = weights[i] * (y[i] - p);
       h[i] = weights[i] * p * (1 - p);
     }
-  } else {
-    softmax_terms(tile, weights);
   }
-
   float *pull = tile.total_pull, *curvature = tile.total_curvature;
   for (Size i = 0; i < count; ++i) pull[i] = __builtin_fabsf(g[i]), curvature[i] = h[i];
-  for (Size k = 1; k < (tile.classes > 2 ? tile.classes : 1); ++k) {
-    g += tile.stride, h += tile.stride;
-    for (Size i = 0; i < count; ++i) pull[i] += __builtin_fabsf(g[i]), curvature[i] += h[i];
-  }
 }
 
 void add_leaf_values(const float* values, [[maybe_unused]] Size leaves, const unsigned char* leaf_of,

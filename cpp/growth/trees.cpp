@@ -14,19 +14,20 @@ void find_leaves(const BinsView& bins, const Split* splits, Index depth, Index f
   }
 }
 
-Matrix Trees::scores(const BinsView& bins, const Runtime& runtime) const {
-  for (const Split& split : splits) {
-    require(0 <= split.column && split.column < bins.cols(), "A tree asks for a column that is not there.");
+Matrix tree_scores(const TreesView& trees, const BinsView& bins, const Runtime& runtime) {
+  const Index depth = trees.depth, outputs = trees.outputs, leaves = Index(1) << depth;
+  for (const Split* split = trees.splits; split != trees.splits + trees.count * depth; ++split) {
+    require(0 <= split->column && split->column < bins.cols(), "A tree asks for a column that is not there.");
   }
   constexpr Index kTile = 1024;  // rows whose bins and sums stay in cache while all trees pass
   Matrix scores(outputs, bins.rows());
   runtime.parallel_ranges(bins.rows(), kTile, [&](Index first, Index rows) {
     Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(rows, outputs);
     Byte leaf_of[kTile];
-    for (Index tree = 0; tree < count(); ++tree) {
-      find_leaves(bins, &splits[tree * depth], depth, first, rows, leaf_of);
+    for (Index tree = 0; tree < trees.count; ++tree) {
+      find_leaves(bins, &trees.splits[tree * depth], depth, first, rows, leaf_of);
       for (Index k = 0; k < outputs; ++k) {
-        add_leaf_values(&values[(tree * outputs + k) * leaves()], leaves(), leaf_of, rows,
+        add_leaf_values(&trees.values[(tree * outputs + k) * leaves], leaves, leaf_of, rows,
                         sums.col(k).data());
       }
     }

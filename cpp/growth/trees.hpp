@@ -25,9 +25,16 @@ struct Trees {
 
   Index count() const { return Index(splits.size()) / depth; }
   Index leaves() const { return Index(1) << depth; }
-
-  // The sum of all trees, with one column per data row.
-  Matrix scores(const BinsView& bins, const Runtime& runtime) const;
 };
+
+// Trees in the same layout, which the caller keeps. With many classes they are too large to copy.
+struct TreesView {
+  Index count, depth, outputs;
+  const Split* splits;
+  const float* values;
+};
+
+// The sum of all trees, with one column per data row.
+Matrix tree_scores(const TreesView& trees, const BinsView& bins, const Runtime& runtime);
 
 }  // namespace rockelm

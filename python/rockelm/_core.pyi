@@ -122,8 +122,8 @@ def sparse_ridge(
 class Trees:
     splits: Array  # trees by depth by (column, low, span)
     values: Array  # trees by outputs by leaves
-    def __init__(self, splits: Array, values: Array, /) -> None: ...
-    def scores(self, bins: Array, runtime: Runtime, /) -> Array: ...
+
+def tree_scores(splits: Array, values: Array, bins: Array, runtime: Runtime, /) -> Array: ...
 
 class GrowthOptions:
     def __init__(

@@ -49,6 +49,10 @@ def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=1
     )
 
 
+def scores_of(model, bins):
+    return _core.tree_scores(model.splits, model.values, bins, runtime())
+
+
 def holds(bins, split):
     column, low, span = split
     return (low <= bins[:, column]) & (bins[:, column] <= low + span)
@@ -75,7 +79,7 @@ def derivatives(scores, y, weights, classes):
 def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
     bins, y, weights, folds = problem(seed, classes)
     model = grow(bins, y, weights, folds, classes, trees=2).folds[0]
-    before = _core.Trees(model.splits[:2], model.values[:2]).scores(bins, runtime()).T
+    before = _core.tree_scores(model.splits[:2], model.values[:2], bins, runtime()).T
     g, h = derivatives(before, y, weights * (folds != 0), classes)
     one_curvature = h.sum(axis=1) / min(h.shape[1], 2)
 
@@ -106,7 +110,7 @@ def test_scores_are_sums_of_leaves(depth):
     expected = sum(
         values[:, leaves_of(bins, s)] for s, values in zip(model.splits, model.values, strict=True)
     )
-    assert_allclose(model.scores(bins, runtime()), expected, atol=1e-5)
+    assert_allclose(scores_of(model, bins), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("classes", [2, 9])
@@ -114,7 +118,7 @@ def test_the_reported_loss_is_held_out_and_ends_the_growth(classes):
     bins, y, weights, folds = problem(1, classes, rows=3000)
     options = {"split_rows": 500, "leaf_rows": 1500, "column_share": 0.5, "gain_noise": 1}
     growth = grow(bins, y, weights, folds, classes, trees=500, depth=6, patience=5, **options)
-    scores = np.where(folds == 0, *(model.scores(bins, runtime()) for model in growth.folds)).T
+    scores = np.where(folds == 0, *(scores_of(model, bins) for model in growth.folds)).T
     assert growth.losses[-1] == pytest.approx(
         log_loss(y, probabilities(scores), sample_weight=weights), rel=1e-4
     )
@@ -153,9 +157,9 @@ def test_an_interrupt_stops_the_growth():
 def test_trees_that_do_not_fit_their_bins_are_refused():
     splits, values = np.full((1, 2, 3), 4, np.int32), np.zeros((1, 1, 4), "f4")
     with pytest.raises(ValueError, match="column that is not there"):
-        _core.Trees(splits, values).scores(problem(0, 0)[0], runtime())
+        _core.tree_scores(splits, values, problem(0, 0)[0], runtime())
     with pytest.raises(ValueError, match="differ in size"):
-        _core.Trees(splits, values[:, :, :2].copy())
+        _core.tree_scores(splits, values[:, :, :2].copy(), problem(0, 0)[0], runtime())
 
 
 @given(st.lists(st.floats(-1e300, 1e300) | st.just(np.nan), min_size=1, max_size=60), st.integers(2, 30))

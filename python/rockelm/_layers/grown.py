@@ -1,13 +1,11 @@
 """The grown layer: symmetric trees on byte bins, whose leaves are its nodes."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from .. import _core
-from .._common.record import Record
 from .._common.runtime import runtime
 from .._common.types import Array
 from .._table.encoding import Features
@@ -42,8 +40,8 @@ def unordered_columns(features: Features) -> list[bool]:
 
 
 @dataclass(frozen=True)
-class Trees(Record):
-    """The sum of some trees' leaves. `splits` and `values` are as the core's Trees takes them."""
+class Trees:
+    """The sum of some trees' leaves. `splits` and `values` are as in the core's Trees."""
 
     binning: Binning
     splits: Array
@@ -55,16 +53,9 @@ class Trees(Record):
         values /= len(models)
         return cls(models[0].binning, np.concatenate([model.splits for model in models]), values)
 
-    @cached_property
-    def _compiled(self) -> _core.Trees:
-        return _core.Trees(self.splits, self.values)
-
     @property
     def n_nodes(self) -> int:
         return int(self.values.shape[0] * self.values.shape[2])
 
-    def on_bins(self, bins: Array) -> Array:
-        return self._compiled.scores(bins, runtime()).T
-
     def __call__(self, features: Features) -> Array:
-        return self.on_bins(self.binning(features))
+        return _core.tree_scores(self.splits, self.values, self.binning(features), runtime()).T
