@@ -13,6 +13,9 @@ constexpr float kTiny = 1e-20f;
 
 constexpr Index kCopies = 4;  // successive rows add to different sums, since they often share a leaf
 
+template <class Scalar>
+using PerTile = Eigen::Array<Scalar, Eigen::Dynamic, 1, 0, kTileRows>;  // on the stack
+
 using Quad = float __attribute__((vector_size(16)));
 
 // Adds kCopies rows' pulls g and curvatures h to the sums of their leaves.
@@ -117,27 +120,34 @@ void Grower::differentiate_batch() {
 // Half of a row's chance follows its pull and half its curvature, so rows that are already fitted
 // cost little. Sampling is systematic: a row is drawn where the running sum of chances passes an integer.
 void Grower::draw_sample() {
-  const auto pull = total_pull_.head(batch_rows_), curvature = total_curvature_.head(batch_rows_);
+  constexpr int kFractionBits = 24;
+  const auto pull = row_totals(pulls_, total_pull_), curvature = row_totals(curvatures_, total_curvature_);
   const float half = float(options_.split_rows) / 2;
-  chances_ = (pull * (half / (pull.sum() + kTiny)) + curvature * (half / (curvature.sum() + kTiny))).min(1.f);
+  const float per_pull = half / (pull.abs().sum() + kTiny), per_curvature = half / (curvature.sum() + kTiny);
 
-  sample_.rows.resize(batch_rows_);
-  places_.resize(batch_rows_);
-  std::uint32_t *const rows = sample_.rows.data(), *const places = places_.data();
-  std::uint64_t count = 0;
-  for (const Tile& tile : batch_) {
-    constexpr int kFractionBits = 24;
-    std::uint64_t running = count << kFractionBits | random_.next() >> (64 - kFractionBits);
-    const float* chances = &chances_[tile.in_batch];
-    const std::uint32_t first = std::uint32_t(tile.first), in_batch = std::uint32_t(tile.in_batch);
-    for (std::uint32_t i = 0, end = std::uint32_t(tile.count); i < end; ++i) {
-      rows[count] = first + i;
-      places[count] = in_batch + i;
-      running += std::uint64_t(std::int32_t(chances[i] * (1 << kFractionBits)));
-      count = running >> kFractionBits;
+  sample_.rows.clear();
+  drawn_.clear();
+  for (const auto& [first, count, in_batch] : batch_) {
+    const PerTile<float> chances =
+        (pull.segment(in_batch, count).abs() * per_pull + curvature.segment(in_batch, count) * per_curvature)
+            .min(1.f);
+    const PerTile<std::int32_t> steps = (chances * float(1 << kFractionBits)).cast<std::int32_t>();
+    std::uint16_t passed[kTileRows];
+    std::uint64_t running = random_.next() >> (64 - kFractionBits);
+    for (Index i = 0; i < count; ++i) {
+      passed[running >> kFractionBits] = std::uint16_t(i);
+      running += std::uint32_t(steps[i]);
+    }
+    for (const std::uint16_t* i = passed; i != passed + (running >> kFractionBits); ++i) {
+      sample_.rows.push_back(std::uint32_t(first + *i));
+      drawn_.push_back({std::uint32_t(in_batch + *i), chances[*i]});
     }
   }
-  sample_.count = Index(count);
+  sample_.count = Index(drawn_.size());
+}
+
+Eigen::Map<const Eigen::ArrayXf> Grower::row_totals(const Scores& terms, const Eigen::ArrayXf& totals) const {
+  return {terms.cols() == 1 ? terms.data() : totals.data(), batch_rows_};
 }
 
 // A drawn row is divided by its chance, so that sums stay unbiased. Returns what a split of one leaf
@@ -149,14 +159,15 @@ float Grower::fill_cells() {
   const Eigen::Matrix<float, kWidth, Eigen::Dynamic> sketch = sketch_of(kWidth, outputs, random_);
   // Softmax curvatures count each pair of classes twice.
   const Cell curvature_axis = Cell::Unit(kWidth - 1) / float(std::min<Index>(outputs, 2));
+  const auto curvatures = row_totals(curvatures_, total_curvature_);
   sample_.width = kWidth;
   sample_.cells.resize(sample_.count * kWidth);
   float squares = 0, curvature = kTiny;
   for (Index i = 0; i < sample_.count; ++i) {
-    const Index place = places_[i];
-    Cell cell = total_curvature_[place] * curvature_axis;
+    const auto [place, chance] = drawn_[i];
+    Cell cell = curvatures[place] * curvature_axis;
     for (Index k = 0; k < (kWidth == 2 ? 1 : outputs); ++k) cell += pulls_(place, k) * sketch.col(k);
-    const Cell scaled = cell * (1 / chances_[place]);
+    const Cell scaled = cell * (1 / chance);
     Cell::Map(&sample_.cells[i * kWidth]) = scaled;
     squares += scaled.template head<kWidth - 1>().dot(cell.template head<kWidth - 1>());
     curvature += scaled[kWidth - 1];

@@ -41,8 +41,14 @@ class Grower {
     Index first, count, in_batch;
   };
 
+  struct Drawn {
+    std::uint32_t in_batch;
+    float chance;
+  };
+
   void differentiate_batch();
   void draw_sample();
+  Eigen::Map<const Eigen::ArrayXf> row_totals(const Scores& terms, const Eigen::ArrayXf& totals) const;
   template <int kWidth>
   float fill_cells();
   std::vector<Index> draw_columns();
@@ -59,10 +65,10 @@ class Grower {
 
   std::vector<Tile> tiles_, batch_;
   Index batch_rows_ = 0;
-  Scores scores_, pulls_, curvatures_;  // of all rows, and of the batch
-  Eigen::ArrayXf total_pull_, total_curvature_, chances_;
+  Scores scores_, pulls_, curvatures_;           // of all rows, and of the batch
+  Eigen::ArrayXf total_pull_, total_curvature_;  // over the outputs, if there are several
   std::vector<Byte> leaf_of_;
-  std::vector<std::uint32_t> places_;  // of the sample's rows in the batch
+  std::vector<Drawn> drawn_;  // the sample's rows
   SplitSample sample_;
   Vector past_gains_;
 };

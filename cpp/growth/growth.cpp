@@ -25,8 +25,8 @@ Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targ
               0 < options.column_share && options.column_share <= 1 && stopping.trees_per_check > 0,
           "An option of the grown layer is out of range.");
   require(targets.values.allFinite() &&
-              (targets.classes == 0 || (targets.classes > 1 && targets.values.minCoeff() >= 0 &&
-                                        targets.values.maxCoeff() < float(targets.classes))),
+              (targets.classes == 0 ||
+               (targets.values.minCoeff() >= 0 && targets.values.maxCoeff() < float(targets.classes))),
           "A target is not finite, or not one of the classes.");
 
   const GrowthProblem problem{bins, describe(bins, unordered), targets, folds.data()};

@@ -34,7 +34,7 @@ struct LossTile {
   Size score_stride;
   float *pulls, *curvatures;
   Size stride;
-  float *total_pull, *total_curvature;  // over the outputs; of the pulls, their sizes
+  float *total_pull, *total_curvature;  // over several outputs only; of the pulls, their sizes
 };
 
 constexpr Size kTileRows = 1024;  // the most in a LossTile

@@ -104,18 +104,17 @@ void differentiate(const LossTile& tile) {
   for (Size i = 0; i < count; ++i) {  // a mask, since the compiler turns a choice into a branch
     weights[i] = float_of(bits_of(tile.weights[i]) & -int(tile.folds[i] != tile.held_out));
   }
-  if (tile.classes > 2) return softmax_terms(tile, weights);
   if (tile.classes == 0) {
     for (Size i = 0; i < count; ++i) g[i] = weights[i] * (y[i] - f[i]), h[i] = weights[i];
-  } else {
+  } else if (tile.classes == 2) {
     for (Size i = 0; i < count; ++i) {
       const float p = 1 / (1 + bounded_exp(-f[i]));
       g[i] = weights[i] * (y[i] - p);
       h[i] = weights[i] * p * (1 - p);
     }
+  } else {
+    softmax_terms(tile, weights);
   }
-  float *pull = tile.total_pull, *curvature = tile.total_curvature;
-  for (Size i = 0; i < count; ++i) pull[i] = __builtin_fabsf(g[i]), curvature[i] = h[i];
 }
 
 void add_leaf_values(const float* values, [[maybe_unused]] Size leaves, const unsigned char* leaf_of,

@@ -143,6 +143,14 @@ def test_any_number_of_threads_grows_the_same_trees():
         assert_array_equal(ours.values, theirs.values)
 
 
+def test_leaves_outlive_the_growth_that_holds_them():
+    growth = grow(*problem(3, 4), 4, trees=9)
+    values, expected = growth.folds[0].values, growth.folds[0].values.copy()
+    del growth
+    grow(*problem(4, 4), 4, trees=9)  # would take the freed memory
+    assert_array_equal(values, expected)
+
+
 def test_an_interrupt_stops_the_growth():
     data, previous = problem(0, 0, rows=50_000), signal.signal(signal.SIGALRM, signal.default_int_handler)
     try:
