@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss
 
-from rockelm import HiddenLayer, RobustELMRegressor, _core
+from rockelm import HiddenLayer, RobustELMClassifier, RobustELMRegressor, _core
 from rockelm._common.runtime import runtime
 from rockelm._layers.layer import Layer
 from rockelm._tuning import constants
@@ -21,6 +21,7 @@ from rockelm._tuning.calibration import Calibration
 from rockelm._tuning.candidates import Candidate, Recipe
 from rockelm._tuning.classes import NewtonStep
 from rockelm._tuning.residuals import ValueNoise
+from rockelm._tuning.search import Search
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -128,3 +129,12 @@ def test_the_rate_of_wrong_values_is_recovered(share):
         mean + rng.normal(size=5000),
     )
     assert ValueNoise.fit(y, mean, np.ones(5000)).rate == pytest.approx(share, rel=1 / 3)
+
+
+@pytest.mark.parametrize("hidden", ["auto", ["rbf", "ranks"]])
+def test_a_probe_serves_as_its_recipes_layer(monkeypatch, hidden):
+    fitted, tuned = [], Search._tuned
+    monkeypatch.setattr(Search, "_tuned", lambda *args: fitted.append(args[1]) or tuned(*args))
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    RobustELMClassifier(hidden=hidden, random_state=0).fit(X, X[:, 0] > 0)
+    assert fitted.count(Recipe(*constants.FIRST_PROBE)) == 1

@@ -60,8 +60,8 @@ class Search:
             self._learn_relevance(probe)
         if refines_aim:
             self.problem = self.task.next_aim(self.sample, probe.held_out)(self.sample.y, probe.held_out)
-        elif probe.recipe == self.recipes[0]:
-            return [probe, *self._fit_each(self.recipes[1:])]
+        elif probe.recipe in self.recipes:
+            return [probe, *self._fit_each([recipe for recipe in self.recipes if recipe != probe.recipe])]
         return self._fit_each(self.recipes)
 
     def probe(self, recipe: Recipe) -> Candidate:
