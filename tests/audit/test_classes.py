@@ -4,9 +4,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from rockelm._audit import accounts, classes
+from rockelm._audit import accounts
 from rockelm._audit.audit import LIKELY
 from rockelm._audit.classes import fit_label_noise
+from rockelm._common import runtime
 
 CHANNELS = {
     "none": np.eye(3),
@@ -142,7 +143,7 @@ def test_rows_are_judged_alike_in_blocks(monkeypatch):
     probabilities, labels, _ = gaussian_classes(CHANNELS["uniform"], n=100)
     noise = fit(probabilities, labels)
     whole = noise.judge(probabilities, labels)
-    monkeypatch.setattr(classes, "_BLOCK_CELLS", 21)
+    monkeypatch.setattr(runtime, "_RUN_CELLS", 21)
     assert_allclose(noise.judge(probabilities, labels), whole)
 
 

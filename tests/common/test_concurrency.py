@@ -89,6 +89,21 @@ def test_side_by_side_keeps_the_order_and_the_callers_settings(three_threads):
     assert warnings.filters == filters
 
 
+@pytest.mark.parametrize(
+    ("n_rows", "width", "lengths"), [(0, 1, [0]), (6, 2, [6]), (9, 3, [1, 4, 4]), (2, 99, [1, 1])]
+)
+def test_runs_cover_each_row_once_and_in_order(three_threads, monkeypatch, n_rows, width, lengths):
+    monkeypatch.setattr(runtime, "_RUN_CELLS", 12)
+    values, seen = np.arange(n_rows), []
+
+    def doubled(rows):
+        seen.append(len(values[rows]))
+        return 2 * values[rows]
+
+    assert_array_equal(runtime.by_runs(doubled, n_rows, width), 2 * values)
+    assert sorted(seen) == lengths
+
+
 def test_loops_within_side_by_side_stay_on_their_thread(three_threads):
     def threads_used(_):
         return set(runtime.side_by_side(lambda _: threading.get_ident(), range(50))) | {threading.get_ident()}

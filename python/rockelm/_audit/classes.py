@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import entr, expit
 
+from .._common.runtime import by_runs
 from .._common.types import Array
 from .accounts import LEAST_PROBABILITY, Account, SortedRows, fit_confusion, fit_uniform
 from .audit import LIKELY, NOT_LISTED, POSSIBLE
@@ -33,7 +34,6 @@ _LIKELY_BELOW = 0.07
 _POSSIBLE_BELOW, _POSSIBLE_IF_WELL_FITTED, _POSSIBLE_IF_BADLY_FITTED = 0.63, 0.72, 0.95
 _POSSIBLE_IF_POORLY_PREDICTED = 0.45  # with no information, where most suspects are only surprising
 _PRIOR_FOR_UNIFORM = 2.0  # nats. Its one rate is far surer than a matrix, so it wins a near tie.
-_BLOCK_CELLS = 1 << 20  # bounds the memory for judging a large table
 
 
 @dataclass(frozen=True)
@@ -66,15 +66,15 @@ class LabelNoise:
 
     def judge(self, probabilities: Array, labels: Array) -> tuple[Array, Array, Array]:
         """Return each row's quality (the chance that its label is right), suggested class and verdict."""
-        quality, suggested = np.empty(len(labels)), np.empty(len(labels), dtype=np.intp)
-        step = max(1, _BLOCK_CELLS // len(self.matrix))
-        for start in range(0, len(labels), step):
-            block = slice(start, start + step)
-            posterior = self.posterior(probabilities[block], labels[block])
-            given = np.arange(len(posterior)), labels[block]
-            quality[block] = np.minimum(posterior[given], 1)
-            posterior[given] = -1
-            suggested[block] = posterior.argmax(axis=1)
+
+        def quality_and_rival(rows: slice) -> Array:
+            posterior = self.posterior(probabilities[rows], labels[rows])
+            given = np.arange(len(posterior)), labels[rows]
+            own, posterior[given] = posterior[given], -1
+            return np.column_stack([own, posterior.argmax(axis=1)])
+
+        own, rivals = by_runs(quality_and_rival, *probabilities.shape).T
+        quality, suggested = np.minimum(own, 1), rivals.astype(np.intp)
         listed = quality < self.possible_below
         verdicts = np.select([quality < self.likely_below, listed], [LIKELY, POSSIBLE], NOT_LISTED)
         return quality, np.where(listed, suggested, labels), verdicts.astype(np.int8)

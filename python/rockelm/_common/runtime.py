@@ -8,13 +8,17 @@ from functools import cache
 from typing import TypeVar
 
 import joblib
+import numpy as np
 from sklearn import config_context, get_config
 from threadpoolctl import ThreadpoolController
 
 from .. import _core
+from .types import Array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+_RUN_CELLS = 1 << 16  # NumPy's temporaries of this size stay in cache, and outlast a handover of the GIL
 
 
 @cache
@@ -64,6 +68,14 @@ def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     with warnings.catch_warnings():  # libraries' own uses of this can interleave, and leave filters behind
         runtime().parallel_for(len(items), run)
     return [results[position] for position in range(len(items))]
+
+
+def by_runs(function: Callable[[slice], Array], n_rows: int, width: int = 1) -> Array:
+    """Join the function's values for short runs of rows, computed side by side. A row has `width` cells."""
+    step = max(1, _RUN_CELLS // width)
+    if n_rows <= step:
+        return function(slice(0, n_rows))
+    return np.concatenate(side_by_side(function, [slice(i, i + step) for i in range(0, n_rows, step)]))
 
 
 @contextmanager

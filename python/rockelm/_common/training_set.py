@@ -69,11 +69,12 @@ class TrainingSet:
         if len(rows) <= size:
             return rows
         rng = np.random.default_rng(seed)
-        chosen = [rng.choice(rows, size, replace=False)]
-        counts = np.bincount(self.labels[chosen[0]], minlength=self.n_classes)
+        chosen = np.zeros(len(self), bool)
+        chosen[rng.choice(rows, size, replace=False)] = True
+        counts = np.bincount(self.labels[chosen], minlength=self.n_classes)
         for label in np.flatnonzero(counts < ROWS_OF_EVERY_CLASS):
-            chosen.append(rng.permutation(rows[self.labels[rows] == label])[:ROWS_OF_EVERY_CLASS])
-        return np.unique(np.concatenate(chosen))
+            chosen[rng.permutation(rows[self.labels[rows] == label])[:ROWS_OF_EVERY_CLASS]] = True
+        return np.flatnonzero(chosen)
 
     def sample(self, seed: int, at_least: int = 0) -> Self:
         """Return the rows that statistics and centres come from. Sparse rows are cheap, so all count."""

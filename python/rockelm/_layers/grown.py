@@ -1,12 +1,13 @@
 """The grown layer: symmetric trees on byte bins, whose leaves are its nodes."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from .. import _core
-from .._common.runtime import runtime
+from .._common.runtime import runtime, side_by_side
 from .._common.types import Array
 from .._table.encoding import Features
 from .thresholds import thresholds
@@ -19,9 +20,10 @@ class Binning:
     @classmethod
     def fit(cls, features: Features, most_bins: int) -> Self:
         numbers, _, *statistics = features.raw
-        found = [thresholds(column, most_bins - 2) for column in numbers.T]
+        cuts_of = partial(thresholds, most=most_bins - 2)
+        found = side_by_side(cuts_of, list(numbers.T))
         found += [np.arange(count) - 0.5 for count in features.encoder.level_counts]  # unseen comes first
-        found += [thresholds(column, most_bins - 2) for block in statistics for column in block.T]
+        found += [cuts_of(column) for block in statistics for column in block.T]
         cuts = np.full((len(found), max([1, *map(len, found)])), np.inf)
         for row, values in zip(cuts, found, strict=True):
             row[: len(values)] = values

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from .._common.record import Record
-from .._common.runtime import working_bytes
+from .._common.runtime import side_by_side, working_bytes
 from .._common.types import Array, Table
 from .cross_fitting import CrossFitted, Evidence
 from .level_choice import jagged_numbers, useful_pairs
@@ -132,7 +132,7 @@ class TrainingEncoder:
     held_out: list[Callable[[Cells, Array], Array]]
 
     def features(self, cells: Cells, folds: Array) -> Features:
-        return Features(self.final, cells, [statistic(cells, folds) for statistic in self.held_out])
+        return Features(self.final, cells, side_by_side(lambda each: each(cells, folds), self.held_out))
 
 
 def fit_encoder(

@@ -129,12 +129,11 @@ def _merge_copies(hashes: Array, y: Array) -> tuple[Array, Array]:
 
 def _sample_rows(strata: Array) -> Array:
     """Return the first of rows that are in random order, and a few more from any class that those lack."""
-    rows = np.arange(min(len(strata), constants.SAMPLE_ROWS))
-    counts = np.bincount(strata[rows], minlength=strata.max() + 1)
-    scarce = np.flatnonzero(counts < ROWS_OF_EVERY_CLASS)
-    return np.unique(
-        np.concatenate([rows, *(np.flatnonzero(strata == k)[:ROWS_OF_EVERY_CLASS] for k in scarce)])
-    )
+    chosen = np.arange(len(strata)) < constants.SAMPLE_ROWS
+    counts = np.bincount(strata[chosen], minlength=strata.max() + 1)
+    for scarce in np.flatnonzero(counts < ROWS_OF_EVERY_CLASS):
+        chosen[np.flatnonzero(strata == scarce)[:ROWS_OF_EVERY_CLASS]] = True
+    return np.flatnonzero(chosen)
 
 
 def _take(evidence: Evidence, rows: Array) -> Evidence:

@@ -10,6 +10,7 @@ from scipy import stats
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
+from .._common.runtime import by_runs
 from .._common.types import Array
 from .._table.scaling import quantiles
 from . import constants
@@ -141,7 +142,12 @@ class ValueNoise:
 
     def quality(self, y: Array, estimates: Array, factors: Array | float = 1.0) -> Array:
         """Return the chance that each target is right. `factors` multiply the local scale."""
-        return np.asarray(expit(-logit(self.rate) - self._log_odds(y, estimates, factors)))
+        each = np.broadcast_to(factors, len(y))
+
+        def of_run(rows: slice) -> Array:
+            return np.asarray(expit(-logit(self.rate) - self._log_odds(y[rows], estimates[rows], each[rows])))
+
+        return by_runs(of_run, len(y))
 
 
 _STUDENT_SCALE = _Z_90 / stats.t.ppf(

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.util import hash_array
 
+from ..._common.runtime import by_runs
 from ..._common.types import Array
 from .base import RawColumn, factorize, is_blank
 from .spelling import spell
@@ -25,7 +27,7 @@ class Profiles:
     @cached_property
     def row_hashes(self) -> Array:
         """A sum over columns, so that one column's share can be taken out again."""
-        return np.asarray(sum(column.hashes() for column in self.columns))
+        return _summed_hashes(self.columns)
 
     @cached_property
     def distinct_rows(self) -> Array:
@@ -34,8 +36,7 @@ class Profiles:
 
 class Profile:
     def __init__(self, cells: RawColumn, position: int, table: Profiles) -> None:
-        self.cells, self.name = cells, cells.name
-        self._position, self._table = position, table
+        self.cells, self.name, self.position, self._table = cells, cells.name, position, table
 
     @cached_property
     def _factorized(self) -> tuple[Array, list[Any]]:
@@ -103,12 +104,19 @@ class Profile:
 
     def n_other_rows(self) -> int:
         """Count the different rows without this column, and without text that may be its other name."""
-        names = (c for c in self._table.columns if c is self or (c.holds == "string" and c.is_nearly_unique))
-        return len(pd.unique(self._table.row_hashes - sum(column.hashes() for column in names)))
+        names = [c for c in self._table.columns if c is self or (c.holds == "string" and c.is_nearly_unique)]
+        return len(pd.unique(self._table.row_hashes - _summed_hashes(names)))
 
-    def hashes(self) -> Array:
-        if self.cells.dtype.kind in "biufMm" and isinstance(self.cells.dtype, np.dtype):
-            identities = pd.util.hash_array(np.asarray(self.cells.array))
-        else:
-            identities = self._factorized[0].astype(np.uint64)
-        return np.asarray(pd.util.hash_array(identities + np.uint64((self._position + 1) << 40)))
+    def as_numbers(self) -> Array:
+        """Return a NumPy array that is equal where the cells are."""
+        is_native = self.cells.dtype.kind in "biufMm" and isinstance(self.cells.dtype, np.dtype)
+        return np.asarray(self.cells.array) if is_native else self._factorized[0]
+
+
+def _summed_hashes(columns: list[Profile]) -> Array:
+    salted = [(column.as_numbers(), np.uint64(column.position + 1)) for column in columns]
+
+    def of_run(rows: slice) -> Array:
+        return np.asarray(sum(hash_array(hash_array(cells[rows]) + salt) for cells, salt in salted))
+
+    return by_runs(of_run, len(columns[0].cells.array))
