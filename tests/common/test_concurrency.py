@@ -63,7 +63,7 @@ def test_an_interrupt_stops_a_long_fit_and_leaves_no_model(name):
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_REAL, 0.5)
-            model.fit(rng.normal(size=(20_000, 8)), rng.integers(2, size=20_000))
+            model.fit(rng.normal(size=(20_000, 8)), rng.integers(100, size=20_000))
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
