@@ -46,14 +46,12 @@ Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targ
     const Index due = std::min(last_progress + stopping.patience, last_check);
     if (done > due) break;
     Matrix losses(n_folds, due + 1 - done);
-    runtime.parallel_for(n_folds, [&](Index fold) {
-      for (Index check = done; check <= due; ++check) {
-        while (growers[fold].trees().count() <= check * stopping.trees_per_check) {
-          runtime.check();
-          growers[fold].add_tree();
-        }
-        losses(fold, check - done) = growers[fold].held_out_loss();
+    runtime.take_turns(n_folds, losses.cols(), [&](Index fold, Index step) {
+      while (growers[fold].trees().count() <= (done + step) * stopping.trees_per_check) {
+        runtime.check();
+        growers[fold].add_tree();
       }
+      losses(fold, step) = growers[fold].held_out_loss();
     });
     for (const auto& of_folds : losses.colwise()) {
       growth.losses.push_back(of_folds.sum() / total_weight);

@@ -17,8 +17,8 @@ struct Growth {
   std::vector<double> losses;  // the mean held-out loss, at the start and at each check
 };
 
-// The folds grow side by side, each on one thread, and stop together: their summed held-out loss is
-// steadier than any one's. `unordered` marks columns of levels.
+// The folds grow side by side and stop together: their summed held-out loss is steadier
+// than any one's. `unordered` marks columns of levels.
 Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targets& targets,
             const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
             const GrowthOptions& options, const StoppingRule& stopping, std::uint64_t seed,

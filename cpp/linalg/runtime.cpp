@@ -7,6 +7,7 @@
 #include <fstream>
 #include <future>
 #include <mutex>
+#include <queue>
 
 #include "linalg/singles.hpp"
 
@@ -98,6 +99,24 @@ void Runtime::parallel_for(Index tasks, const std::function<void(Index)>& body) 
 void Runtime::parallel_ranges(Index total, Index piece, const std::function<void(Index, Index)>& body) const {
   parallel_for(ceil_div(total, piece),
                [&](Index task) { body(task * piece, std::min(piece, total - task * piece)); });
+}
+
+void Runtime::take_turns(Index jobs, Index steps, const std::function<void(Index, Index)>& body) const {
+  std::queue<std::pair<Index, Index>> waiting;
+  for (Index job = 0; job < jobs && steps > 0; ++job) waiting.emplace(job, 0);
+  std::mutex mutex;
+  parallel_for(jobs, [&](Index) {
+    std::unique_lock lock(mutex);
+    while (!waiting.empty()) {
+      const auto [job, step] = waiting.front();
+      waiting.pop();
+      lock.unlock();
+      check();
+      body(job, step);
+      lock.lock();
+      if (step + 1 < steps) waiting.emplace(job, step + 1);
+    }
+  });
 }
 
 void require_memory(double bytes, const std::string& what, const std::string& remedy) {

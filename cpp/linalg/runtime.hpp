@@ -32,6 +32,10 @@ class Runtime {
   // Runs body(first, count) over [0, total) in pieces of `piece`.
   void parallel_ranges(Index total, Index piece, const std::function<void(Index, Index)>& body) const;
 
+  // Runs body(job, step) for the steps of each job in order. Between steps a job yields its thread to one
+  // that waits, so that a few long jobs end together even if the threads differ in speed.
+  void take_turns(Index jobs, Index steps, const std::function<void(Index, Index)>& body) const;
+
  private:
   using Clock = std::chrono::steady_clock;
 

@@ -77,7 +77,7 @@ def derivatives(scores, y, weights, classes):
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.usefixtures("instruction_set")
 def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
-    bins, y, weights, folds = problem(seed, classes)
+    bins, y, weights, folds = problem(seed, classes, rows=400 + seed)  # the core sums four rows at a time
     model = grow(bins, y, weights, folds, classes, trees=2).folds[0]
     before = _core.tree_scores(model.splits[:2], model.values[:2], bins, runtime()).T
     g, h = derivatives(before, y, weights * (folds != 0), classes)
@@ -138,6 +138,7 @@ def test_a_fold_never_sees_its_own_targets():
 def test_any_number_of_threads_grows_the_same_trees():
     data, options = problem(3, 4, rows=5000), {"split_rows": 900, "column_share": 0.5, "gain_noise": 1}
     one, three = (grow(*data, 4, trees=9, core=_core.Runtime(n, 1e9, None), **options) for n in (1, 3))
+    assert one.losses == three.losses
     for ours, theirs in zip(one.folds, three.folds, strict=True):
         assert_array_equal(ours.splits, theirs.splits)
         assert_array_equal(ours.values, theirs.values)

@@ -13,7 +13,7 @@ PROBE_ROWS = 4000  # enough to rank the columns and to aim, at a fifth of the co
 ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the target's deviation
 MOST_LEVEL_ROWS = 1_000_000  # that the encoder learns levels and words from, in about a second a column
 PIECE_ROWS = 50_000  # at a time, in a pass over a large table: a fold of them maps to some tens of megabytes
-LAYER_FOLDS = 4  # more gained nothing, and four share two or four threads evenly
+LAYER_FOLDS = 4  # more gained nothing, and four keep up to four threads busy
 
 # Layers of nodes, each as (kind, factor on the usual gamma, power of the relevance). A power below 1
 # allows for the relevance being an estimate, and the layers without any insure against its errors.
@@ -87,7 +87,7 @@ _GROWTH = {
 }
 _STOPPING = {
     "most_trees": 1000,
-    "trees_per_check": 10,  # a check joins the threads, and costs about as much as a tree
+    "trees_per_check": 10,  # a check costs about as much as a tree
     "patience": 5,
     "least_gain": 3e-4,  # far below the sampling error of the loss
 }
