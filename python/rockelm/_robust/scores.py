@@ -3,16 +3,13 @@
 import numpy as np
 import pandas as pd
 
+from .._common.runtime import side_by_side
 from .._common.types import Array
 
 _LEAST_PROBABILITY = 1e-15
 
 
 Scores = dict[str, tuple[float, float]]  # each metric of the model, and of a constant guess
-
-
-def _beside_constant(model: dict[str, float], constant: dict[str, float]) -> Scores:
-    return {metric: (float(value), float(constant[metric])) for metric, value in model.items()}
 
 
 def class_scores(
@@ -50,7 +47,8 @@ def class_scores(
             areas[i] -= lead / (2 * shares[k] * (1 - shares[k]))
     auc = float(areas.mean())
     model = metrics(predicted, probabilities[np.arange(len(labels)), labels], auc)
-    return _beside_constant(model, metrics(np.full(len(labels), shares.argmax()), shares[labels], 0.5))
+    constant = metrics(np.full(len(labels), shares.argmax()), shares[labels], 0.5)
+    return {metric: (float(value), float(constant[metric])) for metric, value in model.items()}
 
 
 def _weights_above(scores: Array, positive: Array, weights: Array) -> tuple[Array, Array, Array]:
@@ -99,19 +97,13 @@ def number_scores(predicted: Array, y: Array, weights: Array, listed: Array) -> 
         size = max(np.abs(errors).max(), 1e-300)  # squares of the errors could overflow
         return float(size * np.sqrt(np.average((errors / size) ** 2, weights=weights)))
 
-    def r2(guess: Array | None, weights: Array) -> float:
-        spread = root_mean_square(y - np.average(y, weights=weights), weights)
-        if guess is None or spread == 0:
-            return 0.0
-        return 1 - min(root_mean_square(y - guess, weights) / spread, 1e150) ** 2
+    def on_rows(weights: Array) -> Scores:
+        errors = y - predicted, y - np.average(y, weights=weights)
+        rmse, spread = (root_mean_square(each, weights) for each in errors)
+        mae, mean_deviation = (float(np.average(np.abs(each), weights=weights)) for each in errors)
+        r2 = 1 - min(rmse / spread, 1e150) ** 2 if spread else 0.0
+        return {"r2": (r2, 0.0), "rmse": (rmse, spread), "mae": (mae, mean_deviation)}
 
-    def metrics(guess: Array | None) -> dict[str, float]:
-        errors = y - (np.average(y, weights=weights) if guess is None else guess)
-        return {
-            "r2": r2(guess, weights),
-            "rmse": root_mean_square(errors, weights),
-            "mae": np.average(np.abs(errors), weights=weights),
-            "r2 without suspects": r2(guess, weights * (~listed | listed[weights > 0].all())),
-        }
-
-    return _beside_constant(metrics(predicted), metrics(None))
+    unlisted = weights * (~listed | listed[weights > 0].all())
+    of_all, of_unlisted = side_by_side(on_rows, [weights, unlisted])
+    return of_all | {"r2 without suspects": of_unlisted["r2"]}

@@ -67,7 +67,8 @@ class Profile:
     def level_counts(self) -> dict[str, int]:
         """The number of different rows with each level, in the order of the levels' spelling."""
         positions, values = self._factorized
-        counts = np.bincount(positions[self._table.distinct_rows] % len(values), minlength=len(values))
+        gaps_first = np.bincount(positions[self._table.distinct_rows] + 1, minlength=len(values))
+        counts = np.roll(gaps_first, -1)
         totals: dict[str, int] = {}
         for level, count in zip(map(spell, values), counts.tolist(), strict=True):
             totals[level] = totals.get(level, 0) + count
