@@ -7,7 +7,7 @@ namespace rockelm {
 void bind_kernel(py::module_& module) {
   py::class_<SmoResult, SolverStatus>(module, "SmoResult")
       .def_readonly("a", &SmoResult::a)
-      .def_readonly("gradient", &SmoResult::gradient)
+      .def_readonly("quadratic", &SmoResult::quadratic)
       .def_readonly("thresholds", &SmoResult::thresholds);
   module.def(
       "solve_smo",

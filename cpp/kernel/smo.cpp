@@ -80,19 +80,17 @@ class Solver {
   // Shrinking is recursion: once half the variables have settled, the rest are a smaller problem.
   void optimise(WorkingSet& set, const MatrixView& points, double tol, double cache_bytes) {
     KernelRows rows(kernel_, points, cache_bytes / 2, runtime_);
-    const Indices movable = set.movable();
-    const bool has_fixed = 4 * movable.size() < 3 * set.size();  // those stay out for the whole solve
     Indices chosen;
     for (double violation; iterations_ < max_iter_ && (violation = set.violation()) > tol;) {
       runtime_.report(violation);
       const double target = std::max(tol, kProgress * violation);
-      const Indices unsettled = has_fixed ? movable : set.unsettled();
-      const bool shrink = unsettled.size() > kWorkingSet && (has_fixed || 2 * unsettled.size() < set.size());
+      const Indices unsettled = set.unsettled();
+      const bool shrink = unsettled.size() > kWorkingSet && 2 * unsettled.size() < set.size();
       chosen = shrink ? unsettled : set.steepest(kWorkingSet, chosen);
       Vector next = set.a;
       if (shrink) {
         WorkingSet part = set.subset(chosen);
-        optimise(part, columns_of(points, chosen), has_fixed ? tol : target, cache_bytes / 2);
+        optimise(part, columns_of(points, chosen), target, cache_bytes / 2);
         next(chosen) = part.a;
       } else {
         visit(set, chosen, rows, set.size() <= kWorkingSet ? tol : target, next);
@@ -130,14 +128,23 @@ SmoResult solve_smo(const KernelQp& qp, const Vector& start, const SolverOptions
   }
   require(qp.groups.minCoeff() >= 0 && qp.groups.maxCoeff() < kGroups, "Groups are 0 or 1.");
   const Vector pull = KernelRows(qp.kernel, qp.points, 0, runtime).multiply_all(start);
-  WorkingSet set{start, qp.q + pull, qp.lower, qp.upper, qp.groups};
+  const WorkingSet all{start, qp.q + pull, qp.lower, qp.upper, qp.groups};
+  const Indices movable = all.movable();  // the others' gradients are never needed again
+  WorkingSet set = all.subset(movable);
 
   Solver solver(qp.kernel, options.max_iter, runtime);
-  solver.optimise(set, qp.points, options.tol, runtime.memory_bytes());
-  require(set.gradient.allFinite(), "The kernel overflowed. Use scale='robust' and moderate weights.");
+  solver.optimise(set, columns_of(qp.points, movable), options.tol, runtime.memory_bytes());
+  require(pull.allFinite() && set.gradient.allFinite(),
+          "The kernel overflowed. Use scale='robust' and moderate weights.");
+
+  Vector a = start;
+  a(movable) = set.a;
+  // a'Ka = s'Ks + (a - s)'(Ks + Ka) for the start s
+  const double quadratic =
+      start.dot(pull) + (set.a - start(movable)).dot(pull(movable) + set.gradient - qp.q(movable));
   return {SolverStatus::after(solver.iterations(), set.violation(), options.tol),
-          set.a,
-          set.gradient,
+          a,
+          quadratic,
           {set.threshold(0), set.threshold(1)}};
 }
 

@@ -16,7 +16,8 @@ struct KernelQp {
 };
 
 struct SmoResult : SolverStatus {
-  Vector a, gradient;
+  Vector a;
+  double quadratic = 0;  // a'Ka
   // Each group's multiplier: the mean gradient of its free variables. With none free, it is the middle
   // of the interval that optimality allows, or that interval's finite end.
   Eigen::Vector2d thresholds;

@@ -222,7 +222,7 @@ def solve_box_qp(
 
 class SmoResult(SolverStatus):
     a: Array
-    gradient: Array
+    quadratic: float
     thresholds: Array
 
 def solve_smo(

@@ -53,7 +53,7 @@ def fit_sphere(
             break
     coefficients = np.zeros(len(base))
     coefficients[rows] = result.a
-    squared_norm = float(np.sum(result.a * (result.gradient - q)))
+    squared_norm = result.quadratic
     return Sphere(coefficients, squared_norm, np.maximum(squared_norm - 2 * thresholds, 1e-12 * space.unit))
 
 
