@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from .._common.runtime import by_runs
 from .._common.types import Array
 from . import constants
 
@@ -39,8 +40,12 @@ class Calibration:
 
     def __call__(self, estimates: Array) -> Array:
         """Return log probabilities."""
-        s = np.clip(estimates.T, -1e100, 1e100, order="C")
-        return _log_softmax(self.slope * s + self.power * _soft_log(s, self.knee) + self.bias[:, None]).T
+
+        def of_run(rows: slice) -> Array:
+            s = np.clip(estimates[rows].T, -1e100, 1e100, order="C")
+            return _log_softmax(self.slope * s + self.power * _soft_log(s, self.knee) + self.bias[:, None]).T
+
+        return by_runs(of_run, *estimates.shape)
 
     @classmethod
     def fit(cls, estimates: Array, labels: Array, counts: Array) -> Self:

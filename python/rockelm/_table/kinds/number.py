@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._common.types import Array
 from .base import Column, Parts, RawColumn, distinct, is_blank, not_a_cell, quoted, warn
 from .category import CodedColumn, fit_levels
 from .profile import MANY_LEVELS, Profile
@@ -83,10 +84,15 @@ def _number(value: Any, name: Any) -> float:
         raise not_a_cell(name, value) from None
 
 
+def _are_whole(values: Array) -> bool:
+    return bool(np.all(np.isfinite(values) & (values == np.round(values))))
+
+
 def _is_row_key(profile: Profile) -> bool:
     """A key is whole, never ties, and is spaced too evenly or too closely to be an amount."""
     values = NumberColumn().read(profile.cells).numbers[0]
-    if profile.holds == "boolean" or not np.all(np.isfinite(values) & (values == np.round(values))):
+    first_few = values[:MANY_LEVELS]  # which rule out most columns
+    if profile.holds == "boolean" or not (_are_whole(first_few) and _are_whole(values)):
         return False
     steps = np.diff(np.unique(values)).astype(float)
     if len(steps) < MANY_LEVELS:
