@@ -67,7 +67,8 @@ def test_the_page_is_written_whole_and_users_text_is_escaped(tmp_path):
         review.to_html(tmp_path / "missing" / "review.html")
 
 
-def test_a_browser_shows_users_text_as_text(tmp_path):
+def test_a_browser_shows_users_text_as_text(tmp_path, monkeypatch):
+    monkeypatch.delenv("LD_PRELOAD", raising=False)  # Chromium hangs under `make sanitize`'s runtime
     browser = shutil.which("chromium") or pytest.skip("Chromium is not installed")
     # The fragment has no content policy, so any markup that got through would take effect.
     probe = """<script>
