@@ -47,10 +47,24 @@ def test_levels_that_never_leave_their_group_are_refused_with_the_cause():
         held_out_auc(pd.DataFrame({"site": [f"s{k}" for k in groups]}), COIN, groups)
 
 
-def test_a_counter_that_hides_copies_is_reported():
+def test_a_counter_does_not_hide_that_rows_were_entered_twice():
     X = pd.DataFrame(np.tile(np.random.default_rng(1).normal(size=(300, 5)), (2, 1))).add_prefix("x")
-    with pytest.warns(UserWarning, match="'id' counts the rows.*copies"):
-        held_out_auc(X.assign(id=np.arange(600)), np.tile(COIN, 2))
+    with pytest.warns(UserWarning, match="'id' counts the rows.*ignored"):
+        assert held_out_auc(X.assign(id=np.arange(600)), np.tile(COIN, 2)) < 0.62
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame])
+@pytest.mark.parametrize(
+    ("key", "other_values"), [(np.arange(300), 2), (np.arange(300), 1000), (7000 - 10 * np.arange(300), 1000)]
+)
+def test_a_row_key_does_not_give_away_a_sorted_target(container, key, other_values):
+    X = np.c_[np.random.default_rng(1).integers(other_values, size=(300, 2)) / 3, key]
+    with pytest.warns(UserWarning, match="counts the rows"):
+        assert held_out_auc(container(X), np.sort(COIN)) < 0.62
+
+
+def test_counters_are_used_where_there_is_nothing_else():
+    assert held_out_auc(np.arange(600).reshape(300, 2), np.sort(COIN)) > 0.99
 
 
 def test_equal_rows_tie_in_the_held_out_auc():

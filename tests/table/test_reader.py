@@ -370,7 +370,7 @@ def test_row_keys_are_reported_and_amounts_are_not():
     rng = np.random.default_rng(0)
     for key in (np.arange(240), np.arange(240) * 1000 + (np.arange(240) > 99), rng.permutation(400)[:240]):
         with pytest.warns(UserWarning, match="'c' counts the rows"):
-            fitted(key)
+            assert kind(fitted(key)) == "ignored"
     for n in (35, 200, 3000):
         for scale in (10, 1e3, 1e5, 1e8):
             assert kind(fitted(np.round(scale * rng.lognormal(size=n)).astype(int))) == "number"

@@ -12,6 +12,7 @@ from .._common.types import Array, Table
 from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
 from .kinds.base import quoted, raw_columns, warn
 from .kinds.category import UNSEEN, CodedColumn
+from .kinds.number import may_have_row_key
 from .kinds.profile import Profile, Profiles
 from .kinds.spelling import spell
 
@@ -146,7 +147,8 @@ def _is_plain(X: Table) -> bool:
         return X.shape[1] > _WIDE and _is_numeric(X)
     if sparse.issparse(X) or X.shape[1] > _WIDE:
         return True
-    return not any(np.isnan(X[:, position]).all() for position in np.flatnonzero(np.isnan(X[0])))
+    has_empty_column = any(np.isnan(X[:, position]).all() for position in np.flatnonzero(np.isnan(X[0])))
+    return not (has_empty_column or may_have_row_key(X))
 
 
 def _is_numeric(X: pd.DataFrame) -> bool:

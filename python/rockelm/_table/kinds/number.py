@@ -11,11 +11,13 @@ import numpy as np
 from ..._common.types import Array
 from .base import Column, Parts, RawColumn, distinct, is_blank, not_a_cell, quoted, warn
 from .category import CodedColumn, fit_levels
+from .ignored import IgnoredColumn
 from .profile import MANY_LEVELS, Profile
 from .spelling import DIGITS, LONGEST_VALUE, NUMERAL, TRUTHS, find_notation, is_amount, notation, plain, spell
 
 _NUMBERS = {"floating", "integer", "decimal", "boolean"}
 _FEW_VALUES = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
+_FIRST_ROWS = 64  # which rule out most columns as row keys
 _EVEN_STEPS = 0.8  # of the steps between sorted values: so many are equal only in a counter
 _EXPECTED_TIES = 12  # amounts that should tie this often fail to tie once in 160,000 columns
 
@@ -50,9 +52,10 @@ class NumberColumn(Column):
         if _is_row_key(profile):
             warn(
                 profile.name,
-                "counts the rows, like an identifier. It is used as a number; consider dropping it, since it "
-                "hides copies of a row, which then flatter the held-out scores.",
+                "counts the rows, like an identifier, and is ignored. "
+                "If it measures time, pass it as a date or a duration.",
             )
+            return IgnoredColumn("row key")
         return cls()
 
     @property
@@ -88,11 +91,27 @@ def _are_whole(values: Array) -> bool:
     return bool(np.all(np.isfinite(values) & (values == np.round(values))))
 
 
+def may_have_row_key(X: Array) -> bool:
+    """Say whether some column of an array is whole and never ties, in the first few different rows."""
+    first_few = np.sort(np.unique(X[:_FIRST_ROWS], axis=0).astype(float), axis=0)
+    is_whole, never_ties = first_few == np.round(first_few), first_few[1:] > first_few[:-1]
+    return bool(np.any(is_whole.all(axis=0) & never_ties.all(axis=0)))
+
+
 def _is_row_key(profile: Profile) -> bool:
+    """Say whether the column numbers the rows, and some other column is left to learn from.
+
+    A key would give away the targets of a sorted table, and hide a row that was entered twice.
+    """
+    return _counts_rows(profile) and not all(map(_counts_rows, profile.neighbours))
+
+
+def _counts_rows(profile: Profile) -> bool:
     """A key is whole, never ties, and is spaced too evenly or too closely to be an amount."""
+    if profile.holds not in _NUMBERS - {"boolean"}:
+        return False
     values = NumberColumn().read(profile.cells).numbers[0]
-    first_few = values[:MANY_LEVELS]  # which rule out most columns
-    if profile.holds == "boolean" or not (_are_whole(first_few) and _are_whole(values)):
+    if not (_are_whole(values[:_FIRST_ROWS]) and _are_whole(values)):
         return False
     steps = np.diff(np.unique(values)).astype(float)
     if len(steps) < MANY_LEVELS:
@@ -101,7 +120,11 @@ def _is_row_key(profile: Profile) -> bool:
     expected_ties = len(middle) ** 2 / (2 * middle.sum())
     if expected_ties < _EXPECTED_TIES and np.mean(steps == np.median(steps)) < _EVEN_STEPS:
         return False
-    return len(steps) + 1 == profile.n_distinct_rows and profile.n_other_rows() > MANY_LEVELS
+    if len(steps) + 1 != profile.n_distinct_rows:
+        return False
+    # Beside a few levels, such as a dose beside a sex, only 0, 1, 2, ... or 1, 2, 3, ... is surely a key.
+    is_row_number = values.min() in (0, 1) and bool(np.all(steps == 1))
+    return profile.n_other_rows() > (1 if is_row_number else MANY_LEVELS)
 
 
 @dataclass(frozen=True, eq=False)

@@ -88,6 +88,10 @@ class Profile:
         return sum(bool(matches(text)) for text in self.examples) / max(1, len(self.examples))
 
     @property
+    def neighbours(self) -> list["Profile"]:
+        return [column for column in self._table.columns if column is not self]
+
+    @property
     def n_distinct_rows(self) -> int:
         return len(self._table.distinct_rows)
 
