@@ -5,7 +5,6 @@ only what is before the colon. checks.py explains the specifications. Their lett
 classes, p for classes that had weight, m for nodes, n for rows and o for outputs.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import rockelm
@@ -16,7 +15,6 @@ from .._layers.layer import Layer
 from .._layers.nodes import Nodes, Readout
 from .._robust.intervals import Intervals
 from .._robust.predictor import Predictor
-from .._table import kinds
 from .._table.encoding import Encoder
 from .._table.gaussian import Gaussian
 from .._table.level_means import LevelMeans
@@ -27,24 +25,10 @@ from .._table.word_scores import WordScores
 from .._tuning.calibration import Calibration
 from .._tuning.numbers import Rescaling
 from .._tuning.residuals import LocalScale
+from .columns import COLUMNS
+from .entry import Entry
 
-
-@dataclass(frozen=True)
-class Entry:
-    kind: type | None  # None for an estimator, whose entry has its public name
-    parts: dict[str, str]
-
-    def attribute(self, part: str) -> str:
-        return self.parts[part].split(": ")[0]
-
-    def specification(self, part: str) -> list[str]:
-        return self.parts[part].split(": ")[1].split()
-
-
-_LEVELS = {"levels": "levels: labels", "unseen share": "unseen_share: number"}
-_GAP_FLAG = {"flags gaps": "flags_gaps: flag"}
-
-_RECORDS = {
+_RECORDS = COLUMNS | {
     "scaling": Entry(
         Scaling,
         {
@@ -72,25 +56,6 @@ _RECORDS = {
         Gaussian,
         {"scaling": "scaling: scaling d", "mean": "mean: finite d", "precision": "precision: finite d d"},
     ),
-    # Columns check their own parts further.
-    "number column": Entry(kinds.NumberColumn, {}),
-    "category column": Entry(kinds.CategoryColumn, _LEVELS),
-    "number or word column": Entry(kinds.NumberOrWordColumn, _LEVELS),
-    "date column": Entry(
-        kinds.DateColumn,
-        {
-            "parts": "parts: labels",
-            "origin": "origin: number",
-            "zone": "zone: text",
-            "day first": "day_first: optional flag",
-        },
-    ),
-    "time column": Entry(kinds.TimeColumn, {}),
-    "duration column": Entry(kinds.DurationColumn, {}),
-    "text column": Entry(
-        kinds.TextColumn, _LEVELS | _GAP_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
-    ),
-    "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _GAP_FLAG),
     "reader": Entry(Reader, {"columns": "columns: list c column", "plain columns": "n_plain: count"}),
     "cells": Entry(
         Cells,

@@ -1,0 +1,28 @@
+"""The saved parts of each kind of column. Columns check their own parts further."""
+
+from .._table import kinds
+from .entry import Entry
+
+_LEVELS = {"levels": "levels: labels", "unseen share": "unseen_share: number"}
+_GAP_FLAG = {"flags gaps": "flags_gaps: flag"}
+
+COLUMNS = {
+    "number column": Entry(kinds.NumberColumn, {}),
+    "category column": Entry(kinds.CategoryColumn, _LEVELS),
+    "number or word column": Entry(kinds.NumberOrWordColumn, _LEVELS),
+    "date column": Entry(
+        kinds.DateColumn,
+        {
+            "parts": "parts: labels",
+            "origin": "origin: number",
+            "zone": "zone: text",
+            "day first": "day_first: optional flag",
+        },
+    ),
+    "time column": Entry(kinds.TimeColumn, {}),
+    "duration column": Entry(kinds.DurationColumn, {}),
+    "text column": Entry(
+        kinds.TextColumn, _LEVELS | _GAP_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
+    ),
+    "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _GAP_FLAG),
+}
