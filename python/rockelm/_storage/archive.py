@@ -16,7 +16,7 @@ from .._common.atomic_file import replacing
 from .._common.types import Array
 from .codec import Writer, read
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_BYTES = 8 << 30
 MOST_JSON_BYTES = 64 << 20
 _MANIFEST = "model.json"

@@ -16,6 +16,7 @@ from .._common.parameters import check_parameters
 from .._common.types import Array
 from .checks import check_parts
 from .format_1 import build_from_format_1
+from .format_2 import build_from_format_2
 from .records import build
 from .schema import name_of, parts_of
 
@@ -167,7 +168,8 @@ def read(tree: Any, array: Callable[[int], Array], version: int) -> Any:
         case {"date": text}:
             return date.fromisoformat(text)
         case {"record": record} if version > 1:
-            return build(record["kind"], named(record["parts"]), named(record.get("parameters", {})))
+            built = build_from_format_2 if version == 2 else build
+            return built(record["kind"], named(record["parts"]), named(record.get("parameters", {})))
         case {"object": record} if version == 1:
             return build_from_format_1(
                 record["class"], named(record["state"]), named(record.get("parameters", {}))

@@ -1,5 +1,7 @@
 """The saved parts of each kind of column. Columns check their own parts further."""
 
+from typing import Any
+
 from .._table import kinds
 from .entry import Entry
 
@@ -26,3 +28,8 @@ COLUMNS = {
     ),
     "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _GAP_FLAG),
 }
+
+
+def column_from_format_2(name: str, parts: dict[str, Any]) -> dict[str, Any]:
+    """Return the parts with which a column of an earlier format reads cells as it did."""
+    return parts

@@ -1,4 +1,4 @@
-"""Format 1, which named things after the classes and attributes of release 0.1."""
+"""Format 1, which named things after the classes and attributes of release 0.1. It becomes format 2."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from .._audit.audit import POSSIBLE
 from .checks import Parts
-from .records import build
+from .format_2 import build_from_format_2 as build
 
 # Other parts keep their names, less the underscores.
 _RENAMED = {
