@@ -1,4 +1,4 @@
-"""Find the wrong labels in a table that also has gaps and a text column."""
+"""Find the wrong labels in a table that also has missing values and a text column."""
 
 import numpy as np
 from sklearn.datasets import load_wine

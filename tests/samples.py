@@ -13,7 +13,7 @@ def blobs(rows=120, columns=4, classes=2, gap=3.0, flipped=0.0, seed=0):
     return X, (y + wrong * rng.integers(1, classes, rows)) % classes
 
 
-def with_gaps(X, share, seed=0):
+def with_missing(X, share, seed=0):
     return np.where(np.random.default_rng(seed).random(X.shape) < share, np.nan, X)
 
 

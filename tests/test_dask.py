@@ -11,7 +11,7 @@ from sklearn.frozen import FrozenEstimator
 
 import rockelm
 from estimators import HINGE_TWINS, SMOOTH_TWINS, each, make
-from samples import blobs, with_gaps
+from samples import blobs, with_missing
 
 distributed = pytest.importorskip("distributed")
 da, dd = pytest.importorskip("dask.array"), pytest.importorskip("dask.dataframe")
@@ -110,7 +110,7 @@ def test_the_sample_spans_all_partitions_and_rare_classes():
 @pytest.mark.parametrize("rows", [600, 24_000])
 def test_the_robust_classifier_fits_a_mixed_frame(rows, tmp_path):
     X, y = sorted_by_class(rows)
-    frame = pd.DataFrame(with_gaps(X, 0.05), columns=list("pqrs")).assign(
+    frame = pd.DataFrame(with_missing(X, 0.05), columns=list("pqrs")).assign(
         hint=np.where(X[:, 0] > 1, "hi", "lo")
     )
     table = dd.from_pandas(frame.assign(y=y), npartitions=5)
@@ -192,7 +192,7 @@ def test_labels_are_matched_by_index_or_refused():
         rockelm.dask.fit(make("SFRSTELM"), frame, reversed_labels.reset_index(drop=True))
 
 
-def test_categories_that_differ_by_partition_and_booleans_with_gaps_keep_their_meaning():
+def test_categories_that_differ_by_partition_and_booleans_with_missing_keep_their_meaning():
     zone, flag = np.arange(480) // 30, np.array([True, False, True], dtype=object)[np.arange(480) % 3]
     y = (zone % 2 == 1) ^ flag.astype(bool)
     flag[400::3] = None  # only False is ever missing, and only in the last partition

@@ -167,7 +167,7 @@ def test_the_reference_has_every_public_name_and_inherited_method(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("experiment", "needs_data"), [("boundary", False), ("uci", True), ("real_gaps", True)]
+    ("experiment", "needs_data"), [("boundary", False), ("uci", True), ("incomplete_sets", True)]
 )
 def test_a_quick_experiment_prints_its_table(experiment, needs_data, capsys, monkeypatch):
     if needs_data and not os.environ.get("ROCKELM_DATA"):

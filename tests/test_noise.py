@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rockelm import noise
-from samples import blobs, with_gaps
+from samples import blobs, with_missing
 
 X, y = blobs(4000, 3, classes=3)
 X = X * [1, 10, 100]
@@ -107,10 +107,10 @@ def test_masks_have_the_size_they_claim():
 
 
 @every_noise
-def test_noise_is_seeded_and_leaves_its_input_and_gaps(corrupt):
-    rows, labels = with_gaps(X, 0.1), y.copy()
+def test_noise_is_seeded_and_leaves_its_input_and_missing_values(corrupt):
+    rows, labels = with_missing(X, 0.1), y.copy()
     first, second = (corrupt(rows, labels, 0.2, random_state=1) for _ in range(2))
-    for a, b in [*zip(first, second, strict=True), (rows, with_gaps(X, 0.1)), (labels, y)]:
+    for a, b in [*zip(first, second, strict=True), (rows, with_missing(X, 0.1)), (labels, y)]:
         assert_array_equal(a, b)
     assert np.isnan(first[0][np.isnan(rows)]).all()
     assert_array_equal(corrupt(rows, labels, 0, random_state=1)[0], rows)

@@ -13,7 +13,7 @@ from ..report import Results, Scope
 from .tables import run
 
 MASKED = ["heart", "ionosphere", "wdbc", "australian", "pima", "sonar", "vote", "qsar"]
-REAL_GAPS = ["hepatitis", "vote", "horse-colic", "mammographic", "breast-w", "credit-a", "cleveland"]
+INCOMPLETE = ["hepatitis", "vote", "horse-colic", "mammographic", "breast-w", "credit-a", "cleveland"]
 SELECTIONS = ["huber", "bounded", "sparse"]
 
 
@@ -62,9 +62,9 @@ def probability_bounds(scope: Scope) -> Results:
     yield "ensembles-bounds", _table(pd.concat(parts), "min_probability")
 
 
-def real_gaps(scope: Scope) -> Results:
-    results = _run(scope, _models(), REAL_GAPS, [0])
-    yield "ensembles-gaps", _table(pd.concat([results, results.assign(dataset="mean")]), "dataset")
+def incomplete_sets(scope: Scope) -> Results:
+    results = _run(scope, _models(), INCOMPLETE, [0])
+    yield "ensembles-incomplete", _table(pd.concat([results, results.assign(dataset="mean")]), "dataset")
 
 
-EXPERIMENTS = [missing_rates, probability_bounds, real_gaps]
+EXPERIMENTS = [missing_rates, probability_bounds, incomplete_sets]

@@ -35,7 +35,7 @@ def names(scope: Scope, task: str) -> list[str]:
 
 
 def read(task: str, name: str) -> pd.DataFrame:
-    # Some levels are spelled "None", so only an empty cell is a gap.
+    # Some levels are spelled "None", so only an empty cell is a missing value.
     return pd.read_csv(
         folder_of(task) / f"{name}.csv.gz", keep_default_na=False, na_values=[""], low_memory=False
     )

@@ -17,8 +17,8 @@ def clusters(rows: int) -> tuple[Array, Array, Array, Array]:
     return *flip_labels(X[:rows], y[:rows], 0.1, random_state=0), X[rows:], y[rows:]
 
 
-def gaussian_with_gaps(rows: int, columns: int, share: float) -> tuple[Array, Array]:
-    """Return correlated rows with gaps, and the same rows whole."""
+def gaussian_with_missing(rows: int, columns: int, share: float) -> tuple[Array, Array]:
+    """Return correlated rows with missing values, and the same rows whole."""
     rng = np.random.default_rng(0)
     whole = rng.normal(size=(rows, 10)) @ rng.normal(size=(10, columns)) + rng.normal(size=(rows, columns))
     return mask_features(whole, None, share, random_state=0)[0], whole
@@ -37,7 +37,7 @@ def documents(rows: int, columns: int, entries: int) -> tuple[Table, Array]:
 
 
 def mixed(rows: int, columns: int = 20, levels: int = 50, classes: int = 2) -> tuple[pd.DataFrame, Array]:
-    """Return a frame in which every fifth column is text levels, and a tenth of the numbers are gaps.
+    """Return a frame in which every fifth column is text levels, and a tenth of the numbers are missing.
 
     The target is noisy, and follows the first five columns. With 0 classes it is a number.
     """

@@ -186,14 +186,14 @@ class TreeScores(Grow):
         return _core.tree_scores(self.trees.splits, self.trees.values, self.bins, runtime())
 
 
-class FillGaps(Kernel):
+class FillMissing(Kernel):
     def setup(self) -> None:
         X = SoftScaler().fit_transform(clusters(100_000)[0])
         self.mean, self.precision = X.mean(axis=0), np.linalg.inv(np.cov(X.T))
         self.X = np.where(np.random.default_rng(0).random(X.shape) < 0.1, np.nan, X)
 
     def run(self) -> object:
-        return _core.fill_gaps(self.X.T, self.mean, self.precision, runtime())
+        return _core.fill_missing(self.X.T, self.mean, self.precision, runtime())
 
 
 class Ranks(Kernel):

@@ -17,7 +17,7 @@ void bind_uncertain(py::module_& module) {
         return fit_gaussian(rows, weights, prior_weight, {tol, max_iter}, runtime);
       },
       WithoutGil());
-  module.def("fill_gaps", &fill_gaps, WithoutGil());
+  module.def("fill_missing", &fill_missing, WithoutGil());
 
   py::class_<ConeFit, SolverStatus>(module, "ConeFit")
       .def_readonly("plane", &ConeFit::plane)

@@ -10,7 +10,7 @@ using Byte = std::uint8_t;
 using Bins = Eigen::Matrix<Byte, Eigen::Dynamic, Eigen::Dynamic>;
 using BinsView = Eigen::Ref<const Bins>;
 
-// A gap gets bin 0, and a value 1 plus the number of its column's cuts below it. `cuts` has one
+// A missing value gets bin 0, and a value 1 plus the number of its column's cuts below it. `cuts` has one
 // column per column of the dense table: at most 254 ascending values, padded with infinity.
 Bins bin_columns(const Table& table, const MatrixView& cuts, const Runtime& runtime);
 

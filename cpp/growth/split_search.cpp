@@ -36,7 +36,7 @@ const float* jitter_from(Random& random) {
 }
 
 Split split_at(Index column, Interval interval, Index bin) {
-  const Index low = interval == Interval::single ? bin : interval == Interval::up_to_but_gaps;
+  const Index low = interval == Interval::single ? bin : interval == Interval::up_to_but_missing;
   return {std::int32_t(column), std::int32_t(low), std::int32_t(bin - low)};
 }
 
@@ -115,7 +115,7 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
     split_gains(LeafSums{sums(slot, 0), Index(leaves_.size()), width_, bins, slot.stride}, interval, l2_,
                 +gains);
     if (interval == Interval::up_to) unsplit = gains[bins - 1];
-    const Index first = interval == Interval::up_to_but_gaps || !columns_[slot.column].has_gaps;
+    const Index first = interval == Interval::up_to_but_missing || !columns_[slot.column].has_missing;
     const float* jitter = jitter_from(random);
     for (Index bin = first; bin < bins - (interval != Interval::single); ++bin) {
       if (!(gains[bin] + noise * jitter[bin] > best_jittered)) continue;
@@ -128,7 +128,7 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
     const BinnedColumn& column = columns_[slot.column];
     consider(slot, Interval::up_to);
     if (column.unordered) consider(slot, Interval::single);
-    if (column.has_gaps && !column.unordered) consider(slot, Interval::up_to_but_gaps);
+    if (column.has_missing && !column.unordered) consider(slot, Interval::up_to_but_missing);
   }
   return {best, std::max(best_gain - unsplit, 0.f)};
 }

@@ -14,7 +14,7 @@ inline float uniform(Random& random) { return float(random.next() >> 40) * 0x1p-
 
 struct BinnedColumn {
   Index bins = 1;  // one more than the highest in use
-  bool has_gaps = false;
+  bool has_missing = false;
   bool unordered = false;  // levels, which are split one from the rest
 };
 

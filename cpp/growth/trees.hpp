@@ -7,7 +7,8 @@ namespace rockelm {
 
 constexpr Index kMostDepth = 8;  // a leaf's number is a byte
 
-// Asks whether a column's bin lies in [low, low + span]: a threshold, with gaps on either side, or a level.
+// Asks whether a column's bin lies in [low, low + span]: a threshold, with missing values on either side, or
+// a level.
 struct Split {
   std::int32_t column = 0, low = 0, span = 255;
 

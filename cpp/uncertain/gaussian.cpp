@@ -2,13 +2,13 @@
 
 #include "linalg/cholesky.hpp"
 #include "linalg/gram.hpp"
-#include "uncertain/gaps.hpp"
+#include "uncertain/missing.hpp"
 
 namespace rockelm {
 namespace {
 
-// What the gaps add to the M-step and to the likelihood, as weighted sums over rows.
-struct GapSums {
+// What the missing values add to the M-step and to the likelihood, as weighted sums over rows.
+struct MissingSums {
   Matrix covariance;
   double log_determinant = 0;
 };
@@ -18,25 +18,26 @@ Matrix centre(const MatrixView& rows, const VectorView& mean) {
 }
 
 // Returns the rows less the mean, filled in.
-Matrix expect(const MatrixView& rows, const GapPatterns& patterns, const VectorView& mean,
-              const MatrixView& precision, const VectorView& weights, GapSums& sums, const Runtime& runtime) {
+Matrix expect(const MatrixView& rows, const MissingPatterns& patterns, const VectorView& mean,
+              const MatrixView& precision, const VectorView& weights, MissingSums& sums,
+              const Runtime& runtime) {
   Matrix centred = centre(rows, mean);
   const Index chunks = std::clamp<Index>(patterns.count() / 64, 1, 8);
-  std::vector<GapSums> parts(chunks, {Matrix::Zero(mean.size(), mean.size())});
+  std::vector<MissingSums> parts(chunks, {Matrix::Zero(mean.size(), mean.size())});
   runtime.parallel_for(chunks, [&](Index chunk) {
-    GapDistribution distribution(precision);
+    MissingDistribution distribution(precision);
     for (Index p = chunk; p < patterns.count(); p += chunks) {
       runtime.check();
-      const auto gaps = patterns.gaps(p), members = patterns.members(p);
-      distribution.condition(gaps);
+      const auto missing = patterns.missing(p), members = patterns.members(p);
+      distribution.condition(missing);
       const double weight = weights(members).sum();
-      parts[chunk].covariance(gaps, gaps) += weight * distribution.covariance();
+      parts[chunk].covariance(missing, missing) += weight * distribution.covariance();
       parts[chunk].log_determinant += weight * distribution.log_precision();
-      for (Index i : members) distribution.fill(gaps, centred.col(i));
+      for (Index i : members) distribution.fill(missing, centred.col(i));
     }
   });
   sums = {Matrix::Zero(mean.size(), mean.size())};
-  for (const GapSums& part : parts) {
+  for (const MissingSums& part : parts) {
     sums.covariance += part.covariance;
     sums.log_determinant += part.log_determinant;
   }
@@ -50,12 +51,12 @@ GaussianFit fit_gaussian(const MatrixView& rows, const VectorView& weights, doub
   require(weights.size() == rows.cols(), "Each row needs a weight.");
   const Index size = rows.rows();
   const double total = weights.sum();
-  const GapPatterns patterns(rows);
+  const MissingPatterns patterns(rows);
   const Matrix identity = Matrix::Identity(size, size);
   GaussianFit fit{{}, Vector::Zero(size), identity, identity, {}};
   double log_determinant = 0;
   while (!fit.converged() && fit.iterations < options.max_iter) {
-    GapSums sums;
+    MissingSums sums;
     const Matrix centred = expect(rows, patterns, fit.mean, fit.precision, weights, sums, runtime);
     Matrix scatter = prior_weight * identity;
     add_weighted_gram(centred, weights, scatter, runtime);
@@ -83,8 +84,8 @@ GaussianFit fit_gaussian(const MatrixView& rows, const VectorView& weights, doub
   return fit;
 }
 
-Matrix fill_gaps(const MatrixView& rows, const VectorView& mean, const MatrixView& precision,
-                 const Runtime& runtime) {
+Matrix fill_missing(const MatrixView& rows, const VectorView& mean, const MatrixView& precision,
+                    const Runtime& runtime) {
   require(mean.size() == rows.rows() && precision.rows() == mean.size() && precision.cols() == mean.size(),
           "The rows and the Gaussian differ in size.");
   constexpr Index kBlock = 2048;  // rows that stay in cache, yet share most of their patterns
@@ -92,18 +93,18 @@ Matrix fill_gaps(const MatrixView& rows, const VectorView& mean, const MatrixVie
   runtime.parallel_ranges(rows.cols(), kBlock, [&](Index first, Index count) {
     auto block = filled.middleCols(first, count);
     block = rows.middleCols(first, count);
-    const GapPatterns patterns(block);
-    GapDistribution distribution(precision);
+    const MissingPatterns patterns(block);
+    MissingDistribution distribution(precision);
     Vector centred(mean.size());
     for (Index p = 0; p < patterns.count(); ++p) {
-      const auto gaps = patterns.gaps(p);
-      if (gaps.size() > 32) runtime.check();  // smaller patterns take about as long as a check
-      distribution.condition(gaps);
+      const auto missing = patterns.missing(p);
+      if (missing.size() > 32) runtime.check();  // smaller patterns take about as long as a check
+      distribution.condition(missing);
       for (Index i : patterns.members(p)) {
         centred = block.col(i) - mean;
-        for (Index j : gaps) centred[j] = 0;
-        distribution.fill(gaps, centred);
-        for (Index j : gaps) block(j, i) = mean[j] + centred[j];
+        for (Index j : missing) centred[j] = 0;
+        distribution.fill(missing, centred);
+        for (Index j : missing) block(j, i) = mean[j] + centred[j];
       }
     }
   });

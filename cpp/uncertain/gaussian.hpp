@@ -1,4 +1,5 @@
-// One Gaussian over rows with gaps. Rows are columns here, standardised, with NaN for a gap.
+// One Gaussian over rows with missing values. Rows are columns here, standardised, with NaN for a missing
+// value.
 #pragma once
 
 #include "linalg/runtime.hpp"
@@ -19,8 +20,8 @@ struct GaussianFit : SolverStatus {
 GaussianFit fit_gaussian(const MatrixView& rows, const VectorView& weights, double prior_weight,
                          const SolverOptions& options, const Runtime& runtime);
 
-// The rows, with each gap replaced by its mean given the row's other cells.
-Matrix fill_gaps(const MatrixView& rows, const VectorView& mean, const MatrixView& precision,
-                 const Runtime& runtime);
+// The rows, with each missing value replaced by its mean given the row's other cells.
+Matrix fill_missing(const MatrixView& rows, const VectorView& mean, const MatrixView& precision,
+                    const Runtime& runtime);
 
 }  // namespace rockelm

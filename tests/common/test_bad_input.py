@@ -63,7 +63,7 @@ def test_offset_columns_do_no_harm(name):
 
 @each(ALL)
 @pytest.mark.parametrize(("value", "word"), [(np.inf, "infinity"), (np.nan, "NaN")])
-def test_non_finite_cells_are_refused_unless_gaps_are_allowed(name, value, word):
+def test_non_finite_cells_are_refused_unless_missing_values_are_allowed(name, value, word):
     spoiled = X.copy()
     spoiled[5, 1] = value
     if word == "NaN" and name in TAKE_NAN:

@@ -26,7 +26,7 @@ EXHAUSTIVE = {
 
 
 def problem(seed, classes, rows=400):
-    """Column 1 has gaps (bin 0), and column 3 levels."""
+    """Column 1 has missing values (bin 0), and column 3 levels."""
     rng = np.random.default_rng(seed)
     bins = np.asfortranarray(rng.integers([1, 0, 1, 1], [20, 7, 3, 6], (rows, 4)), np.uint8)
     score = np.sin(bins[:, 0] / 3) + rng.normal(size=7)[bins[:, 1]] + 1.5 * (bins[:, 3] == 3)

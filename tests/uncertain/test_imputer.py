@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from estimators import TAKE_NAN, each, make, output
 from rockelm import EMImputer
-from samples import blobs, with_gaps
+from samples import blobs, with_missing
 
 MEAN = np.array([1.0, -20, 300, 0])
 COVARIANCE = np.outer([1, 5, 30, 0.1], [1, 5, 30, 0.1]) * 0.7 ** np.abs(np.subtract.outer(range(4), range(4)))
@@ -21,7 +21,7 @@ def gaussian(rows, seed=0):
 @settings(max_examples=40, deadline=None, derandomize=True)
 @given(st.integers(3, 60), st.floats(0, 0.7), st.floats(0.01, 0.9), st.integers(0, 999))
 def test_the_penalised_likelihood_never_falls(rows, share, shrinkage, seed):
-    X = with_gaps(gaussian(rows, seed), share, seed)
+    X = with_missing(gaussian(rows, seed), share, seed)
     model = EMImputer(shrinkage=shrinkage, max_iter=10_000)
     filled = model.fit_transform(X, sample_weight=np.random.default_rng(seed).uniform(0.5, 2, rows))
     assert np.all(np.diff(model.objective_history_) >= -1e-10)
@@ -29,17 +29,17 @@ def test_the_penalised_likelihood_never_falls(rows, share, shrinkage, seed):
     assert np.isfinite(filled).all()
 
 
-def test_a_known_gaussian_is_recovered_from_gaps_that_depend_on_other_cells():
+def test_a_known_gaussian_is_recovered_from_missing_values_that_depend_on_other_cells():
     X = gaussian(20_000)
     X[X[:, 0] > 1.3, 1] = np.nan  # the observed mean of column 1 is now biased
-    X[:, 2:] = with_gaps(X[:, 2:], 0.3)
+    X[:, 2:] = with_missing(X[:, 2:], 0.3)
     model, deviations = EMImputer(tol=1e-9).fit(X), np.sqrt(np.diag(COVARIANCE))
     assert_allclose((model.mean_ - MEAN) / deviations, 0, atol=0.03)
     assert_allclose((model.covariance_ - COVARIANCE) / np.outer(deviations, deviations), 0, atol=0.04)
 
 
 def test_the_fit_maximises_scipys_likelihood():
-    X = with_gaps(gaussian(80), 0.2)
+    X = with_missing(gaussian(80), 0.2)
     model = EMImputer(shrinkage=1e-9, tol=1e-13).fit(X)
 
     def likelihood(mean, covariance):
@@ -56,8 +56,8 @@ def test_the_fit_maximises_scipys_likelihood():
         assert likelihood(model.mean_, model.covariance_ * np.outer(1 + step, 1 + step)) < best
 
 
-def test_gaps_first_met_at_prediction_get_their_conditional_mean():
-    model, X = EMImputer().fit(gaussian(200)), with_gaps(gaussian(50, 1), 0.5)
+def test_missing_values_first_met_at_prediction_get_their_conditional_mean():
+    model, X = EMImputer().fit(gaussian(200)), with_missing(gaussian(50, 1), 0.5)
     X[0] = np.nan
     mean, covariance = model.mean_, model.covariance_
     for row, filled in zip(X, model.transform(X), strict=True):
@@ -69,7 +69,7 @@ def test_gaps_first_met_at_prediction_get_their_conditional_mean():
 @each(TAKE_NAN, without=["SoftScaler"])
 def test_empty_rows_and_columns_and_wide_tables_work(name):
     X, y = blobs(30, 50)
-    X = with_gaps(X, 0.2)
+    X = with_missing(X, 0.2)
     X[3], X[:, 7] = np.nan, np.nan
     assert np.isfinite(output(make(name).fit(X, y), X)).all()
 
@@ -81,6 +81,6 @@ def test_too_many_columns_are_refused_with_the_limit(name):
 
 
 def test_a_frame_keeps_its_names():
-    frame = pd.DataFrame(with_gaps(gaussian(20), 0.2), list("abcdefghijklmnopqrst"), list("wxyz"))
+    frame = pd.DataFrame(with_missing(gaussian(20), 0.2), list("abcdefghijklmnopqrst"), list("wxyz"))
     filled = EMImputer().set_output(transform="pandas").fit_transform(frame)
     pd.testing.assert_frame_equal(filled.mask(frame.isna()), frame)

@@ -14,7 +14,7 @@ from rockelm import SelectiveEnsemble, UncertainELM, _core
 from rockelm._common.runtime import runtime
 from rockelm._uncertain import quadratic_program
 from rockelm._uncertain.selection import SelectionProblem
-from samples import blobs, with_gaps
+from samples import blobs, with_missing
 
 METHODS = ["huber", "bounded", "sparse"]
 
@@ -130,7 +130,7 @@ def test_a_coin_tossing_learner_is_dropped_and_several_others_kept(method, seed)
 @pytest.mark.parametrize("method", METHODS)
 def test_the_ensemble_is_a_majority_vote_of_the_kept_learners(method):
     X, y = blobs(300, classes=3, gap=2)
-    X = with_gaps(X, 0.2)
+    X = with_missing(X, 0.2)
     model = SelectiveEnsemble(selection=method, n_estimators=15, n_hidden=8, random_state=0).fit(X, y)
     assert len(model.weights_) == 15
     assert 1 < len(model.estimators_) == np.sum(model.weights_ > 1e-3 * model.weights_.max())

@@ -81,7 +81,7 @@ class SelfTuning(BaseEstimator):
         Parameters
         ----------
         X : frame, array or sparse matrix of shape (n_samples, n_features)
-            Numbers, categories, dates and text, with gaps. `columns_` says what each column was taken for.
+            Numbers, categories, dates, text and missing values. `columns_` says how each column was read.
         y : array-like of shape (n_samples,)
             The targets, some of which may be wrong.
         sample_weight : array-like of shape (n_samples,), optional

@@ -94,7 +94,7 @@ _KINDS: dict[str, Callable[[Any], bool]] = {
     "finite": _is_finite,
     "positive": lambda value: _is_finite(value) and bool((value > 0).all()),
     "numbers": lambda value: _is_array(value, "i") or _is_finite(value),
-    "gappy": lambda value: _is_array(value.data if sparse.issparse(value) else value, "f"),
+    "incomplete": lambda value: _is_array(value.data if sparse.issparse(value) else value, "f"),
     "table": lambda value: _is_finite(value.data if sparse.issparse(value) else value),
     "classifier": lambda value: bool(name_of(type(value))) and hasattr(value, "classes_"),
     "column": lambda value: str(name_of(type(value))).endswith(" column"),

@@ -60,7 +60,7 @@ _RECORDS = COLUMNS | {
     "cells": Entry(
         Cells,
         {
-            "numbers": "numbers: gappy n a",
+            "numbers": "numbers: incomplete n a",
             "codes": "codes: integers n c",
             "words": "words: optional table n t",
         },

@@ -96,7 +96,7 @@ class Features:
 
     @property
     def dense(self) -> Table:
-        """For nodes: scaled numbers without gaps, flags for gaps, one-hot levels, then scaled statistics."""
+        """For nodes: filled numbers, missing indicators, one-hot levels, then scaled statistics."""
         if self._dense is None:
             self._dense = self._encode()
         return self._dense
@@ -116,7 +116,7 @@ class Features:
 
     @property
     def raw(self) -> list[Array]:
-        """For trees, in blocks of columns: numbers with their gaps, codes, then statistics.
+        """For trees, in blocks of columns: numbers with their missing values, codes, then statistics.
 
         Rounding hides how a level's mean differs between folds, from which a tree could read the targets.
         """
@@ -140,7 +140,7 @@ def fit_encoder(
 ) -> TrainingEncoder:
     """Statistics come from all the `evidence`, and choices from its `sample`.
 
-    A `plain` encoder only fills gaps, for a layer that was fitted on the user's own columns.
+    A `plain` encoder only fills missing values, for a layer that was fitted on the user's own columns.
     """
     counts, numbers = reader.level_counts, fit_number_coding(sample, scaled=not plain)
     one_hot, statistics = [], []

@@ -1,4 +1,4 @@
-"""One Gaussian over the columns, fitted by EM, which fills their gaps."""
+"""One Gaussian over the columns, fitted by EM, which fills their missing values."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from .._common.runtime import runtime
 from .._common.types import Array
 from .scaling import Scaling, fit_scaling
 
-MAX_COLUMNS = 1024  # a row with m gaps costs m^3 on every step
+MAX_COLUMNS = 1024  # a row with m missing values costs m^3 on every step
 _GROSS = 1e3  # a cell this many deviations out informs nothing else
 
 
@@ -22,14 +22,16 @@ class Gaussian:
     precision: Array
 
     def fill(self, X: Array) -> Array:
-        """Return X in float64 with its gaps filled: X itself, if that needs no change."""
-        gaps = np.isnan(X)
-        rows = np.flatnonzero(gaps.any(axis=1))
+        """Return X in float64 with its missing values filled: X itself, if that needs no change."""
+        missing = np.isnan(X)
+        rows = np.flatnonzero(missing.any(axis=1))
         if len(rows) == 0:
             return np.asarray(X, dtype=float)
-        means = _core.fill_gaps(_standardise(self.scaling, X[rows]), self.mean, self.precision.T, runtime()).T
+        means = _core.fill_missing(
+            _standardise(self.scaling, X[rows]), self.mean, self.precision.T, runtime()
+        ).T
         filled = X.astype(float)
-        filled[gaps] = (means * self.scaling.spread + self.scaling.offset)[gaps[rows]]
+        filled[missing] = (means * self.scaling.spread + self.scaling.offset)[missing[rows]]
         return filled
 
 

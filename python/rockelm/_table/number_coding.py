@@ -1,4 +1,4 @@
-"""Columns of numbers as kernel layers need them: scaled, without gaps, and with a flag for telling gaps."""
+"""Columns of numbers as kernel layers need them: scaled, filled, and with missing indicators."""
 
 from dataclasses import dataclass
 
@@ -13,18 +13,18 @@ from .cross_fitting import Evidence
 from .gaussian import Gaussian, fit_gaussian
 from .scaling import Scaling, fit_scaling, quantiles
 
-_EM_COLUMNS = 300  # a wider table's gaps get the median
-_EM_WORK = 5e9  # rows times gaps cubed, in one step
+_EM_COLUMNS = 300  # a wider table's missing values get the median
+_EM_WORK = 5e9  # rows times missing values cubed, in one step
 _EM_ROWS = 5000  # enough for the covariance, beside the noise in any one filled cell
 _EM_TOL, _EM_STEPS = 1e-3, 30  # every step raises the likelihood, so the last is used either way
-_INFORMATIVE = 0.01  # the p-value below which a column's gaps are taken to depend on the target
+_INFORMATIVE = 0.01  # the p-value below which a column's missing values are taken to depend on the target
 
 
 @dataclass(frozen=True)
 class NumberCoding:
     scaling: Scaling
     gaussian: Gaussian | None
-    medians: Array  # of the scaled columns, which fill gaps where there is no Gaussian
+    medians: Array  # of the scaled columns, which fill missing values where there is no Gaussian
     flagged: Array
     sparse: bool
 
@@ -42,31 +42,33 @@ class NumberCoding:
 
 
 def fit_number_coding(evidence: Evidence, scaled: bool) -> NumberCoding:
-    """Unless `scaled`, the columns stay as they are for a layer that has its own scaling, but for gaps."""
+    """Unless `scaled`, the columns are only filled, for a layer that has its own scaling."""
     numbers, weights, no_flags = evidence.cells.numbers, evidence.weights, np.empty(0, dtype=int)
     scaling = fit_scaling("robust" if scaled else None, numbers, weights)
     zeros = np.zeros(numbers.shape[1])
     if sparse.issparse(numbers):
         return NumberCoding(scaling, None, zeros, no_flags, sparse=True)
-    gaps = np.isnan(numbers)
-    gaussian = _fit_gaps(numbers, gaps, weights, scaling) if 0 < numbers.shape[1] <= _EM_COLUMNS else None
+    missing = np.isnan(numbers)
+    gaussian = (
+        _fit_imputer(numbers, missing, weights, scaling) if 0 < numbers.shape[1] <= _EM_COLUMNS else None
+    )
     if not scaled:
         return NumberCoding(scaling, gaussian, quantiles(numbers, weights, [0.5])[0], no_flags, sparse=False)
-    return NumberCoding(scaling, gaussian, zeros, _informative(gaps, evidence), sparse=False)
+    return NumberCoding(scaling, gaussian, zeros, _informative(missing, evidence), sparse=False)
 
 
-def _fit_gaps(numbers: Array, gaps: Array, weights: Array, scaling: Scaling) -> Gaussian:
-    affordable = min(_EM_ROWS, _EM_WORK / max(1, np.mean(gaps.sum(axis=1) ** 3)))
+def _fit_imputer(numbers: Array, missing: Array, weights: Array, scaling: Scaling) -> Gaussian:
+    affordable = min(_EM_ROWS, _EM_WORK / max(1, np.mean(missing.sum(axis=1) ** 3)))
     rows = slice(None, None, int(np.ceil(len(numbers) / affordable)))
     return fit_gaussian(scaling.apply(numbers[rows]), weights[rows], "auto", _EM_TOL, _EM_STEPS, runtime())[0]
 
 
-def _informative(gaps: Array, evidence: Evidence) -> Array:
-    """Return the columns whose gaps depend on the target, by a chi-squared test."""
-    columns = np.flatnonzero(gaps.any(axis=0))
+def _informative(missing: Array, evidence: Evidence) -> Array:
+    """Return the columns whose missing values depend on the target, by a chi-squared test."""
+    columns = np.flatnonzero(missing.any(axis=0))
     weights, signal = evidence.weights, evidence.signal
-    rates = np.average(gaps[:, columns], 0, weights)
-    shifts = np.einsum("ij,ik->jk", gaps[:, columns], signal * weights[:, None])
+    rates = np.average(missing[:, columns], 0, weights)
+    shifts = np.einsum("ij,ik->jk", missing[:, columns], signal * weights[:, None])
     precision = np.linalg.pinv(
         np.einsum("ij,ik->jk", signal * weights[:, None], signal), hermitian=True, rcond=1e-9
     )

@@ -19,7 +19,7 @@ from .imputer import EMImputer
 
 
 class ImputingClassifier(ScoringClassifier):
-    """A classifier that fills gaps with its `imputer_` before anything else."""
+    """A classifier that fills missing values with its `imputer_` before anything else."""
 
     def _fill_training_set(self, data: TrainingSet, seed: int) -> TrainingSet:
         sample = data.sample(seed)
@@ -48,7 +48,7 @@ class UncertainELM(ImputingClassifier):
         y (coef . mean_y + intercept) >= 1 + kappa_y sqrt(coef' covariance_y coef)
 
     Any distribution with those moments is then classified rightly with that probability or more. More
-    than two classes are one against the rest. `EMImputer` fills gaps first. The objective is
+    than two classes are one against the rest. `EMImputer` fills missing values first. The objective is
     reconstructed, after the paper.
 
     Parameters
@@ -108,7 +108,7 @@ class UncertainELM(ImputingClassifier):
 
     @atomic_fit
     def fit(self, X: Data, y: Data, sample_weight: Data = None) -> Self:
-        """Fill the gaps in X and fit the planes."""
+        """Fill the missing values in X and fit the planes."""
         data, seed = check_training_set(self, X, y, sample_weight), draw_seed(self.random_state)
         return self._fit(self._fill_training_set(data, seed), seed)
 

@@ -35,7 +35,7 @@ class SelectiveEnsemble(ImputingClassifier):
         "sparse"     mean max(u, 0) + sparsity sum eta(w)
 
     Learners of more than slight weight vote, and weights break ties; if ``w = 0``, all vote. `EMImputer`
-    fills gaps once for all learners. The objectives are reconstructed, after the paper.
+    fills missing values once for all learners. The objectives are reconstructed, after the paper.
 
     Parameters
     ----------
@@ -114,7 +114,7 @@ class SelectiveEnsemble(ImputingClassifier):
 
     @atomic_fit
     def fit(self, X: Data, y: Data) -> Self:
-        """Fill the gaps in X, train the learners, and keep the selected ones."""
+        """Fill the missing values in X, train the learners, and keep the selected ones."""
         data, seed = check_training_set(self, X, y), draw_seed(self.random_state)
         data, rng = self._fill_training_set(data, seed), np.random.default_rng(seed)
         learners = [

@@ -1,4 +1,4 @@
-"""Gaps filled from one Gaussian."""
+"""Missing values filled from one Gaussian."""
 
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from .._table.gaussian import fit_gaussian
 
 @with_shared_entries
 class EMImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Fill each gap with its mean given the row's other cells, under one Gaussian fitted by EM.
+    """Fill each missing value with its mean given the row's other cells, under one Gaussian fitted by EM.
 
     In standardised columns, and with ``k = n shrinkage / (1 - shrinkage)``, it maximises::
 
@@ -76,7 +76,7 @@ class EMImputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Data) -> Array:
-        """Return a float64 copy of X with its gaps filled."""
+        """Return a float64 copy of X with its missing values filled."""
         check_is_fitted(self)
         X = check_table(self, X, reset=False)
         filled = self._gaussian_.fill(X)

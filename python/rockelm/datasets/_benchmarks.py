@@ -36,7 +36,7 @@ _SUFFIX = ".csv.gz"
 
 
 def load_benchmark(name: str, folder: str | os.PathLike[str] | None = None) -> tuple[Array, Array]:
-    """Return a benchmark set's features, with NaN for gaps, and its labels.
+    """Return a benchmark set's features, with NaN for missing values, and its labels.
 
     Parameters
     ----------

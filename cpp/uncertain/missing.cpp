@@ -1,4 +1,4 @@
-#include "uncertain/gaps.hpp"
+#include "uncertain/missing.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -9,11 +9,11 @@
 namespace rockelm {
 
 // Sorting by a hash brings equal patterns together. Unequal ones that collide only split a run.
-GapPatterns::GapPatterns(const MatrixView& rows) {
+MissingPatterns::MissingPatterns(const MatrixView& rows) {
   std::vector<Index> found(rows.rows());
-  const auto find_gaps = [&](Index i) {
+  const auto find_missing = [&](Index i) {
     auto end = found.begin();
-    for (Index j = 0; j < rows.rows(); ++j) {  // without a branch, which random gaps would defeat
+    for (Index j = 0; j < rows.rows(); ++j) {  // without a branch, which random missing values would defeat
       *end = j;
       end += std::isnan(rows(j, i));
     }
@@ -21,19 +21,19 @@ GapPatterns::GapPatterns(const MatrixView& rows) {
   };
   std::vector<std::pair<std::uint64_t, Index>> hashed;
   for (Index i = 0; i < rows.cols(); ++i) {
-    const auto end = find_gaps(i);
+    const auto end = find_missing(i);
     std::uint64_t hash = 0;
-    for (auto gap = found.begin(); gap != end; ++gap) hash += scramble(std::uint64_t(*gap + 1));
+    for (auto cell = found.begin(); cell != end; ++cell) hash += scramble(std::uint64_t(*cell + 1));
     if (end != found.begin()) hashed.emplace_back(hash, i);
   }
   std::sort(hashed.begin(), hashed.end());
 
   for (const auto& [hash, i] : hashed) {
-    const auto end = find_gaps(i);
+    const auto end = find_missing(i);
     if (count() == 0 ||
-        !std::equal(found.begin(), end, gaps_.begin() + gap_starts_[count() - 1], gaps_.end())) {
-      gaps_.insert(gaps_.end(), found.begin(), end);
-      gap_starts_.push_back(Index(gaps_.size()));
+        !std::equal(found.begin(), end, missing_.begin() + missing_starts_[count() - 1], missing_.end())) {
+      missing_.insert(missing_.end(), found.begin(), end);
+      missing_starts_.push_back(Index(missing_.size()));
       member_starts_.push_back(Index(members_.size()));
     }
     members_.push_back(i);
@@ -42,15 +42,15 @@ GapPatterns::GapPatterns(const MatrixView& rows) {
 }
 
 // Sweeping each pivot turns -P_MM into P_MM^-1. A sweep is a rank-one update, which suits small blocks.
-void GapDistribution::condition(const IndexSpan& gaps) {
-  size_ = gaps.size();
+void MissingDistribution::condition(const IndexSpan& missing) {
+  size_ = missing.size();
   const Index height = 8 * ceil_div(size_, 8);
   if (block_.rows() < height) {
     block_.resize(height, height);
     for (Vector* vector : {&pivots_, &column_, &scaled_}) vector->resize(height);
   }
   for (Index k = 0; k < size_; ++k) {
-    for (Index i = 0; i < height; ++i) block_(i, k) = i < size_ ? -precision_(gaps[i], gaps[k]) : 0;
+    for (Index i = 0; i < height; ++i) block_(i, k) = i < size_ ? -precision_(missing[i], missing[k]) : 0;
   }
   for (Index k = 0; k < size_; ++k) {
     pivots_[k] = -block_(k, k);
@@ -65,9 +65,9 @@ void GapDistribution::condition(const IndexSpan& gaps) {
   }
 }
 
-void GapDistribution::fill(const IndexSpan& gaps, VectorRef centred) {
-  for (Index g = 0; g < size_; ++g) column_[g] = precision_.col(gaps[g]).dot(centred);
-  for (Index g = 0; g < size_; ++g) centred[gaps[g]] = -block_.col(g).head(size_).dot(column_.head(size_));
+void MissingDistribution::fill(const IndexSpan& missing, VectorRef centred) {
+  for (Index g = 0; g < size_; ++g) column_[g] = precision_.col(missing[g]).dot(centred);
+  for (Index g = 0; g < size_; ++g) centred[missing[g]] = -block_.col(g).head(size_).dot(column_.head(size_));
 }
 
 }  // namespace rockelm
