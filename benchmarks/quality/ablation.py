@@ -74,7 +74,7 @@ def ablation_tables(scope: Scope) -> Results:
     steps: dict[str, Step] = {
         "no Newton step": "next aim",
         "no means of pairs": "pairs",
-        "no numbers as levels": "jagged numbers",
+        "no numbers as levels": "numeric codes",
     }
     models = _variants(RobustELMClassifier) | {
         title: _omitting(RobustELMClassifier, s) for title, s in steps.items()

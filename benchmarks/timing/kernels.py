@@ -169,10 +169,10 @@ class Grow(Bin):
         folds = (rows % 4).astype(np.uint8)
         self.problem = targets.astype(np.float32), np.ones(len(rows), np.float32), classes, folds, 4
 
-    def run(self) -> _core.Growth:
-        options = _core.GrowthOptions(split_rows=constants.MOST_SPLIT_ROWS, **constants.CLASS_TREES.growth)
+    def run(self) -> _core.BoostedFolds:
+        options = _core.TreeOptions(split_rows=constants.MOST_SPLIT_ROWS, **constants.CLASS_TREES.growth)
         stopping = _core.StoppingRule(most_trees=50, trees_per_check=10, patience=5, least_gain=0)
-        return _core.grow(
+        return _core.boost(
             self.bins, [False] * self.X.shape[1], *self.problem, options, stopping, 0, runtime()
         )
 

@@ -117,7 +117,7 @@ def sparse_ridge(
     /,
 ) -> SparseRidgeFit: ...
 
-# The grown layer. Bins are rows by columns, with each column contiguous.
+# Boosted trees. Bins are rows by columns, with each column contiguous.
 
 class Trees:
     splits: Array  # trees by depth by (column, low, span)
@@ -125,7 +125,7 @@ class Trees:
 
 def tree_scores(splits: Array, values: Array, bins: Array, runtime: Runtime, /) -> Array: ...
 
-class GrowthOptions:
+class TreeOptions:
     def __init__(
         self,
         depth: int,
@@ -142,11 +142,11 @@ class GrowthOptions:
 class StoppingRule:
     def __init__(self, most_trees: int, trees_per_check: int, patience: int, least_gain: float) -> None: ...
 
-class Growth:
+class BoostedFolds:
     folds: list[Trees]
     losses: list[float]
 
-def grow(
+def boost(
     bins: Array,
     unordered: list[bool],
     targets: Array,
@@ -154,12 +154,12 @@ def grow(
     n_classes: int,
     folds: Array,
     n_folds: int,
-    options: GrowthOptions,
+    options: TreeOptions,
     stopping: StoppingRule,
     seed: int,
     runtime: Runtime,
     /,
-) -> Growth: ...
+) -> BoostedFolds: ...
 
 # Twin planes
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
-from rockelm._audit import accounts
+from rockelm._audit import noise_models
 from rockelm._audit.audit import LIKELY
 from rockelm._audit.classes import fit_label_noise
 from rockelm._common import runtime
@@ -49,11 +49,11 @@ def test_the_matrix_the_rate_and_the_list_match_the_errors_made(kind):
     assert np.sum(~wrong[verdicts == LIKELY]) <= 10
 
 
-def test_an_accounts_posterior_follows_bayes_rule():
+def test_a_noise_models_posterior_follows_bayes_rule():
     probabilities, labels, _ = gaussian_classes(CHANNELS["next class"], n=300, gap=2)
-    account = fit(probabilities, labels).confusion
-    joint = account.scales * probabilities**account.sharpness * account.flips[:, 1]
-    posterior = account.posterior(probabilities, np.full(300, 1))
+    model = fit(probabilities, labels).confusion
+    joint = model.scales * probabilities**model.sharpness * model.flips[:, 1]
+    posterior = model.posterior(probabilities, np.full(300, 1))
     assert_allclose(posterior, joint / joint.sum(axis=1, keepdims=True), atol=1e-3)
 
 
@@ -148,6 +148,6 @@ def test_rows_are_judged_alike_in_blocks(monkeypatch):
 
 
 def test_a_fit_that_runs_out_of_steps_says_so(monkeypatch):
-    monkeypatch.setattr(accounts, "_MAX_STEPS", 2)
+    monkeypatch.setattr(noise_models, "_MAX_STEPS", 2)
     with pytest.warns(ConvergenceWarning, match="had not settled"):
         fit(*gaussian_classes(CHANNELS["uniform"], n=200)[:2])

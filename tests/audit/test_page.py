@@ -13,9 +13,9 @@ import pandas as pd
 import pytest
 
 from rockelm._audit.audit import Audit
-from rockelm._audit.case_file import CaseFile
 from rockelm._audit.markup import as_text
 from rockelm._audit.report import Review
+from rockelm._audit.review_data import ReviewData
 
 CELL = "</td></table><script>document.title='cell'</script> &amp; é"
 COLUMN = '"><img src=x onerror="document.title=1">'
@@ -32,7 +32,7 @@ def case_file(**changes):
         verdicts=np.array([1, 0, 2, 0, 0], dtype=np.int8),
     )
     cells = pd.DataFrame({COLUMN: [CELL, "x", "y", "y", None], "quality": [1.5, 2, 3, 3, np.nan]})
-    case = CaseFile(
+    case = ReviewData(
         audit,
         classes=np.array([LABEL, "ham"], dtype=object),
         summary=["Two rows.", "Take care."],

@@ -10,10 +10,10 @@ from scipy import sparse
 from sklearn.linear_model import Ridge
 
 from rockelm._table.copies import common_rows, hash_cells
-from rockelm._table.cross_fitting import FOLDS, Evidence
-from rockelm._table.level_choice import jagged_numbers, useful_pairs
-from rockelm._table.level_means import fit_level_means, prior_rows, totals_by
+from rockelm._table.cross_fitting import FOLDS, TargetRows
+from rockelm._table.encoding_choice import numeric_codes, useful_pairs
 from rockelm._table.reader import Cells, fit_reader
+from rockelm._table.target_encoding import fit_target_encoding, prior_rows, totals_by
 from rockelm._table.word_scores import fit_word_scores
 
 ROWS = 4000
@@ -25,7 +25,7 @@ def evidence(y, codes=None, numbers=None, weights=None):
     signal = centred / np.sqrt(np.average(centred**2, weights=weights))
     blocks = [np.empty((len(y), 0)) if block is None else block for block in (numbers, codes)]
     cells = Cells(blocks[0], blocks[1].astype(np.int32), None)
-    return Evidence(cells, signal[:, None], weights, np.arange(len(y)) % FOLDS)
+    return TargetRows(cells, signal[:, None], weights, np.arange(len(y)) % FOLDS)
 
 
 def test_a_training_row_gets_the_shrunk_mean_of_its_level_in_the_other_folds():
@@ -34,7 +34,7 @@ def test_a_training_row_gets_the_shrunk_mean_of_its_level_in_the_other_folds():
     data = evidence(
         rng.normal(size=30)[level] + rng.normal(size=300), level[:, None], weights=rng.uniform(1, 2, 300)
     )
-    fitted, signal = fit_level_means(data, [0], []), data.signal[:, 0]
+    fitted, signal = fit_target_encoding(data, [0], []), data.signal[:, 0]
     prior = prior_rows(*totals_by(level, data.signal, data.weights))
     others = data.weights * ((level[:, None] == level) & (data.folds[:, None] != data.folds))
     expected = np.c_[others @ signal / (others.sum(axis=1) + prior), np.log1p(others.sum(axis=1))]
@@ -52,7 +52,7 @@ def test_the_prior_is_the_ratio_of_the_variances(between):
 
 def test_levels_that_never_recur_give_no_column():
     data = evidence(np.arange(100.0), np.arange(100)[:, None])
-    assert fit_level_means(data, [0], []) is None
+    assert fit_target_encoding(data, [0], []) is None
 
 
 def test_only_the_pair_that_interacts_is_chosen():
@@ -62,12 +62,12 @@ def test_only_the_pair_that_interacts_is_chosen():
     assert useful_pairs(evidence(y + rng.normal(size=ROWS), codes), np.full(4, 20)) == [(1, 3)]
 
 
-def test_only_the_numbers_that_act_as_codes_are_jagged():
+def test_only_the_numbers_that_act_as_codes_are_found():
     rng = np.random.default_rng(0)
     numbers = rng.integers(60, size=(ROWS, 4)).astype(float)
     y = np.sin(numbers[:, 0] / 9) + (numbers[:, 1] > 30) + rng.normal(size=60)[numbers[:, 2].astype(int)]
     numbers[::9, 2] = np.nan
-    assert jagged_numbers(evidence(y + rng.normal(size=ROWS), numbers=numbers)) == [2]
+    assert numeric_codes(evidence(y + rng.normal(size=ROWS), numbers=numbers)) == [2]
 
 
 def test_word_scores_are_a_ridge_regression_without_the_rows_fold():

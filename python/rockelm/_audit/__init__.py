@@ -1,1 +1,1 @@
-"""What held-out scores say of the training targets."""
+"""What out-of-fold scores say of the training targets."""

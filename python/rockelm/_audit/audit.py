@@ -1,4 +1,4 @@
-"""What the held-out scores say of each training row's target."""
+"""What the out-of-fold scores say of each training row's target."""
 
 from dataclasses import dataclass
 from numbers import Integral

@@ -1,4 +1,4 @@
-"""How far to believe each account of wrong labels, and the verdict on each row that follows."""
+"""How far to believe each model of wrong labels, and the verdict on each row that follows."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,8 @@ from scipy.special import entr, expit
 
 from .._common.runtime import by_runs
 from .._common.types import Array
-from .accounts import LEAST_PROBABILITY, Account, SortedRows, fit_confusion, fit_uniform
 from .audit import LIKELY, NOT_LISTED, POSSIBLE
+from .noise_models import LEAST_PROBABILITY, NoiseModel, SortedRows, fit_confusion, fit_uniform
 
 # In nats, for each label that the fit calls wrong. Where overlap and errors explain the labels about
 # equally well, as they do for a poorly predicted outcome, this settles it in favour of the labels.
@@ -38,17 +38,17 @@ _PRIOR_FOR_UNIFORM = 2.0  # nats. Its one rate is far surer than a matrix, so it
 
 @dataclass(frozen=True)
 class LabelNoise:
-    """A fitted model of wrong labels. Its methods take held-out probabilities, rows by classes."""
+    """A fitted model of wrong labels. Its methods take out-of-fold probabilities, rows by classes."""
 
-    confusion: Account
-    uniform: Account
+    confusion: NoiseModel
+    uniform: NoiseModel
     uniformity: float  # the belief in `uniform` rather than `confusion`
     recognition: Array  # from 0 to 1: how far the columns know a class well enough to doubt its labels
     likely_below: float
     possible_below: float  # the quality under which a row is listed
     matrix: Array  # the flips, shrunk to the identity as far as labels without errors are as plausible
     rate: float  # the estimated share of wrong labels, shrunk likewise
-    offsets: Array  # added to log probabilities, these undo the lean that one-sided errors give them
+    offsets: Array  # added to log probabilities, these undo the bias from asymmetric label noise
 
     @property
     def can_judge(self) -> bool:
@@ -81,7 +81,7 @@ class LabelNoise:
 
 
 def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> LabelNoise:
-    """Fit to held-out, calibrated `probabilities` of the recorded `labels`, with row weights `counts`."""
+    """Fit to out-of-fold, calibrated `probabilities` of the recorded `labels`, with row weights `counts`."""
     rows = SortedRows.of(probabilities, labels, counts)
     recognition, information = _recognition(rows), _information(rows)
     strength = min(information / _AMPLE_INFORMATION, 1)
@@ -89,8 +89,8 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     uniform = fit_uniform(rows)
 
     errors = confusion.errors(rows)
-    flattery = np.sum(errors / (errors + 1)) / 2  # half a nat for each cell that was fitted to these rows
-    gain = confusion.gain(rows) - flattery
+    optimism = np.sum(errors / (errors + 1)) / 2  # half a nat for each cell that was fitted to these rows
+    gain = confusion.gain(rows) - optimism
     uniformity = float(expit(uniform.gain(rows) - max(gain, 0) + _PRIOR_FOR_UNIFORM))
 
     # Confusions are believed in full if they explain the labels as well as overlap does. If not, belief falls
@@ -120,7 +120,7 @@ def _possible_below(information: float, support: float) -> float:
 
 
 def _information(rows: SortedRows) -> float:
-    """Return the nats a row by which the held-out probabilities beat the classes' shares, kept above 0."""
+    """Return the nats a row by which the out-of-fold probabilities beat the classes' shares, kept above 0."""
     shares = np.repeat(rows.sum_by_label(rows.counts) / rows.counts.sum(), rows.sizes)
     gains = np.log((rows.own(rows.probabilities) + LEAST_PROBABILITY) / (shares + LEAST_PROBABILITY))
     return max(float(np.average(gains, weights=rows.counts)), LEAST_PROBABILITY)

@@ -13,7 +13,7 @@ from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._common.validation import check_table, check_weights, label_rows
 from .._table.scaling import fit_scaling
-from .kinds import KINDS, STANDALONE_KIND, Ground, Linear, Order
+from .kinds import KINDS, STANDALONE_KIND, CentrePool, Linear, NodeSpec
 from .nodes import independent
 
 
@@ -91,7 +91,7 @@ class HiddenLayer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         data = data.sample(seed, at_least=2 * self.n_hidden)
         scaling = fit_scaling(self.scale, data.X, data.weights)
         nodes = kind.draw(
-            Ground(data), Order(count, scaling, self.gamma, seed, unit_cube=self.scale == "minmax")
+            CentrePool(data), NodeSpec(count, scaling, self.gamma, seed, unit_cube=self.scale == "minmax")
         )
         self._nodes_ = independent(nodes) if kind.kernel else nodes
         return self

@@ -21,7 +21,7 @@ _MOST_STEPS = 64  # on one column
 
 
 @dataclass
-class Ground:
+class CentrePool:
     """The rows that nodes are drawn from, with the summaries that several layers share."""
 
     data: TrainingSet
@@ -32,7 +32,7 @@ class Ground:
 
 
 @dataclass(frozen=True)
-class Order:
+class NodeSpec:
     """What to draw."""
 
     count: int
@@ -50,10 +50,10 @@ class Kind:
     standalone: bool = field(default=True, kw_only=True)  # whether HiddenLayer and every ELM offer it
 
     def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
-        """Return the most nodes that an order for `count` gives."""
+        """Return the most nodes that a spec for `count` gives."""
         return count
 
-    def draw(self, ground: Ground, order: Order) -> Nodes:
+    def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
         raise NotImplementedError
 
 
@@ -63,27 +63,25 @@ class Centred(Kind):
     def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
         return min(count, n_rows)
 
-    def space(self, ground: Ground, scaling: Scaling) -> Scaling:
+    def space(self, pool: CentrePool, scaling: Scaling) -> Scaling:
         return scaling
 
-    def draw(self, ground: Ground, order: Order) -> Nodes:
-        kernel, scaling = str(self.kernel), self.space(ground, order.scaling)
-        centres = scaling.apply(ground.data.X[choose_rows(ground.data, order.count, order.seed)])
-        gamma = typical_gamma(kernel, centres) * order.width if order.gamma == "scale" else float(order.gamma)
+    def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
+        kernel, scaling = str(self.kernel), self.space(pool, spec.scaling)
+        centres = scaling.apply(pool.data.X[choose_rows(pool.data, spec.count, spec.seed)])
+        gamma = typical_gamma(kernel, centres) * spec.width if spec.gamma == "scale" else float(spec.gamma)
         return Nodes(kernel, scaling, centres, gamma=gamma)
 
 
 class OnRanks(Centred):
-    def space(self, ground: Ground, scaling: Scaling) -> Scaling:
-        return replace(scaling, knots=ground.knots)
+    def space(self, pool: CentrePool, scaling: Scaling) -> Scaling:
+        return replace(scaling, knots=pool.knots)
 
 
 class Whitened(Centred):
-    def space(self, ground: Ground, scaling: Scaling) -> Scaling:
-        rows = scaling.apply(ground.data.X).T
-        return replace(
-            scaling, mixing=_core.whitening(rows, ground.data.weights, _WHITENING_FLOOR, runtime())
-        )
+    def space(self, pool: CentrePool, scaling: Scaling) -> Scaling:
+        rows = scaling.apply(pool.data.X).T
+        return replace(scaling, mixing=_core.whitening(rows, pool.data.weights, _WHITENING_FLOOR, runtime()))
 
 
 @dataclass(frozen=True)
@@ -92,31 +90,31 @@ class Projected(Kind):
 
     activation: str = ""
 
-    def draw(self, ground: Ground, order: Order) -> Nodes:
-        if order.unit_cube and order.gamma == "scale":
-            return paper_nodes(self.activation, order.scaling, order.count, order.seed)
-        rows = ground.data.X[choose_rows(ground.data, order.count, order.seed)]
-        return threshold_nodes(self.activation, order.scaling, rows, order.count, order.gamma, order.seed)
+    def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
+        if spec.unit_cube and spec.gamma == "scale":
+            return paper_nodes(self.activation, spec.scaling, spec.count, spec.seed)
+        rows = pool.data.X[choose_rows(pool.data, spec.count, spec.seed)]
+        return threshold_nodes(self.activation, spec.scaling, rows, spec.count, spec.gamma, spec.seed)
 
 
 class Linear(Kind):
     def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
         return n_columns
 
-    def draw(self, ground: Ground, order: Order) -> Nodes:
-        return Nodes.linear(order.scaling)
+    def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
+        return Nodes.linear(spec.scaling)
 
 
 class Additive(Kind):
-    """Steps ``x_j > t``, with as many on each column as the order allows."""
+    """Steps ``x_j > t``, with as many on each column as the spec allows."""
 
     def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
         return max(count, 2 * n_columns)
 
-    def draw(self, ground: Ground, order: Order) -> Nodes:
-        X = ground.data.X
+    def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
+        X = pool.data.X
         possible = np.array([len(np.unique(column)) - 1 for column in X.T])
-        affordable = [k for k in range(2, _MOST_STEPS + 1) if np.minimum(possible, k).sum() <= order.count]
+        affordable = [k for k in range(2, _MOST_STEPS + 1) if np.minimum(possible, k).sum() <= spec.count]
         cuts = [thresholds(column, max(affordable, default=2)) for column in X.T]
         cuts = [found if len(found) else column[:1] for found, column in zip(cuts, X.T, strict=True)]
         columns = np.repeat(np.arange(X.shape[1]), [len(found) for found in cuts])
@@ -124,8 +122,8 @@ class Additive(Kind):
         return Nodes("step", Scaling.identity(X.shape[1]), selectors, np.concatenate(cuts))
 
 
-class Grown(Kind):
-    """Trees, which are grown on the targets rather than drawn: see grown.py."""
+class Boosted(Kind):
+    """Trees, which are grown on the targets rather than drawn: see trees.py."""
 
     def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
         return 0  # none enters a Gram matrix
@@ -141,7 +139,7 @@ KINDS: dict[str, Kind] = {
     "ranks": OnRanks("laplace", dense_only=True, standalone=False),
     "whitened": Whitened("rbf", dense_only=True, standalone=False),
     "additive": Additive(dense_only=True, standalone=False),
-    "grown": Grown(dense_only=True, standalone=False),
+    "grown": Boosted(dense_only=True, standalone=False),
 }
 
 ANY_KIND = one_of(*KINDS)

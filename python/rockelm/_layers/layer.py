@@ -6,8 +6,8 @@ import numpy as np
 
 from .._common.types import Array
 from .._table.encoding import Features
-from .grown import Trees
 from .nodes import Readout
+from .trees import Trees
 
 
 @dataclass(frozen=True)

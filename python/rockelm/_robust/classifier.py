@@ -20,8 +20,8 @@ from .._common.validation import check_labels, label_rows
 from .._tuning import constants
 from .._tuning.calibration import Calibration
 from .._tuning.classes import Classes
-from .._tuning.distrust import refit_distrusting
 from .._tuning.recipes import is_small
+from .._tuning.reweighting import refit_reweighted
 from .estimator import SelfTuning
 from .pipeline import Tuned
 from .predictor import Predictor
@@ -139,7 +139,7 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         if pays and self.robustness_ >= constants.NEGLIGIBLE_ROBUSTNESS:
             trust = partial(_trust, noise, tuned.task, predictor.link, self.robustness_)
             single = tuned.settings.single_precision
-            layers = refit_distrusting(tuned.candidates, tuned.prepared, tuned.task, trust, single, core)
+            layers = refit_reweighted(tuned.candidates, tuned.prepared, tuned.task, trust, single, core)
         return replace(predictor, layers=layers, link=link)
 
     def _score(self, probabilities: Array, labels: Array, weights: Array, patterns: Array | None) -> None:

@@ -9,10 +9,10 @@ from scipy import sparse
 
 from .. import _core
 from .._audit.audit import Audit
-from .._audit.case_file import CaseFile
-from .._audit.evidence import conflicts, contradicting_rows
+from .._audit.contradictions import conflicts, contradicting_rows
 from .._audit.fingerprint import fingerprint
 from .._audit.report import Review
+from .._audit.review_data import ReviewData
 from .._audit.summary import summarise
 from .._common.runtime import runtime
 from .._common.training_set import take_rows
@@ -65,7 +65,7 @@ def review(model: Any, X: Data, *, top: int | None = 100) -> Review:
         audit.verdicts, model.noise_rate_, can_judge=model._can_judge_, numeric=classes is None
     )
     cells, ranking = _cells(table, shown, importances)
-    return Review(CaseFile(audit, classes, summary, suspects, witnesses, equal, n_equal, cells, ranking))
+    return Review(ReviewData(audit, classes, summary, suspects, witnesses, equal, n_equal, cells, ranking))
 
 
 def _check_is_training_table(table: Table, audit: Audit) -> None:

@@ -10,17 +10,17 @@ from typing import Any
 import rockelm
 
 from .._audit.audit import Audit
-from .._layers.grown import Binning, Trees
 from .._layers.layer import Layer
 from .._layers.nodes import Nodes, Readout
+from .._layers.trees import Binning, Trees
 from .._robust.intervals import Intervals
 from .._robust.predictor import Predictor
 from .._table.encoding import Encoder
 from .._table.gaussian import Gaussian
-from .._table.level_means import LevelMeans
 from .._table.number_coding import NumberCoding
 from .._table.reader import Cells, Reader
 from .._table.scaling import Scaling
+from .._table.target_encoding import TargetEncoding
 from .._table.word_scores import WordScores
 from .._tuning.calibration import Calibration
 from .._tuning.numbers import Rescaling
@@ -76,7 +76,7 @@ _RECORDS = COLUMNS | {
         },
     ),
     "level means": Entry(
-        LevelMeans,
+        TargetEncoding,
         {
             "codes": "codes: integers c",
             "numbers": "numbers: integers a",

@@ -17,7 +17,7 @@ Statistic = TypeVar("Statistic")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TargetRows:
     """Training rows for the statistics."""
 
     cells: Cells

@@ -11,14 +11,14 @@ from scipy import sparse
 from .._common.record import Record
 from .._common.runtime import side_by_side, working_bytes
 from .._common.types import Array, Table
-from .cross_fitting import CrossFitted, Evidence
-from .level_choice import jagged_numbers, useful_pairs
-from .level_means import LevelMeans, fit_level_means
+from .cross_fitting import CrossFitted, TargetRows
+from .encoding_choice import numeric_codes, useful_pairs
 from .number_coding import NumberCoding, fit_number_coding
 from .reader import Cells, Reader
+from .target_encoding import TargetEncoding, fit_target_encoding
 from .word_scores import WordScores, fit_word_scores
 
-Extra: TypeAlias = Literal["pairs", "jagged numbers"]
+Extra: TypeAlias = Literal["pairs", "numeric codes"]
 
 _FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
 _SEVERAL_LEVELS = 24  # so it has up to here, if the means are alike: it may still matter beside other columns
@@ -33,7 +33,7 @@ class Encoder(Record):
     reader: Reader
     numbers: NumberCoding
     one_hot: Array  # columns of codes
-    statistics: list[LevelMeans | WordScores]
+    statistics: list[TargetEncoding | WordScores]
     resolution: float = _LEAST_RESOLUTION  # at which trees see the statistics
 
     def __call__(self, X: Table) -> "Features":
@@ -59,7 +59,7 @@ class Encoder(Record):
         )
         parts = [numbers, numbers[self.numbers.flagged], np.repeat(codes[self.one_hot], self.level_counts)]
         for statistic in self.statistics:
-            if isinstance(statistic, LevelMeans):
+            if isinstance(statistic, TargetEncoding):
                 sources = np.r_[codes[statistic.codes], numbers[statistic.numbers]]
             else:
                 sources = words
@@ -136,23 +136,23 @@ class TrainingEncoder:
 
 
 def fit_encoder(
-    reader: Reader, evidence: Evidence, sample: Evidence, plain: bool, omitted: Container[str] = ()
+    reader: Reader, training: TargetRows, sample: TargetRows, plain: bool, omitted: Container[str] = ()
 ) -> TrainingEncoder:
-    """Statistics come from all the `evidence`, and choices from its `sample`.
+    """Statistics come from all the `training`, and choices from its `sample`.
 
     A `plain` encoder only fills missing values, for a layer that was fitted on the user's own columns.
     """
     counts, numbers = reader.level_counts, fit_number_coding(sample, scaled=not plain)
     one_hot, statistics = [], []
     for column, count in enumerate(counts):
-        means = fit_level_means(evidence, [column], []) if count > _FEW_LEVELS else None
+        means = fit_target_encoding(training, [column], []) if count > _FEW_LEVELS else None
         if count <= _SEVERAL_LEVELS and not (means and means.final.has_means):
             one_hot.append(column)
         elif means:
             statistics.append(means)
-    extras = [] if plain or numbers.sparse else _extras(evidence, sample, counts, omitted)
+    extras = [] if plain or numbers.sparse else _extras(training, sample, counts, omitted)
     learnt = [each for each in (*statistics, *extras) if each]
-    resolution = max(_LEAST_RESOLUTION, len(evidence.cells) / _ROWS_PER_STEP)
+    resolution = max(_LEAST_RESOLUTION, len(training.cells) / _ROWS_PER_STEP)
     finals = [each.final for each in learnt]
     encoder = Encoder(reader, numbers, np.array(one_hot, dtype=int), finals, resolution)
     if len(encoder.origins) == 0:
@@ -164,10 +164,10 @@ def fit_encoder(
 
 
 def _extras(
-    evidence: Evidence, sample: Evidence, counts: Array, omitted: Container[str]
+    training: TargetRows, sample: TargetRows, counts: Array, omitted: Container[str]
 ) -> Iterator[CrossFitted[Any] | None]:
     for pair in [] if "pairs" in omitted else useful_pairs(sample, counts):
-        yield fit_level_means(evidence, list(pair), [])
-    for column in [] if "jagged numbers" in omitted else jagged_numbers(sample):
-        yield fit_level_means(evidence, [], [column])
-    yield fit_word_scores(evidence)
+        yield fit_target_encoding(training, list(pair), [])
+    for column in [] if "numeric codes" in omitted else numeric_codes(sample):
+        yield fit_target_encoding(training, [], [column])
+    yield fit_word_scores(training)

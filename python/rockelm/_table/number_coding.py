@@ -9,7 +9,7 @@ from sklearn.utils import assert_all_finite
 
 from .._common.runtime import runtime
 from .._common.types import Array, Table
-from .cross_fitting import Evidence
+from .cross_fitting import TargetRows
 from .gaussian import Gaussian, fit_gaussian
 from .scaling import Scaling, fit_scaling, quantiles
 
@@ -41,9 +41,9 @@ class NumberCoding:
         return [filled, np.isnan(scaled[:, self.flagged])]
 
 
-def fit_number_coding(evidence: Evidence, scaled: bool) -> NumberCoding:
+def fit_number_coding(training: TargetRows, scaled: bool) -> NumberCoding:
     """Unless `scaled`, the columns are only filled, for a layer that has its own scaling."""
-    numbers, weights, no_flags = evidence.cells.numbers, evidence.weights, np.empty(0, dtype=int)
+    numbers, weights, no_flags = training.cells.numbers, training.weights, np.empty(0, dtype=int)
     scaling = fit_scaling("robust" if scaled else None, numbers, weights)
     zeros = np.zeros(numbers.shape[1])
     if sparse.issparse(numbers):
@@ -54,7 +54,7 @@ def fit_number_coding(evidence: Evidence, scaled: bool) -> NumberCoding:
     )
     if not scaled:
         return NumberCoding(scaling, gaussian, quantiles(numbers, weights, [0.5])[0], no_flags, sparse=False)
-    return NumberCoding(scaling, gaussian, zeros, _informative(missing, evidence), sparse=False)
+    return NumberCoding(scaling, gaussian, zeros, _informative(missing, training), sparse=False)
 
 
 def _fit_imputer(numbers: Array, missing: Array, weights: Array, scaling: Scaling) -> Gaussian:
@@ -63,10 +63,10 @@ def _fit_imputer(numbers: Array, missing: Array, weights: Array, scaling: Scalin
     return fit_gaussian(scaling.apply(numbers[rows]), weights[rows], "auto", _EM_TOL, _EM_STEPS, runtime())[0]
 
 
-def _informative(missing: Array, evidence: Evidence) -> Array:
+def _informative(missing: Array, training: TargetRows) -> Array:
     """Return the columns whose missing values depend on the target, by a chi-squared test."""
     columns = np.flatnonzero(missing.any(axis=0))
-    weights, signal = evidence.weights, evidence.signal
+    weights, signal = training.weights, training.signal
     rates = np.average(missing[:, columns], 0, weights)
     shifts = np.einsum("ij,ik->jk", missing[:, columns], signal * weights[:, None])
     precision = np.linalg.pinv(

@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from .._common.runtime import runtime
 from .._common.types import Array, Table
-from .cross_fitting import CrossFitted, Evidence
+from .cross_fitting import CrossFitted, TargetRows
 from .reader import Cells
 
 _FIRST_RIDGE, _RIDGE_STEP, _MOST_STEPS = 2.0, 4.0, 3  # the first in units of a row's squared length
@@ -27,26 +27,26 @@ class WordScores:
         return np.asarray(cells.words @ self.coef)
 
 
-def fit_word_scores(evidence: Evidence) -> CrossFitted[WordScores] | None:
+def fit_word_scores(training: TargetRows) -> CrossFitted[WordScores] | None:
     """Return None where there are no words, or they say nothing."""
-    if evidence.cells.words is None:
+    if training.cells.words is None:
         return None
-    fit, agreement = _best_ridge(evidence.cells.words, evidence)
+    fit, agreement = _best_ridge(training.cells.words, training)
     if agreement < _LEAST_AGREEMENT:
         return None
-    n_folds = evidence.folds.max() + 1  # a few groups fill fewer than usual
-    by_fold = np.asarray(fit.coef).reshape(-1, n_folds, evidence.signal.shape[1])
-    spread = np.sqrt(np.average(fit.held_out**2, 1, evidence.weights) + _LEAST_SPREAD**2)
+    n_folds = training.folds.max() + 1  # a few groups fill fewer than usual
+    by_fold = np.asarray(fit.coef).reshape(-1, n_folds, training.signal.shape[1])
+    spread = np.sqrt(np.average(fit.held_out**2, 1, training.weights) + _LEAST_SPREAD**2)
     return CrossFitted(WordScores(by_fold.mean(axis=1), spread), partial(_held_out, by_fold))
 
 
-def _best_ridge(design: Table, evidence: Evidence) -> tuple[_core.SparseRidgeFit, float]:
+def _best_ridge(design: Table, training: TargetRows) -> tuple[_core.SparseRidgeFit, float]:
     """Walk the ridge while the agreement rises: the held-out scores' correlation with the targets, as a z."""
-    targets, weights, core = evidence.signal.T, evidence.weights, runtime()
+    targets, weights, core = training.signal.T, training.weights, runtime()
 
     def judge(ridge: float, start: Array) -> tuple[float, _core.SparseRidgeFit]:
         fit = _core.sparse_ridge(
-            design, targets, weights, evidence.folds, ridge, start, _TOL, _MAX_ITER, core
+            design, targets, weights, training.folds, ridge, start, _TOL, _MAX_ITER, core
         )
         size = np.sqrt(np.sum(weights * fit.held_out**2)) + 1e-300
         return float(np.sum(weights * fit.held_out * targets) / size * np.sqrt(max(len(targets) - 1, 1))), fit

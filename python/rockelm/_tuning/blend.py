@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from .._common.types import Array
-from .._layers.grown import Trees
+from .._layers.trees import Trees
 from . import constants
 from .block import LeastSquares
 from .candidates import Candidate

@@ -20,7 +20,7 @@ def folds_of(keys: Array, count: int) -> Array:
 
 
 @dataclass(frozen=True)
-class Turns:
+class GroupNumbers:
     """New numbers for some keys, so that folds, which take them in turn, are alike in size and classes."""
 
     keys: pd.Index  # in the order of their turns
@@ -78,7 +78,7 @@ class LeastSquares:
 
 
 class Aim(Protocol):
-    """Turns a task's loss into least squares, around the estimates that an earlier layer made."""
+    """GroupNumbers a task's loss into least squares, around the estimates that an earlier layer made."""
 
     @property
     def logistic(self) -> bool:

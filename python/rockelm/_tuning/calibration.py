@@ -102,8 +102,8 @@ class _LogLoss:
 
     def newton_step(self, x: Array, p: Array) -> tuple[Array, float]:
         """Return the step in the parameters that no bound holds, and the decrease that it predicts."""
-        pull, weighted = self.counts * (p - self.targets), self.counts * p
-        gradient = np.r_[np.einsum("aki,ki->a", self.terms, pull), pull.sum(axis=1)]
+        gradient, weighted = self.counts * (p - self.targets), self.counts * p
+        gradient = np.r_[np.einsum("aki,ki->a", self.terms, gradient), gradient.sum(axis=1)]
         gradient += self.prior * (x - self.centre)
 
         centred = self.terms - np.einsum("aki,ki->ai", self.terms, p)[:, None]

@@ -6,10 +6,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from .._common.types import Array
-from .._layers.grown import Trees
-from .._layers.kinds import Order
+from .._layers.kinds import NodeSpec
 from .._layers.layer import Layer
 from .._layers.nodes import Nodes, Readout
+from .._layers.trees import Trees
 from .._table.encoding import Extra
 from .block import Block, LeastSquares, folds_of
 
@@ -44,10 +44,10 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Origin:
+class RefitData:
     """What is needed to fit a layer of nodes again."""
 
-    order: Order
+    order: NodeSpec
     problem: LeastSquares
     error: float  # held out, on that problem
 
@@ -59,7 +59,7 @@ class Candidate:
     held_out: Array  # its estimates of the sample's rows, each made without the row's group
     ridge: float = np.nan
     by_fold: list[Layer] = field(default_factory=list)  # each lacks one fold; none if groups left singly
-    origin: Origin | None = None  # of a layer of nodes
+    origin: RefitData | None = None  # of a layer of nodes
 
     @property
     def readout(self) -> Readout:
@@ -67,7 +67,7 @@ class Candidate:
         return self.layer.readout
 
     @property
-    def drawn(self) -> Origin:
+    def drawn(self) -> RefitData:
         assert self.origin is not None
         return self.origin
 

@@ -57,12 +57,14 @@ LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
 LEAST_BINS, MOST_BINS, ROWS_PER_BIN = 64, 254, 30  # finer bins than the rows can support only add noise
 # The rows that choose a tree's splits. More cost time, and vary the trees less.
 SPLIT_SHARE, MOST_SPLIT_ROWS = 0.35, 20_000
-MOST_HASTE = 2.5  # beyond the sample's size the rate rises with the root of the rows, as a leaf's noise falls
+MOST_RATE_FACTOR = (
+    2.5  # beyond the sample's size the rate rises with the root of the rows, as a leaf's noise falls
+)
 
 
 @dataclass(frozen=True)
 class TreePlan:
-    growth: dict[str, Any]  # the core's GrowthOptions
+    growth: dict[str, Any]  # the core's TreeOptions
     stopping: dict[str, Any]  # and its StoppingRule
     # The mean of the folds overfits later than each of them, so it keeps up to this many times their best
     # length, as far as the patience let them grow.

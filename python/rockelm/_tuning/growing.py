@@ -8,8 +8,8 @@ from .. import _core
 from .._common.rows import Blocks
 from .._common.runtime import side_by_side, working_bytes
 from .._common.types import Array
-from .._layers.grown import Binning, Trees, unordered_columns
 from .._layers.layer import Layer
+from .._layers.trees import Binning, Trees, unordered_columns
 from .._table.copies import mix
 from . import constants
 from .block import Block, TreeWeights, folds_of
@@ -33,9 +33,9 @@ def grow(
     bins, targets, weights, folds = _joined(blocks.map(partial(_binned, binning, weigh, share)))
 
     split_rows = min(int(constants.SPLIT_SHARE * len(targets)) + 1, constants.MOST_SPLIT_ROWS)
-    haste = np.clip(len(targets) / constants.SAMPLE_ROWS, 1, constants.MOST_HASTE**2) ** 0.5
-    options = plan.growth | {"rate": haste * plan.growth["rate"], "split_rows": split_rows}
-    growth = _core.grow(
+    rate_factor = np.clip(len(targets) / constants.SAMPLE_ROWS, 1, constants.MOST_RATE_FACTOR**2) ** 0.5
+    options = plan.growth | {"rate": rate_factor * plan.growth["rate"], "split_rows": split_rows}
+    growth = _core.boost(
         bins.T,
         unordered_columns(sample.features),
         targets,
@@ -43,7 +43,7 @@ def grow(
         n_classes,
         folds,
         constants.LAYER_FOLDS,
-        _core.GrowthOptions(**options),
+        _core.TreeOptions(**options),
         _core.StoppingRule(**plan.stopping),
         seed,
         core,

@@ -11,11 +11,11 @@ from .._common.runtime import working_bytes
 from .._common.training_set import ROWS_OF_EVERY_CLASS, TrainingSet
 from .._common.types import Array, Table
 from .._table.copies import common_rows, hash_cells, mix, row_keys
-from .._table.cross_fitting import FOLDS, Evidence
+from .._table.cross_fitting import FOLDS, TargetRows
 from .._table.encoding import Encoder, TrainingEncoder, fit_encoder
 from .._table.reader import Reader, fit_reader
 from . import constants
-from .block import Block, Turns, folds_of
+from .block import Block, GroupNumbers, folds_of
 from .candidates import Settings
 from .task import Task
 
@@ -27,7 +27,7 @@ class BlockEncoder:
     encoder: TrainingEncoder
     task: Task
     common: Array
-    turns: Turns
+    turns: GroupNumbers
     unit: float  # the weight that counts as one row
     seed: int
 
@@ -91,9 +91,9 @@ def prepare(rows: Rows, data: TrainingSet, task: Task, settings: Settings, seed:
 
     is_whole = len(data) == len(rows) and len(kept) <= constants.SAMPLE_ROWS
     dealt = slice(None) if is_whole or data.groups is not None else slice(0)  # many keys hash evenly
-    turns = Turns.deal(keys[dealt], task.strata(y)[dealt])
+    turns = GroupNumbers.deal(keys[dealt], task.strata(y)[dealt])
     keys = turns(keys)
-    evidence = Evidence(cells, task.signal(y, weights), weights, folds_of(keys, FOLDS))
+    evidence = TargetRows(cells, task.signal(y, weights), weights, folds_of(keys, FOLDS))
     chosen = _sample_rows(task.strata(y))
     part = evidence if len(chosen) == len(y) else _take(evidence, chosen)
     encoder = fit_encoder(reader, evidence, part, settings.frozen is not None, settings.omitted)
@@ -136,7 +136,7 @@ def _sample_rows(strata: Array) -> Array:
     return np.flatnonzero(chosen)
 
 
-def _take(evidence: Evidence, rows: Array) -> Evidence:
-    return Evidence(
+def _take(evidence: TargetRows, rows: Array) -> TargetRows:
+    return TargetRows(
         evidence.cells.take(rows), evidence.signal[rows], evidence.weights[rows], evidence.folds[rows]
     )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from scipy import sparse
 
-from .._layers.kinds import KINDS, Grown
+from .._layers.kinds import KINDS, Boosted
 from . import constants
 from .block import Block
 from .candidates import Recipe, Settings
@@ -16,7 +16,7 @@ def is_small(sample: Block) -> bool:
 
 def grows_trees(sample: Block, settings: Settings) -> bool:
     if settings.kinds or settings.frozen:
-        return any(isinstance(KINDS[kind], Grown) for kind in settings.kinds or [])
+        return any(isinstance(KINDS[kind], Boosted) for kind in settings.kinds or [])
     return len(sample) >= constants.LEAST_TREE_ROWS and not sparse.issparse(sample.features.dense)
 
 
@@ -45,6 +45,6 @@ def _usual(sample: Block, is_sparse: bool) -> list[Recipe]:
 def _requested(sample: Block, kinds: list[str], is_sparse: bool) -> list[Recipe]:
     if is_sparse and (refused := [kind for kind in kinds if KINDS[kind].dense_only]):
         raise ValueError(f"hidden={refused[0]!r} needs dense input. Use 'rbf' or 'laplace'.")
-    drawn = [kind for kind in kinds if not isinstance(KINDS[kind], Grown)]
+    drawn = [kind for kind in kinds if not isinstance(KINDS[kind], Boosted)]
     plain = [Recipe(kind, constants.RBF_WIDTH if KINDS[kind].kernel == "rbf" else 1) for kind in drawn]
     return plain + [recipe for recipe in _usual(sample, is_sparse) if recipe.kind in drawn]

@@ -7,12 +7,12 @@ import numpy as np
 from .. import _core
 from .._common.runtime import side_by_side
 from .._common.training_set import TrainingSet
-from .._layers.kinds import KINDS, Ground, Order
+from .._layers.kinds import KINDS, CentrePool, NodeSpec
 from .._layers.nodes import Nodes
 from .._table.scaling import Scaling
 from . import constants
 from .block import LeastSquares
-from .candidates import Candidate, Origin, Recipe, Settings
+from .candidates import Candidate, Recipe, RefitData, Settings
 from .node_fits import MappedSample
 from .preparation import Prepared
 from .recipes import is_small, node_recipes
@@ -35,7 +35,7 @@ class Search:
 
         dense, strata = self.sample.features.dense, task.strata(self.sample.y)
         classes = np.arange(strata.max() + 1)
-        self.ground = Ground(TrainingSet(dense, strata, self.sample.weights, classes, classes >= 0))
+        self.ground = CentrePool(TrainingSet(dense, strata, self.sample.weights, classes, classes >= 0))
         self.seed = seed
         self.ridge = settings.ridge / prepared.unit if settings.ridge else constants.FIRST_RIDGE
         self.ridge_step = 1.0 if settings.ridge else constants.RIDGE_STEP
@@ -86,7 +86,7 @@ class Search:
         return Candidate(recipe, layer, held_out)
 
     def _fit_each(self, recipes: list[Recipe]) -> list[Candidate]:
-        def fit(job: tuple[Recipe, Order]) -> Candidate:
+        def fit(job: tuple[Recipe, NodeSpec]) -> Candidate:
             return self._tuned(*job, self.problem, self.ridge, self.ridge_step)
 
         jobs = [(recipe, self._next_order(recipe)) for recipe in recipes]
@@ -94,13 +94,13 @@ class Search:
         # Threads gain little within a small fit. Large ones keep them busy, and together would hold too much.
         return side_by_side(fit, jobs) if is_light and is_small(self.sample) else list(map(fit, jobs))
 
-    def _next_order(self, recipe: Recipe) -> Order:
+    def _next_order(self, recipe: Recipe) -> NodeSpec:
         self.seed += 1  # different centres make layers err differently
         shares = np.maximum(self.relevance / max(self.relevance.max(), 1e-300), _LEAST_RELEVANCE)
         scaling = Scaling(np.zeros(len(shares)), shares**-recipe.relevance)
-        return Order(self.count, scaling, self.settings.gamma or "scale", self.seed, recipe.width)
+        return NodeSpec(self.count, scaling, self.settings.gamma or "scale", self.seed, recipe.width)
 
-    def _draw(self, recipe: Recipe, order: Order) -> Nodes:
+    def _draw(self, recipe: Recipe, order: NodeSpec) -> Nodes:
         return self.settings.frozen or KINDS[recipe.kind].draw(self.ground, order)
 
     def finished(self, candidate: Candidate, problem: LeastSquares | None) -> Candidate:
@@ -119,10 +119,10 @@ class Search:
         self.relevance = relevance(probe.readout, self.sample.features.dense, self.core)
 
     def _tuned(
-        self, recipe: Recipe, order: Order, problem: LeastSquares, ridge: float, step: float
+        self, recipe: Recipe, order: NodeSpec, problem: LeastSquares, ridge: float, step: float
     ) -> Candidate:
         layer, fit = self.mapped(self._draw(recipe, order)).tune(problem, ridge, step)
-        origin = Origin(order, problem, fit.error)
+        origin = RefitData(order, problem, fit.error)
         return Candidate(recipe, layer, layer.estimates(fit.held_out.T), fit.ridge, origin=origin)
 
     def _can_grow(self, recipe: Recipe) -> bool:

@@ -1,4 +1,4 @@
-#include "growth/growth.hpp"
+#include "boosting/boosting.hpp"
 
 #include "bindings/common.hpp"
 #include "features/relevance.hpp"
@@ -34,7 +34,7 @@ Contiguous<float> values_of(const py::object& owner) {
 
 }  // namespace
 
-void bind_growth(py::module_& module) {
+void bind_boosting(py::module_& module) {
   module.def("bin_columns", &bin_columns, WithoutGil());
   module.def("swap_sensitivity", &swap_sensitivity, WithoutGil());
   module.def("tree_scores", &score_trees);
@@ -42,24 +42,24 @@ void bind_growth(py::module_& module) {
   py::class_<Trees>(module, "Trees")
       .def_property_readonly("splits", &splits_of)
       .def_property_readonly("values", &values_of);
-  py::class_<GrowthOptions>(module, "GrowthOptions")
+  py::class_<TreeOptions>(module, "TreeOptions")
       .def(py::init<Index, float, float, float, float, float, float, Index, Index>(), "depth"_a, "rate"_a,
            "speedup"_a, "l2"_a, "gain_noise"_a, "column_share"_a, "by_gain"_a, "split_rows"_a, "leaf_rows"_a);
   py::class_<StoppingRule>(module, "StoppingRule")
       .def(py::init<Index, Index, Index, double>(), "most_trees"_a, "trees_per_check"_a, "patience"_a,
            "least_gain"_a);
-  py::class_<Growth>(module, "Growth")
-      .def_readonly("folds", &Growth::folds)
-      .def_readonly("losses", &Growth::losses);
+  py::class_<BoostedFolds>(module, "BoostedFolds")
+      .def_readonly("folds", &BoostedFolds::folds)
+      .def_readonly("losses", &BoostedFolds::losses);
   module.def(
-      "grow",
+      "boost",
       [](const BinsView& bins, const std::vector<bool>& unordered, const FloatsView& targets,
          const FloatsView& weights, Index classes,
          const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
-         const GrowthOptions& options, const StoppingRule& stopping, std::uint64_t seed,
+         const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
          const Runtime& runtime) {
-        return grow(bins, unordered, {targets, weights, classes}, folds, n_folds, options, stopping, seed,
-                    runtime);
+        return boost(bins, unordered, {targets, weights, classes}, folds, n_folds, options, stopping, seed,
+                     runtime);
       },
       WithoutGil());
 }

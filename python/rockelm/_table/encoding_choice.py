@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .._common.types import Array
-from .cross_fitting import Evidence
-from .level_means import level_keys, prior_rows, totals_by
+from .cross_fitting import TargetRows
+from .target_encoding import level_keys, prior_rows, totals_by
 
 _PAIRED_COLUMNS = 10  # those with the most levels: the test costs a pass over the rows for each pair
 _LEAST_CELLS = 100  # trees and kernels find a smaller table of levels by themselves
@@ -15,30 +15,30 @@ _MOST_PAIRS = 8
 _PAIR_Z = 2.5  # of 45 useless pairs, about one in four tables lets one through
 _SWEEPS = 2  # of backfitting, which takes out what single columns explain
 _LEAST_VALUES, _ROWS_PER_VALUE = 9, 4  # fewer values get a bin and a node each; rarer ones have no mean
-_JAGGED_Z = 6.0  # high, since every column of numbers is tested and a smooth slope adds a little
-_JAGGED_SHARE = 0.01  # of the target's variance
+_CODE_Z = 6.0  # high, since every column of numbers is tested and a smooth slope adds a little
+_CODE_SHARE = 0.01  # of the target's variance
 
 _NONE = np.empty(0, dtype=int)
 
 
-def useful_pairs(evidence: Evidence, level_counts: Array) -> list[tuple[int, int]]:
+def useful_pairs(training: TargetRows, level_counts: Array) -> list[tuple[int, int]]:
     """Return pairs of columns of codes whose cells explain what the columns alone do not."""
     columns = np.sort(np.argsort(-level_counts, kind="stable")[:_PAIRED_COLUMNS]).tolist()
     pairs = [pair for pair in combinations(columns, 2) if level_counts[list(pair)].prod() >= _LEAST_CELLS]
     if not pairs:
         return []
-    residuals = _residuals(evidence, columns) * evidence.weights[:, None]
-    scores = np.array([_agreement(level_keys(evidence.cells, np.array(p), _NONE), residuals) for p in pairs])
+    residuals = _residuals(training, columns) * training.weights[:, None]
+    scores = np.array([_agreement(level_keys(training.cells, np.array(p), _NONE), residuals) for p in pairs])
     return [pairs[i] for i in np.argsort(-scores, kind="stable")[:_MOST_PAIRS] if scores[i] > _PAIR_Z]
 
 
-def _residuals(evidence: Evidence, columns: list[int]) -> Array:
-    levels = [pd.factorize(evidence.cells.codes[:, j])[0] for j in columns]
-    residuals, effects = evidence.signal.copy(), [np.zeros(1)] * len(columns)
+def _residuals(training: TargetRows, columns: list[int]) -> Array:
+    levels = [pd.factorize(training.cells.codes[:, j])[0] for j in columns]
+    residuals, effects = training.signal.copy(), [np.zeros(1)] * len(columns)
     for _ in range(_SWEEPS):
         for j, level in enumerate(levels):
             residuals += effects[j]
-            sums, counts = totals_by(level, residuals, evidence.weights)
+            sums, counts = totals_by(level, residuals, training.weights)
             effects[j] = (sums / (counts + prior_rows(sums, counts))[:, None]).take(level, axis=0)
             residuals -= effects[j]
     return residuals
@@ -54,17 +54,17 @@ def _agreement(keys: Array, residuals: Array) -> float:
     return float(products / np.sqrt(variance))
 
 
-def jagged_numbers(evidence: Evidence) -> list[int]:
+def numeric_codes(training: TargetRows) -> list[int]:
     """Return columns of numbers, such as codes, where neighbouring values have unrelated targets."""
-    return [j for j, column in enumerate(evidence.cells.numbers.T) if _is_jagged(column, evidence)]
+    return [j for j, column in enumerate(training.cells.numbers.T) if _is_code(column, training)]
 
 
-def _is_jagged(column: Array, evidence: Evidence) -> bool:
+def _is_code(column: Array, training: TargetRows) -> bool:
     values = np.unique(column)
     if not _LEAST_VALUES <= len(values) <= len(column) / _ROWS_PER_VALUE:
         return False
     level, found = pd.factorize(column, use_na_sentinel=False)
-    sums, counts = totals_by(level, evidence.signal, evidence.weights)
+    sums, counts = totals_by(level, training.signal, training.weights)
     order = np.argsort(found)[: np.count_nonzero(~np.isnan(found))]
     means, noises = (sums / counts[:, None])[order], 1 / counts[order]
 
@@ -74,4 +74,4 @@ def _is_jagged(column: Array, evidence: Evidence) -> bool:
     ratios = np.minimum(bends / expected, 25)  # so that one spike, which a tree finds, is not enough
     z = (ratios.mean() - 1) * np.sqrt(len(ratios) / 4)
     excess = np.average(bends - expected, weights=1 / expected) / 6
-    return bool(z > _JAGGED_Z and excess > _JAGGED_SHARE)
+    return bool(z > _CODE_Z and excess > _CODE_SHARE)

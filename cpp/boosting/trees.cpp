@@ -1,6 +1,6 @@
-#include "growth/trees.hpp"
+#include "boosting/trees.hpp"
 
-#include "growth/kernels.hpp"
+#include "boosting/kernels.hpp"
 
 namespace rockelm {
 

@@ -1,4 +1,4 @@
-"""The grown layer: symmetric trees on byte bins, whose leaves are its nodes."""
+"""Gradient-boosted oblivious trees, on columns binned to bytes."""
 
 from dataclasses import dataclass
 from functools import partial

@@ -9,7 +9,7 @@ from .audit import Audit
 
 
 @dataclass(frozen=True)
-class CaseFile:
+class ReviewData:
     """Rows are named by their position in the training table."""
 
     audit: Audit

@@ -1,12 +1,12 @@
-// Chooses one symmetric tree's splits, level by level, from histograms of the gradient.
+// Chooses one oblivious tree's splits, level by level, from histograms of the gradient.
 #pragma once
 
-#include "growth/trees.hpp"
+#include "boosting/trees.hpp"
 #include "linalg/random.hpp"
 
 namespace rockelm {
 
-// A gradient and a curvature, which one instruction adds.
+// A gradient and a Hessian, which one instruction adds.
 using Pair = float __attribute__((vector_size(8)));
 
 // In [0, 1).
@@ -18,7 +18,7 @@ struct BinnedColumn {
   bool unordered = false;  // levels, which are split one from the rest
 };
 
-// The rows that choose a tree. Each has a cell of `width` floats: its gradient, then its curvature.
+// The rows that choose a tree. Each has a cell of `width` floats: its gradient, then its Hessian.
 struct SplitSample {
   Index width = 0, count = 0;
   std::vector<std::uint32_t> rows;

@@ -1,16 +1,16 @@
 #pragma once
 
-#include "growth/split_search.hpp"
-#include "growth/targets.hpp"
+#include "boosting/split_search.hpp"
+#include "boosting/targets.hpp"
 
 namespace rockelm {
 
 // The values, and the reasons for them, are with the other tuning constants in Python.
-struct GrowthOptions {
+struct TreeOptions {
   Index depth = 0;
   float rate = 0;          // the share of each tree's Newton step that is taken
   float speedup = 0;       // tree t takes 1 + speedup * t times that share
-  float l2 = 0;            // curvature that pulls a leaf toward zero
+  float l2 = 0;            // Hessian that pulls a leaf toward zero
   float gain_noise = 0;    // in units of the gain of a split on noise
   float column_share = 1;  // of the columns, that a tree may use
   float by_gain = 0;       // the share of the columns' chances that follows their past gains
@@ -19,7 +19,7 @@ struct GrowthOptions {
 };
 
 // What all folds share. Row i is held out of the fold folds[i].
-struct GrowthProblem {
+struct BoostingProblem {
   BinsView bins;
   std::vector<BinnedColumn> columns;
   Targets targets;
@@ -29,7 +29,7 @@ struct GrowthProblem {
 // Adds trees to one fold's model, on one thread.
 class Grower {
  public:
-  Grower(const GrowthProblem& problem, const GrowthOptions& options, Byte fold, std::uint64_t seed);
+  Grower(const BoostingProblem& problem, const TreeOptions& options, Byte fold, std::uint64_t seed);
 
   void add_tree();
 
@@ -56,8 +56,8 @@ class Grower {
   template <int kOutputs>
   void fill_leaves(Index first_output, Scores& values) const;
 
-  const GrowthProblem& problem_;
-  const GrowthOptions& options_;
+  const BoostingProblem& problem_;
+  const TreeOptions& options_;
   Byte fold_;
   Random random_;
   SplitSearch search_;
@@ -65,8 +65,8 @@ class Grower {
 
   std::vector<Tile> tiles_, batch_;
   Index batch_rows_ = 0;
-  Scores scores_, pulls_, curvatures_;           // of all rows, and of the batch
-  Eigen::ArrayXf total_pull_, total_curvature_;  // over the outputs, if there are several
+  Scores scores_, gradients_, hessians_;           // of all rows, and of the batch
+  Eigen::ArrayXf total_gradient_, total_hessian_;  // over the outputs, if there are several
   std::vector<Byte> leaf_of_;
   std::vector<Drawn> drawn_;  // the sample's rows
   SplitSample sample_;

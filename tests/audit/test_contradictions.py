@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from rockelm._audit.audit import Audit
-from rockelm._audit.evidence import conflicts, contradicting_rows
+from rockelm._audit.contradictions import conflicts, contradicting_rows
 from rockelm._audit.fingerprint import fingerprint
 
 

@@ -1,8 +1,8 @@
-#include "growth/grower.hpp"
+#include "boosting/grower.hpp"
 
 #include <numeric>
 
-#include "growth/kernels.hpp"
+#include "boosting/kernels.hpp"
 
 namespace rockelm {
 namespace {
@@ -18,7 +18,7 @@ using PerTile = Eigen::Array<Scalar, Eigen::Dynamic, 1, 0, kTileRows>;  // on th
 
 using Quad = float __attribute__((vector_size(16)));
 
-// Adds kCopies rows' pulls g and curvatures h to the sums of their leaves.
+// Adds kCopies rows' gradients g and Hessians h to the sums of their leaves.
 inline void add_rows(const float* g, const float* h, Index, const Byte* leaf_of, Pair sums[][kCopies]) {
   for (Index c = 0; c < kCopies; ++c) sums[leaf_of[c]][c] += Pair{g[c], h[c]};
 }
@@ -35,7 +35,7 @@ inline void add_rows(const float* g, const float* h, Index stride, const Byte* l
   }
 }
 
-// Maps the outputs' pulls to all but the last entry of a cell. A random projection keeps the gains of
+// Maps the outputs' gradients to all but the last entry of a cell. A random projection keeps the gains of
 // many outputs on average, at the cost of a few.
 Eigen::MatrixXf sketch_of(Index width, Index outputs, Random& random) {
   Eigen::MatrixXf sketch = Eigen::MatrixXf::Identity(width, outputs);
@@ -48,7 +48,7 @@ Eigen::MatrixXf sketch_of(Index width, Index outputs, Random& random) {
 
 }  // namespace
 
-Grower::Grower(const GrowthProblem& problem, const GrowthOptions& options, Byte fold, std::uint64_t seed)
+Grower::Grower(const BoostingProblem& problem, const TreeOptions& options, Byte fold, std::uint64_t seed)
     : problem_(problem),
       options_(options),
       fold_(fold),
@@ -99,10 +99,10 @@ void Grower::add_tree() {
 void Grower::differentiate_batch() {
   const Index tiles = Index(tiles_.size()),
               turns = std::min(ceil_div(scores_.rows(), options_.leaf_rows), tiles);
-  pulls_.resize(std::min(scores_.rows(), ceil_div(tiles, turns) * kTileRows), scores_.cols());
-  curvatures_.resizeLike(pulls_);
-  total_pull_.resize(pulls_.rows());
-  total_curvature_.resize(pulls_.rows());
+  gradients_.resize(std::min(scores_.rows(), ceil_div(tiles, turns) * kTileRows), scores_.cols());
+  hessians_.resizeLike(gradients_);
+  total_gradient_.resize(gradients_.rows());
+  total_hessian_.resize(gradients_.rows());
   batch_.clear();
   batch_rows_ = 0;
   const Targets& targets = problem_.targets;
@@ -110,27 +110,29 @@ void Grower::differentiate_batch() {
     const Index first = tiles_[t].first, count = tiles_[t].count, at = batch_rows_;
     differentiate(LossTile{targets.classes, count, targets.values.data() + first,
                            targets.weights.data() + first, problem_.folds + first, fold_, &scores_(first, 0),
-                           scores_.rows(), &pulls_(at, 0), &curvatures_(at, 0), pulls_.rows(),
-                           &total_pull_[at], &total_curvature_[at]});
+                           scores_.rows(), &gradients_(at, 0), &hessians_(at, 0), gradients_.rows(),
+                           &total_gradient_[at], &total_hessian_[at]});
     batch_.push_back({first, count, at});
     batch_rows_ += count;
   }
 }
 
-// Half of a row's chance follows its pull and half its curvature, so rows that are already fitted
+// Half of a row's chance follows its gradient and half its Hessian, so rows that are already fitted
 // cost little. Sampling is systematic: a row is drawn where the running sum of chances passes an integer.
 void Grower::draw_sample() {
   constexpr int kFractionBits = 24;
-  const auto pull = row_totals(pulls_, total_pull_), curvature = row_totals(curvatures_, total_curvature_);
+  const auto gradient = row_totals(gradients_, total_gradient_),
+             hessian = row_totals(hessians_, total_hessian_);
   const float half = float(options_.split_rows) / 2;
-  const float per_pull = half / (pull.abs().sum() + kTiny), per_curvature = half / (curvature.sum() + kTiny);
+  const float per_gradient = half / (gradient.abs().sum() + kTiny),
+              per_hessian = half / (hessian.sum() + kTiny);
 
   sample_.rows.clear();
   drawn_.clear();
   for (const auto& [first, count, in_batch] : batch_) {
-    const PerTile<float> chances =
-        (pull.segment(in_batch, count).abs() * per_pull + curvature.segment(in_batch, count) * per_curvature)
-            .min(1.f);
+    const PerTile<float> chances = (gradient.segment(in_batch, count).abs() * per_gradient +
+                                    hessian.segment(in_batch, count) * per_hessian)
+                                       .min(1.f);
     const PerTile<std::int32_t> steps = (chances * float(1 << kFractionBits)).cast<std::int32_t>();
     std::uint16_t passed[kTileRows];
     std::uint64_t running = random_.next() >> (64 - kFractionBits);
@@ -157,22 +159,22 @@ float Grower::fill_cells() {
   using Cell = Eigen::Matrix<float, kWidth, 1>;
   const Index outputs = scores_.cols();
   const Eigen::Matrix<float, kWidth, Eigen::Dynamic> sketch = sketch_of(kWidth, outputs, random_);
-  // Softmax curvatures count each pair of classes twice.
-  const Cell curvature_axis = Cell::Unit(kWidth - 1) / float(std::min<Index>(outputs, 2));
-  const auto curvatures = row_totals(curvatures_, total_curvature_);
+  // Softmax Hessians count each pair of classes twice.
+  const Cell hessian_axis = Cell::Unit(kWidth - 1) / float(std::min<Index>(outputs, 2));
+  const auto hessians = row_totals(hessians_, total_hessian_);
   sample_.width = kWidth;
   sample_.cells.resize(sample_.count * kWidth);
-  float squares = 0, curvature = kTiny;
+  float squares = 0, hessian = kTiny;
   for (Index i = 0; i < sample_.count; ++i) {
     const auto [place, chance] = drawn_[i];
-    Cell cell = curvatures[place] * curvature_axis;
-    for (Index k = 0; k < (kWidth == 2 ? 1 : outputs); ++k) cell += pulls_(place, k) * sketch.col(k);
+    Cell cell = hessians[place] * hessian_axis;
+    for (Index k = 0; k < (kWidth == 2 ? 1 : outputs); ++k) cell += gradients_(place, k) * sketch.col(k);
     const Cell scaled = cell * (1 / chance);
     Cell::Map(&sample_.cells[i * kWidth]) = scaled;
     squares += scaled.template head<kWidth - 1>().dot(cell.template head<kWidth - 1>());
-    curvature += scaled[kWidth - 1];
+    hessian += scaled[kWidth - 1];
   }
-  return squares / curvature;
+  return squares / hessian;
 }
 
 // Without replacement, by racing exponential clocks whose rates are the columns' chances.
@@ -201,16 +203,16 @@ Scores Grower::leaf_values() const {
   return values;
 }
 
-// A sum holds the pulls of kOutputs outputs and then their curvatures, so that a row costs one addition.
+// A sum holds the gradients of kOutputs outputs and then their Hessians, so that a row costs one addition.
 template <int kOutputs>
 void Grower::fill_leaves(Index first_output, Scores& values) const {
   using Sum = std::conditional_t<kOutputs == 1, Pair, Quad>;
   Sum sums[1 << kMostDepth][kCopies];
   std::memset(sums, 0, trees_.leaves() * sizeof sums[0]);
-  const Index stride = pulls_.rows();
+  const Index stride = gradients_.rows();
   for (const Tile& tile : batch_) {
     const Byte* leaf_of = &leaf_of_[tile.first];
-    const float *g = &pulls_(tile.in_batch, first_output), *h = &curvatures_(tile.in_batch, first_output);
+    const float *g = &gradients_(tile.in_batch, first_output), *h = &hessians_(tile.in_batch, first_output);
     Index i = 0;
     for (const Index end = tile.count - kCopies; i <= end; i += kCopies) {
       add_rows(g + i, h + i, stride, leaf_of + i, sums);

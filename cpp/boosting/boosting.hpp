@@ -1,7 +1,7 @@
-// The grown layer: gradient boosting of symmetric trees, once for each fold.
+// Gradient boosting of oblivious trees, once for each fold.
 #pragma once
 
-#include "growth/grower.hpp"
+#include "boosting/grower.hpp"
 
 namespace rockelm {
 
@@ -12,16 +12,16 @@ struct StoppingRule {
   double least_gain = 0;  // the share of the loss that a check must remove to count as progress
 };
 
-struct Growth {
+struct BoostedFolds {
   std::vector<Trees> folds;    // a constant, then every tree that was grown
   std::vector<double> losses;  // the mean held-out loss, at the start and at each check
 };
 
 // The folds grow side by side and stop together: their summed held-out loss is steadier
 // than any one's. `unordered` marks columns of levels.
-Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targets& targets,
-            const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
-            const GrowthOptions& options, const StoppingRule& stopping, std::uint64_t seed,
-            const Runtime& runtime);
+BoostedFolds boost(const BinsView& bins, const std::vector<bool>& unordered, const Targets& targets,
+                   const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
+                   const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
+                   const Runtime& runtime);
 
 }  // namespace rockelm

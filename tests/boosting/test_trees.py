@@ -44,8 +44,8 @@ def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=1
     options = {"depth": depth, "rate": RATE, "l2": L2, "leaf_rows": 10**9, **EXHAUSTIVE, **options}
     stopping = _core.StoppingRule(most_trees=trees, trees_per_check=1, patience=patience, least_gain=0)
     unordered, core = [False, False, False, True], core or runtime()
-    return _core.grow(
-        bins, unordered, y, weights, classes, folds, 2, _core.GrowthOptions(**options), stopping, 0, core
+    return _core.boost(
+        bins, unordered, y, weights, classes, folds, 2, _core.TreeOptions(**options), stopping, 0, core
     )
 
 
@@ -66,11 +66,11 @@ def derivatives(scores, y, weights, classes):
     if classes == 0:
         return weights[:, None] * (y[:, None] - scores), weights[:, None]
     p = softmax(np.c_[np.zeros(len(y)), scores] if classes == 2 else scores, axis=1)
-    pulls, curvatures = (
+    gradients, hessians = (
         weights[:, None] * (np.eye(classes)[y.astype(int)] - p),
         weights[:, None] * p * (1 - p),
     )
-    return (pulls[:, 1:], curvatures[:, 1:]) if classes == 2 else (pulls, curvatures)
+    return (gradients[:, 1:], hessians[:, 1:]) if classes == 2 else (gradients, hessians)
 
 
 @pytest.mark.parametrize("classes", [0, 2, 3])
@@ -81,12 +81,12 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
     model = grow(bins, y, weights, folds, classes, trees=2).folds[0]
     before = _core.tree_scores(model.splits[:2], model.values[:2], bins, runtime()).T
     g, h = derivatives(before, y, weights * (folds != 0), classes)
-    one_curvature = h.sum(axis=1) / min(h.shape[1], 2)
+    one_hessian = h.sum(axis=1) / min(h.shape[1], 2)
 
     def gain(splits):
         leaf = leaves_of(bins, splits)
         return np.sum(
-            sum(np.bincount(leaf, pull) ** 2 for pull in g.T) / (np.bincount(leaf, one_curvature) + L2)
+            sum(np.bincount(leaf, gradient) ** 2 for gradient in g.T) / (np.bincount(leaf, one_hessian) + L2)
         )
 
     candidates = [(j, 0, top) for j in range(4) for top in range(bins[:, j].min(), bins[:, j].max())]

@@ -1,6 +1,6 @@
-"""Two accounts of how labels go wrong, fitted to held-out probabilities of the recorded labels.
+"""Two noise models of how labels go wrong, fitted to out-of-fold probabilities of the recorded labels.
 
-In both, a row with held-out probabilities ``p`` is truly of class k with a probability in proportion to
+In both, a row with out-of-fold probabilities ``p`` is truly of class k with a probability in proportion to
 ``scales[k] * p[k] ** sharpness``, and class k is recorded as l with probability ``flips[k, l]``.
 Overlap between classes fades away from their boundary and wrong labels do not, which tells the two apart.
 """
@@ -23,7 +23,7 @@ UNIFORM_SHARPNESS = 3.0  # with one rate to fit, overlap cannot pass for errors,
 # For each row of a class, the precision of a normal prior on its log scale. Left free, the scales could
 # explain a class that is evenly a quarter mislabelled as one that is evenly three quarters certain.
 _SCALE_PRIOR = 0.025
-LEAST_PROBABILITY = 1e-6  # held-out probabilities are not calibrated below this
+LEAST_PROBABILITY = 1e-6  # out-of-fold probabilities are not calibrated below this
 _TOLERANCE = 2e-5  # the share of rows that a step of EM may still move: far below the sampling error
 _MAX_STEPS = 1000
 
@@ -55,7 +55,7 @@ class SortedRows:
 
 
 @dataclass(frozen=True)
-class Account:
+class NoiseModel:
     flips: Array  # true class by recorded label; rows sum to 1
     scales: Array
     sharpness: float
@@ -83,8 +83,8 @@ def _sharpen(probabilities: Array, sharpness: float) -> Array:
     return np.add(probabilities, LEAST_PROBABILITY, dtype=float) ** sharpness
 
 
-def fit_uniform(rows: SortedRows) -> Account:
-    """Return the likeliest account in which any label turns into any other at one rate."""
+def fit_uniform(rows: SortedRows) -> NoiseModel:
+    """Return the likeliest model in which any label turns into any other at one rate."""
     n_classes, sharp = len(rows.sizes), _sharpen(rows.probabilities, UNIFORM_SHARPNESS)
     truly_own = rows.own(sharp) / sharp.sum(axis=0)
 
@@ -94,10 +94,10 @@ def fit_uniform(rows: SortedRows) -> Account:
 
     least, most = 0.5 / (rows.counts.sum() + 1), 1 - 1 / n_classes  # half a row, and labels at random
     rate = minimize_scalar(loss, bounds=(least, most), method="bounded").x  # the loss is convex
-    return Account(_uniform_flips(rate, n_classes), np.ones(n_classes), UNIFORM_SHARPNESS)
+    return NoiseModel(_uniform_flips(rate, n_classes), np.ones(n_classes), UNIFORM_SHARPNESS)
 
 
-def fit_confusion(rows: SortedRows, discount: Array) -> Account:
+def fit_confusion(rows: SortedRows, discount: Array) -> NoiseModel:
     """Fit a rate for each pair of classes, by EM. Calling label l wrong is discounted by `discount[l]`."""
     n_classes, total = len(rows.sizes), rows.counts.sum()
     sharp = _sharpen(rows.probabilities, CONFUSION_SHARPNESS)
@@ -110,16 +110,16 @@ def fit_confusion(rows: SortedRows, discount: Array) -> Account:
     for _ in range(_MAX_STEPS):
         previous, flows = flows, _expected_flows(rows, sharp, scales[:, None] * flips * discounts)
         flips = _flips_from(flows)
-        sizes, curvatures = _class_sizes(scales, sharp, rows.counts)
+        sizes, hessians = _class_sizes(scales, sharp, rows.counts)
         # A Newton step in the log scales. All move at once, so it takes twice the Hessian's diagonal.
         gradient = flows.sum(axis=1) - sizes - precisions * np.log(scales / start)
-        scales = scales * np.exp(np.clip(gradient / (2 * curvatures + precisions), -1, 1))
+        scales = scales * np.exp(np.clip(gradient / (2 * hessians + precisions), -1, 1))
         if np.abs(flows - previous).sum() / 2 < _TOLERANCE * total:
             break
     else:
         message = f"The estimate of wrong labels had not settled after {_MAX_STEPS} steps, and may be off."
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
-    return Account(flips, scales, CONFUSION_SHARPNESS)
+    return NoiseModel(flips, scales, CONFUSION_SHARPNESS)
 
 
 def _expected_flows(rows: SortedRows, sharp: Array, pair_weights: Array) -> Array:

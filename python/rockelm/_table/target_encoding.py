@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._common.record import Record
 from .._common.types import Array
-from .cross_fitting import FOLDS, CrossFitted, Evidence
+from .cross_fitting import FOLDS, CrossFitted, TargetRows
 from .reader import Cells
 
 _MOST_COMPONENTS = 3  # of the mean with many classes: further ones hold little but noise
@@ -31,7 +31,7 @@ def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class LevelMeans(Record):
+class TargetEncoding(Record):
     """For each level, ``sum(w y) / (sum(w) + prior)`` along up to 3 axes, then ``log(1 + sum(w))``."""
 
     codes: Array
@@ -83,15 +83,15 @@ def _means_differ(sums: Array, counts: Array) -> bool:
     return bool(excess > _LEAST_Z * within * np.sqrt(variance))
 
 
-def fit_level_means(
-    evidence: Evidence, codes: list[int], numbers: list[int]
-) -> CrossFitted[LevelMeans] | None:
+def fit_target_encoding(
+    training: TargetRows, codes: list[int], numbers: list[int]
+) -> CrossFitted[TargetEncoding] | None:
     """Return None where too few levels occur in more than one fold."""
     sources = np.array(codes, dtype=int), np.array(numbers, dtype=int)
-    level, levels = pd.factorize(level_keys(evidence.cells, *sources))
-    part, parts = pd.factorize(level * FOLDS + evidence.folds)  # a part is one level's rows in one fold
-    sums, counts = totals_by(level, evidence.signal, evidence.weights)
-    part_sums, part_counts = totals_by(part, evidence.signal, evidence.weights)
+    level, levels = pd.factorize(level_keys(training.cells, *sources))
+    part, parts = pd.factorize(level * FOLDS + training.folds)  # a part is one level's rows in one fold
+    sums, counts = totals_by(level, training.signal, training.weights)
+    part_sums, part_counts = totals_by(part, training.signal, training.weights)
     other_sums = sums[parts // FOLDS] - part_sums
     other_counts = np.maximum(counts[parts // FOLDS] - part_counts, 0)
     if np.average(other_counts > 1e-9, weights=part_counts) < _LEAST_SEEN:
@@ -112,7 +112,7 @@ def fit_level_means(
     centred = by_part - np.average(by_part, 0, part_counts)
     spread = np.sqrt(np.average(centred**2, 0, part_counts) + _LEAST_SPREAD**2)
     spread[-1] = max(spread[-1], _LEAST_COUNT_SPREAD) / _COUNT_SCALE
-    final = LevelMeans(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), spread)
+    final = TargetEncoding(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), spread)
     return CrossFitted(final, partial(_held_out, final, pd.Index(parts), by_part))
 
 
@@ -122,7 +122,7 @@ def _directions(means: Array) -> Array:
     return np.linalg.eigh(np.einsum("lj,lk->jk", means, means)).eigenvectors[:, ::-1][:, :count]
 
 
-def _held_out(final: LevelMeans, parts: pd.Index, by_part: Array, cells: Cells, folds: Array) -> Array:
+def _held_out(final: TargetEncoding, parts: pd.Index, by_part: Array, cells: Cells, folds: Array) -> Array:
     level = final.rows_of(cells)
     part = parts.get_indexer(level * FOLDS + folds)
     return np.where(part[:, None] >= 0, by_part.take(part, axis=0), final.table.take(level, axis=0))

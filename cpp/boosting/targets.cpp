@@ -1,4 +1,4 @@
-#include "growth/targets.hpp"
+#include "boosting/targets.hpp"
 
 namespace rockelm {
 

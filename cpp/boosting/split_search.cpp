@@ -1,6 +1,6 @@
-#include "growth/split_search.hpp"
+#include "boosting/split_search.hpp"
 
-#include "growth/kernels.hpp"
+#include "boosting/kernels.hpp"
 
 namespace rockelm {
 namespace {

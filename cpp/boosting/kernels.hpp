@@ -1,4 +1,4 @@
-// The grown layer's vector loops.
+// The boosted trees' vector loops.
 #pragma once
 
 #include "linalg/dispatch.hpp"
@@ -15,7 +15,7 @@ enum class Interval {
 constexpr Size kGainLanes = 16;  // split_gains reads and writes whole vectors, of at most this many floats
 
 // sums[(leaf * width + w) * stride + b] is the total of bins below b, for b <= bins. Its last w is the
-// curvature h, and the others are the gradient g.
+// Hessian h, and the others are the gradient g.
 struct LeafSums {
   const float* sums;
   Size leaves, width, bins, stride;
@@ -24,7 +24,7 @@ struct LeafSums {
 // gains[b] = the sum over leaves and both sides of |g|^2 / (h + l2)
 ROCKELM_VECTOR_KERNEL(void, split_gains, (const LeafSums& job, Interval interval, float l2, float* gains))
 
-// A tile of rows. Scores, pulls and curvatures have a column for each output, `stride` apart.
+// A tile of rows. Scores, gradients and Hessians have a column for each output, `stride` apart.
 struct LossTile {
   Size classes, count;  // as in Targets
   const float *targets, *weights;
@@ -32,9 +32,9 @@ struct LossTile {
   unsigned char held_out;  // rows of this fold get no weight
   const float* scores;
   Size score_stride;
-  float *pulls, *curvatures;
+  float *gradients, *hessians;
   Size stride;
-  float *total_pull, *total_curvature;  // over several outputs only; of the pulls, their sizes
+  float *total_gradient, *total_hessian;  // over several outputs only; of the gradients, their sizes
 };
 
 constexpr Size kTileRows = 1024;  // the most in a LossTile

@@ -1,4 +1,4 @@
-#include "growth/kernels.hpp"
+#include "boosting/kernels.hpp"
 
 #ifdef __AVX512F__
 #include <immintrin.h>
@@ -25,16 +25,16 @@ void gains_of(const LeafSums& job, float l2, float* gains) {
     Singles gain = {};
     const float* sums = job.sums;
     for (Size leaf = 0; leaf < job.leaves; ++leaf, sums += job.stride) {
-      Singles pull_in = {}, pull_out = {};
+      Singles gradient_in = {}, gradient_out = {};
       for (Size w = 1; w < job.width; ++w, sums += job.stride) {
         const Singles in = inside<interval>(sums, bin), out = sums[job.bins] - in;
-        pull_in += in * in;
-        pull_out += out * out;
+        gradient_in += in * in;
+        gradient_out += out * out;
       }
-      // Subtraction can leave an empty side's curvature just below zero.
+      // Subtraction can leave an empty side's Hessian just below zero.
       const Singles in = inside<interval>(sums, bin), out = sums[job.bins] - in;
       const Singles h_in = (in > 0 ? in : 0) + l2, h_out = (out > 0 ? out : 0) + l2;
-      gain += (pull_in * h_out + pull_out * h_in) / (h_in * h_out);
+      gain += (gradient_in * h_out + gradient_out * h_in) / (h_in * h_out);
     }
     __builtin_memcpy(gains + bin, &gain, sizeof gain);
   }
@@ -67,21 +67,21 @@ void softmax_terms(const LossTile& tile, const float* __restrict weights) {
   }
   for (Size k = 0; k < tile.classes; ++k) {
     const float* f = tile.scores + k * tile.score_stride;
-    float* powers = tile.pulls + k * tile.stride;
+    float* powers = tile.gradients + k * tile.stride;
     for (Size i = 0; i < count; ++i) factor[i] += powers[i] = bounded_exp(f[i] - largest[i]);
   }
   for (Size i = 0; i < count; ++i) factor[i] = 1 / factor[i];
-  float pull[kTileRows] = {}, curvature[kTileRows] = {};  // local, so that they overlap nothing
+  float gradient[kTileRows] = {}, hessian[kTileRows] = {};  // local, so that they overlap nothing
   for (Size k = 0; k < tile.classes; ++k) {
-    float *g = tile.pulls + k * tile.stride, *h = tile.curvatures + k * tile.stride;
+    float *g = tile.gradients + k * tile.stride, *h = tile.hessians + k * tile.stride;
     const float* labels = tile.targets;
     for (Size i = 0; i < count; ++i) {
       const float p = g[i] * factor[i];
-      pull[i] += __builtin_fabsf(g[i] = weights[i] * (float(int(labels[i]) == int(k)) - p));
-      curvature[i] += h[i] = weights[i] * p * (1 - p);
+      gradient[i] += __builtin_fabsf(g[i] = weights[i] * (float(int(labels[i]) == int(k)) - p));
+      hessian[i] += h[i] = weights[i] * p * (1 - p);
     }
   }
-  for (Size i = 0; i < count; ++i) tile.total_pull[i] = pull[i], tile.total_curvature[i] = curvature[i];
+  for (Size i = 0; i < count; ++i) tile.total_gradient[i] = gradient[i], tile.total_hessian[i] = hessian[i];
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ void split_gains(const LeafSums& job, Interval interval, float l2, float* gains)
 void differentiate(const LossTile& tile) {
   const Size count = tile.count;
   const float *y = tile.targets, *f = tile.scores;
-  float weights[kTileRows], *g = tile.pulls, *h = tile.curvatures;
+  float weights[kTileRows], *g = tile.gradients, *h = tile.hessians;
   for (Size i = 0; i < count; ++i) {  // a mask, since the compiler turns a choice into a branch
     weights[i] = float_of(bits_of(tile.weights[i]) & -int(tile.folds[i] != tile.held_out));
   }

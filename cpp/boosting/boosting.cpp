@@ -1,4 +1,4 @@
-#include "growth/growth.hpp"
+#include "boosting/boosting.hpp"
 
 namespace rockelm {
 namespace {
@@ -13,23 +13,23 @@ std::vector<BinnedColumn> describe(const BinsView& bins, const std::vector<bool>
 
 }  // namespace
 
-Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targets& targets,
-            const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
-            const GrowthOptions& options, const StoppingRule& stopping, std::uint64_t seed,
-            const Runtime& runtime) {
+BoostedFolds boost(const BinsView& bins, const std::vector<bool>& unordered, const Targets& targets,
+                   const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
+                   const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
+                   const Runtime& runtime) {
   const Index rows = bins.rows();
   require(0 < rows && rows < (Index(1) << 32) && bins.cols() > 0 && Index(unordered.size()) == bins.cols() &&
               targets.values.size() == rows && targets.weights.size() == rows && folds.size() == rows,
           "The bins, targets and folds differ in size.");
   require(0 < options.depth && options.depth <= kMostDepth && options.l2 > 0 && options.leaf_rows > 0 &&
               0 < options.column_share && options.column_share <= 1 && stopping.trees_per_check > 0,
-          "An option of the grown layer is out of range.");
+          "An option of the trees is out of range.");
   require(targets.values.allFinite() &&
               (targets.classes == 0 ||
                (targets.values.minCoeff() >= 0 && targets.values.maxCoeff() < float(targets.classes))),
           "A target is not finite, or not one of the classes.");
 
-  const GrowthProblem problem{bins, describe(bins, unordered), targets, folds.data()};
+  const BoostingProblem problem{bins, describe(bins, unordered), targets, folds.data()};
   std::vector<Grower> growers;
   growers.reserve(n_folds);
   for (Index fold = 0; fold < n_folds; ++fold) {
@@ -37,7 +37,7 @@ Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targ
     trees.values.reserve(trees.values.size() * (1 + stopping.most_trees));  // untouched pages cost nothing
   }
 
-  Growth growth;
+  BoostedFolds boosted;
   const double total_weight = targets.weights.cast<double>().sum();
   const Index last_check = stopping.most_trees / stopping.trees_per_check;
   Index done = 0, last_progress = 0;
@@ -54,15 +54,15 @@ Growth grow(const BinsView& bins, const std::vector<bool>& unordered, const Targ
       losses(fold, step) = growers[fold].held_out_loss();
     });
     for (const auto& of_folds : losses.colwise()) {
-      growth.losses.push_back(of_folds.sum() / total_weight);
-      runtime.report(growth.losses[done]);
-      if (growth.losses[done] < (1 - stopping.least_gain) * growth.losses[last_progress])
+      boosted.losses.push_back(of_folds.sum() / total_weight);
+      runtime.report(boosted.losses[done]);
+      if (boosted.losses[done] < (1 - stopping.least_gain) * boosted.losses[last_progress])
         last_progress = done;
       ++done;
     }
   }
-  for (Grower& grower : growers) growth.folds.push_back(std::move(grower.trees()));
-  return growth;
+  for (Grower& grower : growers) boosted.folds.push_back(std::move(grower.trees()));
+  return boosted;
 }
 
 }  // namespace rockelm

@@ -23,7 +23,7 @@ Trust = Callable[[Array, Array], Array]  # a factor on each row's weight, from i
 
 
 @dataclass(frozen=True)
-class _Distrusting:
+class _Reweighted:
     aim: Aim
     trust: Trust
 
@@ -36,7 +36,7 @@ class _Distrusting:
         return replace(problem, factors=problem.factors * self.trust(y, estimates))
 
 
-def refit_distrusting(
+def refit_reweighted(
     candidates: list[Candidate],
     prepared: Prepared,
     task: Task,
@@ -53,7 +53,7 @@ def refit_distrusting(
             problem = replace(candidate.drawn.problem, factors=candidate.drawn.problem.factors * factors)
             readout = mapped.solve(problem, candidate.ridge)
         else:
-            aim = _Distrusting(task.next_aim(sample, candidate.held_out), trust)
+            aim = _Reweighted(task.next_aim(sample, candidate.held_out), trust)
             readout = refit_on_all(candidate, aim, prepared.blocks, sample, single, core).readout
         return replace(candidate.layer, readout=_on_the_scale_of(candidate.readout, readout, mapped))
 

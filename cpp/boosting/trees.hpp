@@ -1,4 +1,4 @@
-// Symmetric trees: every node of a level asks the same question, so a row's leaf is its answers as bits.
+// Oblivious trees: every node of a level asks the same question, so a row's leaf is its answers as bits.
 #pragma once
 
 #include "features/binning.hpp"
