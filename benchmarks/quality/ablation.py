@@ -83,5 +83,5 @@ def ablation_tables(scope: Scope) -> Results:
 
 
 def ablation_regression(scope: Scope) -> Results:
-    models = _variants(RobustELMRegressor) | {"no CCCP loop": _omitting(RobustELMRegressor, "settling")}
+    models = _variants(RobustELMRegressor)
     yield "ablation-regression", _changes(_on_tables(scope, "regression", models), "change in R², points")

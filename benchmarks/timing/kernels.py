@@ -106,17 +106,6 @@ class TuneRidge(OnHiddenRows):
         return _core.tune_ridge(self.rows, *data, self.penalty, 1.0, 4.0, runtime())
 
 
-class Reweight(OnHiddenRows):
-    def setup(self, single: bool) -> None:
-        self.prepare(single)
-        self.targets[0, ::10] += 100
-
-    def run(self) -> object:
-        data, loss = (self.targets[0], self.weights, 5 * self.weights), _core.Loss("sf", {"r": 1.0})
-        start = np.zeros(len(self.penalty) + 1)
-        return _core.reweight(self.rows, *data, loss, self.penalty, start, 1e-6, 100, runtime())
-
-
 class IndependentColumns(Kernel):
     def setup(self) -> None:
         self.kernel = HiddenLayer(n_hidden=2000, random_state=0).fit(clusters(4000)[0])._nodes_.penalty().T
@@ -166,24 +155,25 @@ class Grow(Bin):
         super().setup()
         self.bins, rows = _core.bin_columns(self.X, self.cuts, runtime()), np.arange(len(self.y))
         targets = (self.y + 2 * (self.bins[:, 0] // 41)) % classes if classes else self.y
-        folds = (rows % 4).astype(np.uint8)
-        self.problem = targets.astype(np.float32), np.ones(len(rows), np.float32), classes, folds, 4
+        arrays = targets.astype(np.float32), np.ones(len(rows), np.float32)
+        self.folds = [([self.bins], [False] * self.X.shape[1], *arrays, rows % 4 == k) for k in range(4)]
+        objectives = {0: _core.SquaredError(), 2: _core.BinomialLoss(), 10: _core.MultinomialLoss(10)}
+        self.objective = objectives[classes]
 
     def run(self) -> _core.BoostedFolds:
         options = _core.TreeOptions(split_rows=constants.MOST_SPLIT_ROWS, **constants.CLASS_TREES.growth)
         stopping = _core.StoppingRule(most_trees=50, trees_per_check=10, patience=5, least_gain=0)
-        return _core.boost(
-            self.bins, [False] * self.X.shape[1], *self.problem, options, stopping, 0, runtime()
-        )
+        return _core.boost(self.folds, self.objective, options, stopping, 0, runtime())
 
 
 class TreeScores(Grow):
     def setup(self, classes: int = 2) -> None:
         super().setup(classes)
-        self.trees = super().run().folds[0]
+        trees = super().run().folds[0]
+        self.splits, self.values = trees.splits, trees.values
 
     def run(self) -> object:
-        return _core.tree_scores(self.trees.splits, self.trees.values, self.bins, runtime())
+        return _core.tree_scores(self.splits, self.values, [self.bins], runtime())
 
 
 class FillMissing(Kernel):

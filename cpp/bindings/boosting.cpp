@@ -9,15 +9,48 @@ namespace {
 template <class Scalar>
 using Contiguous = py::array_t<Scalar, py::array::c_style>;
 
+// Each block is rows by columns, with its columns contiguous.
+using BinBlocks = std::vector<py::array_t<Byte, py::array::f_style>>;
+
+BinColumns columns_of(const BinBlocks& blocks) {
+  BinColumns bins;
+  for (const auto& block : blocks) {
+    require(block.ndim() == 2 && block.shape(0) == blocks[0].shape(0), "The blocks of bins differ in size.");
+    bins.rows = block.shape(0);
+    for (Index j = 0; j < block.shape(1); ++j) bins.columns.push_back(block.data() + j * bins.rows);
+  }
+  return bins;
+}
+
+// The fields of a BoostingFold, in arrays that own them.
+using FoldArrays =
+    std::tuple<BinBlocks, std::vector<bool>, Contiguous<float>, Contiguous<float>, Contiguous<bool>>;
+
+BoostedFolds boost_arrays(const std::vector<FoldArrays>& arrays, const TreeObjective& objective,
+                          const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
+                          const Runtime& runtime) {
+  std::vector<BoostingFold> folds;
+  for (const auto& [bins, unordered, targets, weights, validates] : arrays) {
+    folds.push_back({columns_of(bins),
+                     unordered,
+                     {targets.data(), targets.size()},
+                     {weights.data(), weights.size()},
+                     {validates.data(), validates.size()}});
+  }
+  const py::gil_scoped_release release;
+  return boost(folds, objective, options, stopping, seed, runtime);
+}
+
 // splits: trees x depth x (column, low, span). values: trees x outputs x leaves.
 Matrix score_trees(const Contiguous<std::int32_t>& splits, const Contiguous<float>& values,
-                   const BinsView& bins, const Runtime& runtime) {
+                   const BinBlocks& blocks, const Runtime& runtime) {
   require(splits.ndim() == 3 && values.ndim() == 3 && splits.shape(0) == values.shape(0) &&
               0 < splits.shape(1) && splits.shape(1) <= kMostDepth && splits.shape(2) == 3 &&
               values.shape(2) == 1 << splits.shape(1),
           "The trees' splits and leaves differ in size.");
   const TreesView trees{splits.shape(0), splits.shape(1), values.shape(1),
                         reinterpret_cast<const Split*>(splits.data()), values.data()};
+  const BinColumns bins = columns_of(blocks);
   const py::gil_scoped_release release;
   return tree_scores(trees, bins, runtime);
 }
@@ -51,17 +84,11 @@ void bind_boosting(py::module_& module) {
   py::class_<BoostedFolds>(module, "BoostedFolds")
       .def_readonly("folds", &BoostedFolds::folds)
       .def_readonly("losses", &BoostedFolds::losses);
-  module.def(
-      "boost",
-      [](const BinsView& bins, const std::vector<bool>& unordered, const FloatsView& targets,
-         const FloatsView& weights, Index classes,
-         const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
-         const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
-         const Runtime& runtime) {
-        return boost(bins, unordered, {targets, weights, classes}, folds, n_folds, options, stopping, seed,
-                     runtime);
-      },
-      WithoutGil());
+  py::class_<TreeObjective>(module, "TreeObjective");
+  py::class_<SquaredError, TreeObjective>(module, "SquaredError").def(py::init<>());
+  py::class_<BinomialLoss, TreeObjective>(module, "BinomialLoss").def(py::init<>());
+  py::class_<MultinomialLoss, TreeObjective>(module, "MultinomialLoss").def(py::init<Index>());
+  module.def("boost", &boost_arrays);
 }
 
 }  // namespace rockelm

@@ -1,5 +1,4 @@
 #include "bindings/common.hpp"
-#include "ridge/reweight.hpp"
 #include "ridge/solve.hpp"
 #include "ridge/sparse.hpp"
 #include "ridge/tune.hpp"
@@ -19,19 +18,6 @@ void bind_ridge(py::module_& module) {
       .def_readonly("held_out", &TunedRidge::held_out)
       .def_readonly("error", &TunedRidge::error);
   module.def("tune_ridge", &tune_ridge, WithoutGil());
-
-  py::class_<ReweightedFit, SolverStatus>(module, "ReweightedFit")
-      .def_readonly("plane", &ReweightedFit::plane)
-      .def_readonly("factors", &ReweightedFit::factors)
-      .def_readonly("history", &ReweightedFit::history);
-  module.def(
-      "reweight",
-      [](const HiddenRows& rows, const VectorView& targets, const VectorView& weights,
-         const VectorView& widths, const Loss& loss, const MatrixView& penalty, const VectorView& start,
-         double tol, Index max_iter, const Runtime& runtime) {
-        return reweight({rows, targets, weights, widths, loss, penalty}, start, {tol, max_iter}, runtime);
-      },
-      WithoutGil());
 
   py::class_<SparseRidgeFit, SolverStatus>(module, "SparseRidgeFit")
       .def_readonly("coef", &SparseRidgeFit::coef)

@@ -14,13 +14,11 @@ struct StoppingRule {
 
 struct BoostedFolds {
   std::vector<Trees> folds;    // a constant, then every tree that was grown
-  std::vector<double> losses;  // the mean held-out loss, at the start and at each check
+  std::vector<double> losses;  // the mean validation loss, at the start and at each check
 };
 
-// The folds grow side by side and stop together: their summed held-out loss is steadier
-// than any one's. `unordered` marks columns of levels.
-BoostedFolds boost(const BinsView& bins, const std::vector<bool>& unordered, const Targets& targets,
-                   const Eigen::Ref<const Eigen::Matrix<Byte, Eigen::Dynamic, 1>>& folds, Index n_folds,
+// The folds grow side by side and stop together: their summed validation loss is steadier than any one's.
+BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeObjective& objective,
                    const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
                    const Runtime& runtime);
 

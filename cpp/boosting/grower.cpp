@@ -48,24 +48,22 @@ Eigen::MatrixXf sketch_of(Index width, Index outputs, Random& random) {
 
 }  // namespace
 
-Grower::Grower(const BoostingProblem& problem, const TreeOptions& options, Byte fold, std::uint64_t seed)
-    : problem_(problem),
+Grower::Grower(const BoostingFold& fold, const TreeObjective& objective, const TreeOptions& options,
+               std::uint64_t seed)
+    : fold_(fold),
+      objective_(objective),
       options_(options),
-      fold_(fold),
-      random_{scramble(seed + fold)},
-      search_(problem.bins, problem.columns, options.l2),
-      trees_{options.depth, problem.targets.outputs(), {}, {}},
-      leaf_of_(problem.bins.rows()),
-      past_gains_(Vector::Zero(problem.bins.cols())) {
-  const Index rows = problem.bins.rows();
+      random_{scramble(seed)},
+      search_(fold.bins, fold.unordered, options.l2),
+      trees_{options.depth, objective.outputs(), {}, {}},
+      leaf_of_(fold.bins.rows),
+      past_gains_(Vector::Zero(fold.bins.count())) {
+  const Index rows = fold.bins.rows;
   for (Index first = 0; first < rows; first += kTileRows) {
     tiles_.push_back({first, std::min(kTileRows, rows - first), 0});
   }
   // The first tree is a constant.
-  const Eigen::Map<const Eigen::Array<Byte, Eigen::Dynamic, 1>> folds(problem.folds, rows);
-  const Eigen::ArrayXf weights = (folds == fold).select(0.f, problem.targets.weights);
-  const Eigen::ArrayXf start =
-      Targets{problem.targets.values, weights, problem.targets.classes}.best_constant();
+  const Eigen::ArrayXf start = objective.start(fold.targets, fold.validates.select(0.f, fold.weights));
   scores_ = start.transpose().replicate(rows, 1);
   trees_.splits.resize(options.depth);
   for (float value : start) trees_.values.insert(trees_.values.end(), trees_.leaves(), value);
@@ -85,7 +83,7 @@ void Grower::add_tree() {
 
   const Split* splits = &trees_.splits[trees_.splits.size() - options_.depth];
   for (const Tile& tile : tiles_) {
-    find_leaves(problem_.bins, splits, options_.depth, tile.first, tile.count, &leaf_of_[tile.first]);
+    find_leaves(fold_.bins, splits, options_.depth, tile.first, tile.count, &leaf_of_[tile.first]);
   }
   const Scores values = leaf_values();
   trees_.values.insert(trees_.values.end(), values.data(), values.data() + values.size());
@@ -105,13 +103,12 @@ void Grower::differentiate_batch() {
   total_hessian_.resize(gradients_.rows());
   batch_.clear();
   batch_rows_ = 0;
-  const Targets& targets = problem_.targets;
   for (Index t = trees_.count() % turns; t < tiles; t += turns) {
     const Index first = tiles_[t].first, count = tiles_[t].count, at = batch_rows_;
-    differentiate(LossTile{targets.classes, count, targets.values.data() + first,
-                           targets.weights.data() + first, problem_.folds + first, fold_, &scores_(first, 0),
-                           scores_.rows(), &gradients_(at, 0), &hessians_(at, 0), gradients_.rows(),
-                           &total_gradient_[at], &total_hessian_[at]});
+    objective_.differentiate({count, scores_.cols(), &fold_.targets.data()[first],
+                              &fold_.weights.data()[first], &fold_.validates.data()[first],
+                              &scores_(first, 0), scores_.rows(), &gradients_(at, 0), &hessians_(at, 0),
+                              gradients_.rows(), &total_gradient_[at], &total_hessian_[at]});
     batch_.push_back({first, count, at});
     batch_rows_ += count;
   }
@@ -184,7 +181,7 @@ std::vector<Index> Grower::draw_columns() {
   std::vector<std::pair<double, Index>> clocks;
   for (Index j = 0; j < columns; ++j) {
     const double chance = 1 - options_.by_gain + options_.by_gain * past_gains_[j] / mean_gain;
-    if (problem_.columns[j].bins > 1) clocks.emplace_back(-std::log1p(-uniform(random_)) / chance, j);
+    if (search_.can_split(j)) clocks.emplace_back(-std::log1p(-uniform(random_)) / chance, j);
   }
   const Index wanted = Index(std::ceil(options_.column_share * float(clocks.size())));
   std::partial_sort(clocks.begin(), clocks.begin() + wanted, clocks.end());
@@ -193,7 +190,7 @@ std::vector<Index> Grower::draw_columns() {
   return chosen;
 }
 
-// A share of the Newton step g / (h + l2), from all rows of the batch and not only those that chose the
+// A share of the Newton step -g / (h + l2), from all rows of the batch and not only those that chose the
 // splits.
 Scores Grower::leaf_values() const {
   Scores values(trees_.leaves(), scores_.cols());
@@ -227,24 +224,23 @@ void Grower::fill_leaves(Index first_output, Scores& values) const {
   for (Index leaf = 0; leaf < trees_.leaves(); ++leaf) {
     const Sum total = std::accumulate(sums[leaf], sums[leaf] + kCopies, Sum{});
     for (Index k = 0; k < kOutputs; ++k) {
-      values(leaf, first_output + k) = rate * total[k] / (total[kOutputs + k] + options_.l2);
+      values(leaf, first_output + k) = -rate * total[k] / (total[kOutputs + k] + options_.l2);
     }
   }
 }
 
-double Grower::held_out_loss() const {
+double Grower::validation_loss() const {
   double loss = 0;
   for (const Tile& tile : tiles_) {
     Indices places(tile.count);
     Index count = 0;
     for (Index i = tile.first; i < tile.first + tile.count; ++i) {
       places[count] = i;
-      count += problem_.folds[i] == fold_;
+      count += fold_.validates[i];
     }
     const auto rows = places.head(count);
-    const Eigen::ArrayXf values = problem_.targets.values(rows), weights = problem_.targets.weights(rows);
-    loss += Targets{values, weights, problem_.targets.classes}.loss(
-        scores_(rows, Eigen::seqN(0, scores_.cols())));
+    loss += objective_.loss(fold_.targets(rows), fold_.weights(rows),
+                            scores_(rows, Eigen::seqN(0, scores_.cols())));
   }
   return loss;
 }

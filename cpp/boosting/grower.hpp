@@ -1,7 +1,7 @@
 #pragma once
 
+#include "boosting/objectives.hpp"
 #include "boosting/split_search.hpp"
-#include "boosting/targets.hpp"
 
 namespace rockelm {
 
@@ -18,22 +18,23 @@ struct TreeOptions {
   Index leaf_rows = 0;     // about how many set its leaves
 };
 
-// What all folds share. Row i is held out of the fold folds[i].
-struct BoostingProblem {
-  BinsView bins;
-  std::vector<BinnedColumn> columns;
-  Targets targets;
-  const Byte* folds;
+// The rows as one fold sees them. Those that validate train nothing, and a row without weight does neither.
+struct BoostingFold {
+  BinColumns bins;
+  std::vector<bool> unordered;  // marks the columns of levels
+  Eigen::Map<const Eigen::ArrayXf> targets, weights;
+  Eigen::Map<const Eigen::Array<bool, Eigen::Dynamic, 1>> validates;
 };
 
 // Adds trees to one fold's model, on one thread.
 class Grower {
  public:
-  Grower(const BoostingProblem& problem, const TreeOptions& options, Byte fold, std::uint64_t seed);
+  Grower(const BoostingFold& fold, const TreeObjective& objective, const TreeOptions& options,
+         std::uint64_t seed);
 
   void add_tree();
 
-  double held_out_loss() const;
+  double validation_loss() const;
   Trees& trees() { return trees_; }
 
  private:
@@ -56,9 +57,9 @@ class Grower {
   template <int kOutputs>
   void fill_leaves(Index first_output, Scores& values) const;
 
-  const BoostingProblem& problem_;
+  const BoostingFold& fold_;
+  const TreeObjective& objective_;
   const TreeOptions& options_;
-  Byte fold_;
   Random random_;
   SplitSearch search_;
   Trees trees_;

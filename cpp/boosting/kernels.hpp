@@ -26,10 +26,9 @@ ROCKELM_VECTOR_KERNEL(void, split_gains, (const LeafSums& job, Interval interval
 
 // A tile of rows. Scores, gradients and Hessians have a column for each output, `stride` apart.
 struct LossTile {
-  Size classes, count;  // as in Targets
+  Size count, outputs;
   const float *targets, *weights;
-  const unsigned char* folds;
-  unsigned char held_out;  // rows of this fold get no weight
+  const bool* validates;  // these rows get no weight
   const float* scores;
   Size score_stride;
   float *gradients, *hessians;
@@ -39,8 +38,10 @@ struct LossTile {
 
 constexpr Size kTileRows = 1024;  // the most in a LossTile
 
-// Each row's weighted -dloss/df, and the diagonal of its second derivative.
-ROCKELM_VECTOR_KERNEL(void, differentiate, (const LossTile& tile))
+// The derivatives of the losses in objectives.hpp.
+ROCKELM_VECTOR_KERNEL(void, squared_error_terms, (const LossTile& tile))
+ROCKELM_VECTOR_KERNEL(void, binomial_terms, (const LossTile& tile))
+ROCKELM_VECTOR_KERNEL(void, multinomial_terms, (const LossTile& tile))
 
 // sums[i] += values[leaf_of[i]]
 ROCKELM_VECTOR_KERNEL(void, add_leaf_values,

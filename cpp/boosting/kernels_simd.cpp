@@ -57,31 +57,10 @@ inline float bounded_exp(float x) {
   return float_of(bits_of(series) + (bits_of(shifted) - bits_of(round_to_integer)) * (1 << 23));
 }
 
-void softmax_terms(const LossTile& tile, const float* __restrict weights) {
-  const Size count = tile.count;
-  float largest[kTileRows], factor[kTileRows];
-  for (Size i = 0; i < count; ++i) largest[i] = tile.scores[i], factor[i] = 0;
-  for (Size k = 1; k < tile.classes; ++k) {
-    const float* f = tile.scores + k * tile.score_stride;
-    for (Size i = 0; i < count; ++i) largest[i] = f[i] > largest[i] ? f[i] : largest[i];
-  }
-  for (Size k = 0; k < tile.classes; ++k) {
-    const float* f = tile.scores + k * tile.score_stride;
-    float* powers = tile.gradients + k * tile.stride;
-    for (Size i = 0; i < count; ++i) factor[i] += powers[i] = bounded_exp(f[i] - largest[i]);
-  }
-  for (Size i = 0; i < count; ++i) factor[i] = 1 / factor[i];
-  float gradient[kTileRows] = {}, hessian[kTileRows] = {};  // local, so that they overlap nothing
-  for (Size k = 0; k < tile.classes; ++k) {
-    float *g = tile.gradients + k * tile.stride, *h = tile.hessians + k * tile.stride;
-    const float* labels = tile.targets;
-    for (Size i = 0; i < count; ++i) {
-      const float p = g[i] * factor[i];
-      gradient[i] += __builtin_fabsf(g[i] = weights[i] * (float(int(labels[i]) == int(k)) - p));
-      hessian[i] += h[i] = weights[i] * p * (1 - p);
-    }
-  }
-  for (Size i = 0; i < count; ++i) tile.total_gradient[i] = gradient[i], tile.total_hessian[i] = hessian[i];
+// By a mask, since the compiler turns a choice into a branch.
+inline void training_weights(const LossTile& tile, float* __restrict weights) {
+  const auto* validates = reinterpret_cast<const unsigned char*>(tile.validates);
+  for (Size i = 0; i < tile.count; ++i) weights[i] = float_of(bits_of(tile.weights[i]) & -int(!validates[i]));
 }
 
 }  // namespace
@@ -97,24 +76,50 @@ void split_gains(const LeafSums& job, Interval interval, float l2, float* gains)
   }
 }
 
-void differentiate(const LossTile& tile) {
-  const Size count = tile.count;
+void squared_error_terms(const LossTile& tile) {
   const float *y = tile.targets, *f = tile.scores;
   float weights[kTileRows], *g = tile.gradients, *h = tile.hessians;
-  for (Size i = 0; i < count; ++i) {  // a mask, since the compiler turns a choice into a branch
-    weights[i] = float_of(bits_of(tile.weights[i]) & -int(tile.folds[i] != tile.held_out));
+  training_weights(tile, weights);
+  for (Size i = 0, count = tile.count; i < count; ++i) g[i] = weights[i] * (f[i] - y[i]), h[i] = weights[i];
+}
+
+void binomial_terms(const LossTile& tile) {
+  const float *y = tile.targets, *f = tile.scores;
+  float weights[kTileRows], *g = tile.gradients, *h = tile.hessians;
+  training_weights(tile, weights);
+  for (Size i = 0, count = tile.count; i < count; ++i) {
+    const float p = 1 / (1 + bounded_exp(-f[i]));
+    g[i] = weights[i] * (p - y[i]);
+    h[i] = weights[i] * p * (1 - p);
   }
-  if (tile.classes == 0) {
-    for (Size i = 0; i < count; ++i) g[i] = weights[i] * (y[i] - f[i]), h[i] = weights[i];
-  } else if (tile.classes == 2) {
+}
+
+void multinomial_terms(const LossTile& tile) {
+  const Size count = tile.count;
+  float weights[kTileRows], largest[kTileRows], factor[kTileRows];
+  training_weights(tile, weights);
+  for (Size i = 0; i < count; ++i) largest[i] = tile.scores[i], factor[i] = 0;
+  for (Size k = 1; k < tile.outputs; ++k) {
+    const float* f = tile.scores + k * tile.score_stride;
+    for (Size i = 0; i < count; ++i) largest[i] = f[i] > largest[i] ? f[i] : largest[i];
+  }
+  for (Size k = 0; k < tile.outputs; ++k) {
+    const float* f = tile.scores + k * tile.score_stride;
+    float* powers = tile.gradients + k * tile.stride;
+    for (Size i = 0; i < count; ++i) factor[i] += powers[i] = bounded_exp(f[i] - largest[i]);
+  }
+  for (Size i = 0; i < count; ++i) factor[i] = 1 / factor[i];
+  float gradient[kTileRows] = {}, hessian[kTileRows] = {};  // local, so that they overlap nothing
+  for (Size k = 0; k < tile.outputs; ++k) {
+    float *g = tile.gradients + k * tile.stride, *h = tile.hessians + k * tile.stride;
+    const float* labels = tile.targets;
     for (Size i = 0; i < count; ++i) {
-      const float p = 1 / (1 + bounded_exp(-f[i]));
-      g[i] = weights[i] * (y[i] - p);
-      h[i] = weights[i] * p * (1 - p);
+      const float p = g[i] * factor[i];
+      gradient[i] += __builtin_fabsf(g[i] = weights[i] * (p - float(int(labels[i]) == int(k))));
+      hessian[i] += h[i] = weights[i] * p * (1 - p);
     }
-  } else {
-    softmax_terms(tile, weights);
   }
+  for (Size i = 0; i < count; ++i) tile.total_gradient[i] = gradient[i], tile.total_hessian[i] = hessian[i];
 }
 
 void add_leaf_values(const float* values, [[maybe_unused]] Size leaves, const unsigned char* leaf_of,

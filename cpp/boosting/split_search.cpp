@@ -42,6 +42,14 @@ Split split_at(Index column, Interval interval, Index bin) {
 
 }  // namespace
 
+SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<bool>& unordered, float l2)
+    : bins_(bins), l2_(l2) {
+  for (Index j = 0; j < bins.count(); ++j) {
+    const auto column = Eigen::Array<Byte, Eigen::Dynamic, 1>::Map(bins.columns[j], bins.rows);
+    columns_.push_back({column.maxCoeff() + 1, column.minCoeff() == 0, unordered[j]});
+  }
+}
+
 std::vector<ChosenSplit> SplitSearch::choose(const SplitSample& sample, const std::vector<Index>& candidates,
                                              Index depth, float noise, Random& random) {
   begin(sample, candidates, depth);
@@ -79,7 +87,7 @@ void SplitSearch::sum_columns(Index leaf, Index first_slot) {
     alignas(64) float histograms[kColumns][kMostBins * kWidth + 16];  // staggered across cache sets
     const Byte* bins[kColumns];
     for (int c = 0; c < kColumns; ++c) {
-      bins[c] = bins_.col(slots[c].column).data();
+      bins[c] = bins_.columns[slots[c].column];
       std::fill_n(histograms[c], (slots[c].stride - 1) * kWidth, 0.f);
     }
     const float* const cells = cells_;
@@ -136,7 +144,7 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
 // Only the smaller child of each leaf is summed from its rows. The other is the parent less that.
 void SplitSearch::divide_leaves(const Split& split) {
   const Index parents = Index(leaves_.size());
-  const Byte* bins = bins_.col(split.column).data();
+  const Byte* bins = bins_.columns[split.column];
   leaves_.resize(2 * parents);
   for (Index outer = 0, inner = parents; outer < parents; ++outer, ++inner) {
     const auto [first, count] = leaves_[outer];

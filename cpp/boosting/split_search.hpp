@@ -12,12 +12,6 @@ using Pair = float __attribute__((vector_size(8)));
 // In [0, 1).
 inline float uniform(Random& random) { return float(random.next() >> 40) * 0x1p-24f; }
 
-struct BinnedColumn {
-  Index bins = 1;  // one more than the highest in use
-  bool has_missing = false;
-  bool unordered = false;  // levels, which are split one from the rest
-};
-
 // The rows that choose a tree. Each has a cell of `width` floats: its gradient, then its Hessian.
 struct SplitSample {
   Index width = 0, count = 0;
@@ -32,8 +26,10 @@ struct ChosenSplit {
 
 class SplitSearch {
  public:
-  SplitSearch(const BinsView& bins, const std::vector<BinnedColumn>& columns, float l2)
-      : bins_(bins), columns_(columns), l2_(l2) {}
+  // An `unordered` column holds levels, which are also split one from the rest.
+  SplitSearch(const BinColumns& bins, const std::vector<bool>& unordered, float l2);
+
+  bool can_split(Index column) const { return columns_[column].bins > 1; }
 
   // Each level takes the best split among `candidates`, after adding to every gain a random number of
   // deviation `noise`. The sample's width is 2 or 4.
@@ -41,6 +37,10 @@ class SplitSearch {
                                   Index depth, float noise, Random& random);
 
  private:
+  struct BinnedColumn {
+    Index bins;  // one more than the highest in use
+    bool has_missing, unordered;
+  };
   struct Entry {
     std::uint32_t row, cell;
   };
@@ -60,8 +60,8 @@ class SplitSearch {
   ChosenSplit best_split(float noise, Random& random);
   void divide_leaves(const Split& split);
 
-  const BinsView& bins_;
-  const std::vector<BinnedColumn>& columns_;
+  const BinColumns& bins_;
+  std::vector<BinnedColumn> columns_;
   float l2_;
 
   Index width_ = 0;

@@ -7,6 +7,14 @@ namespace rockelm {
 
 constexpr Index kMostDepth = 8;  // a leaf's number is a byte
 
+// Binned columns that the caller keeps. They need not be side by side, so folds can share some.
+struct BinColumns {
+  Index rows = 0;
+  std::vector<const Byte*> columns;
+
+  Index count() const { return Index(columns.size()); }
+};
+
 // Asks whether a column's bin lies in [low, low + span]: a threshold, with missing values on either side, or
 // a level.
 struct Split {
@@ -16,7 +24,7 @@ struct Split {
 };
 
 // Bit d of leaves[i] is set where splits[d] holds for row first + i.
-void find_leaves(const BinsView& bins, const Split* splits, Index depth, Index first, Index count,
+void find_leaves(const BinColumns& bins, const Split* splits, Index depth, Index first, Index count,
                  Byte* leaves);
 
 struct Trees {
@@ -36,6 +44,6 @@ struct TreesView {
 };
 
 // The sum of all trees, with one column per data row.
-Matrix tree_scores(const TreesView& trees, const BinsView& bins, const Runtime& runtime);
+Matrix tree_scores(const TreesView& trees, const BinColumns& bins, const Runtime& runtime);
 
 }  // namespace rockelm

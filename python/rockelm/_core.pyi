@@ -81,25 +81,6 @@ def tune_ridge(
     /,
 ) -> TunedRidge: ...
 
-class ReweightedFit(SolverStatus):
-    plane: Array
-    factors: Array
-    history: list[float]
-
-def reweight(
-    rows: HiddenRows,
-    targets: Array,
-    weights: Array,
-    widths: Array,
-    loss: Loss,
-    penalty: Array,
-    start: Array,
-    tol: float,
-    max_iter: int,
-    runtime: Runtime,
-    /,
-) -> ReweightedFit: ...
-
 class SparseRidgeFit(SolverStatus):
     coef: Array  # columns by folds * outputs, fold after fold
     held_out: Array
@@ -117,13 +98,13 @@ def sparse_ridge(
     /,
 ) -> SparseRidgeFit: ...
 
-# Boosted trees. Bins are rows by columns, with each column contiguous.
+# Boosted trees. Bins are a list of blocks: rows by columns, with each column contiguous.
 
 class Trees:
     splits: Array  # trees by depth by (column, low, span)
     values: Array  # trees by outputs by leaves
 
-def tree_scores(splits: Array, values: Array, bins: Array, runtime: Runtime, /) -> Array: ...
+def tree_scores(splits: Array, values: Array, bins: list[Array], runtime: Runtime, /) -> Array: ...
 
 class TreeOptions:
     def __init__(
@@ -146,14 +127,16 @@ class BoostedFolds:
     folds: list[Trees]
     losses: list[float]
 
+class TreeObjective: ...
+class SquaredError(TreeObjective): ...
+class BinomialLoss(TreeObjective): ...
+
+class MultinomialLoss(TreeObjective):
+    def __init__(self, n_classes: int, /) -> None: ...
+
 def boost(
-    bins: Array,
-    unordered: list[bool],
-    targets: Array,
-    weights: Array,
-    n_classes: int,
-    folds: Array,
-    n_folds: int,
+    folds: list[tuple[list[Array], list[bool], Array, Array, Array]],  # as the core's BoostingFold
+    objective: TreeObjective,
     options: TreeOptions,
     stopping: StoppingRule,
     seed: int,

@@ -43,14 +43,15 @@ def problem(seed, classes, rows=400):
 def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=10**6, **options):
     options = {"depth": depth, "rate": RATE, "l2": L2, "leaf_rows": 10**9, **EXHAUSTIVE, **options}
     stopping = _core.StoppingRule(most_trees=trees, trees_per_check=1, patience=patience, least_gain=0)
-    unordered, core = [False, False, False, True], core or runtime()
-    return _core.boost(
-        bins, unordered, y, weights, classes, folds, 2, _core.TreeOptions(**options), stopping, 0, core
-    )
+    blocks, unordered = [bins[:, :1], bins[:, 1:]], [False, False, False, True]
+    by_fold = [(blocks, unordered, y, weights, folds == fold) for fold in range(2)]
+    objectives = {0: _core.SquaredError, 2: _core.BinomialLoss}
+    objective = objectives[classes]() if classes in objectives else _core.MultinomialLoss(classes)
+    return _core.boost(by_fold, objective, _core.TreeOptions(**options), stopping, 0, core or runtime())
 
 
 def scores_of(model, bins):
-    return _core.tree_scores(model.splits, model.values, bins, runtime())
+    return _core.tree_scores(model.splits, model.values, [bins], runtime())
 
 
 def holds(bins, split):
@@ -64,10 +65,10 @@ def leaves_of(bins, splits):
 
 def derivatives(scores, y, weights, classes):
     if classes == 0:
-        return weights[:, None] * (y[:, None] - scores), weights[:, None]
+        return weights[:, None] * (scores - y[:, None]), weights[:, None]
     p = softmax(np.c_[np.zeros(len(y)), scores] if classes == 2 else scores, axis=1)
     gradients, hessians = (
-        weights[:, None] * (np.eye(classes)[y.astype(int)] - p),
+        weights[:, None] * (p - np.eye(classes)[y.astype(int)]),
         weights[:, None] * p * (1 - p),
     )
     return (gradients[:, 1:], hessians[:, 1:]) if classes == 2 else (gradients, hessians)
@@ -79,7 +80,7 @@ def derivatives(scores, y, weights, classes):
 def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
     bins, y, weights, folds = problem(seed, classes, rows=400 + seed)  # the core sums four rows at a time
     model = grow(bins, y, weights, folds, classes, trees=2).folds[0]
-    before = _core.tree_scores(model.splits[:2], model.values[:2], bins, runtime()).T
+    before = _core.tree_scores(model.splits[:2], model.values[:2], [bins], runtime()).T
     g, h = derivatives(before, y, weights * (folds != 0), classes)
     one_hessian = h.sum(axis=1) / min(h.shape[1], 2)
 
@@ -98,7 +99,7 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
     leaf = leaves_of(bins, chosen)
     for k, values in enumerate(model.values[2]):
         assert_allclose(
-            values, RATE * np.bincount(leaf, g[:, k], 8) / (np.bincount(leaf, h[:, k], 8) + L2), atol=1e-4
+            values, -RATE * np.bincount(leaf, g[:, k], 8) / (np.bincount(leaf, h[:, k], 8) + L2), atol=1e-4
         )
 
 
@@ -129,7 +130,8 @@ def test_the_reported_loss_is_held_out_and_ends_the_growth(classes):
 def test_a_fold_never_sees_its_own_targets():
     bins, y, weights, folds = problem(2, 0)
     first, second = (
-        grow(bins, t, weights, folds, 0, trees=5, split_rows=100) for t in (y, y + 9 * (folds == 0) * y)
+        grow(bins, t, weights, folds, 0, trees=5, split_rows=100)
+        for t in (y, np.where(folds == 0, 10 * y, y))
     )
     assert_array_equal(first.folds[0].values, second.folds[0].values)
     assert not np.array_equal(first.folds[1].values, second.folds[1].values)
@@ -166,9 +168,9 @@ def test_an_interrupt_stops_the_growth():
 def test_trees_that_do_not_fit_their_bins_are_refused():
     splits, values = np.full((1, 2, 3), 4, np.int32), np.zeros((1, 1, 4), "f4")
     with pytest.raises(ValueError, match="column that is not there"):
-        _core.tree_scores(splits, values, problem(0, 0)[0], runtime())
+        _core.tree_scores(splits, values, [problem(0, 0)[0]], runtime())
     with pytest.raises(ValueError, match="differ in size"):
-        _core.tree_scores(splits, values[:, :, :2].copy(), problem(0, 0)[0], runtime())
+        _core.tree_scores(splits, values[:, :, :2].copy(), [problem(0, 0)[0]], runtime())
 
 
 @given(st.lists(st.floats(-1e300, 1e300) | st.just(np.nan), min_size=1, max_size=60), st.integers(2, 30))

@@ -60,4 +60,4 @@ class Trees:
         return int(self.values.shape[0] * self.values.shape[2])
 
     def __call__(self, features: Features) -> Array:
-        return _core.tree_scores(self.splits, self.values, self.binning(features), runtime()).T
+        return _core.tree_scores(self.splits, self.values, [self.binning(features)], runtime()).T

@@ -1,17 +1,13 @@
 """The task of predicting classes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from .._common.types import Array
-from .._layers.nodes import Nodes
 from . import constants
 from .block import Block, LeastSquares
 from .calibration import Calibration
-from .candidates import Candidate
-from .node_fits import MappedSample
 
 
 @dataclass(frozen=True)
@@ -93,9 +89,6 @@ class Classes:
 
     def blend_aim(self, sample: Block, held_out: Array) -> Indicators:
         return Indicators(self.n_classes)
-
-    def settled(self, mapped: Callable[[Nodes], MappedSample], candidate: Candidate, held_out: Array) -> None:
-        return None  # further Newton steps gain nothing
 
     def link(self, sample: Block, held_out: Array) -> Calibration:
         return Calibration.fit(held_out, sample.y, sample.weights)

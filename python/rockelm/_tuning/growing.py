@@ -35,14 +35,10 @@ def grow(
     split_rows = min(int(constants.SPLIT_SHARE * len(targets)) + 1, constants.MOST_SPLIT_ROWS)
     rate_factor = np.clip(len(targets) / constants.SAMPLE_ROWS, 1, constants.MOST_RATE_FACTOR**2) ** 0.5
     options = plan.growth | {"rate": rate_factor * plan.growth["rate"], "split_rows": split_rows}
+    unordered, objectives = unordered_columns(sample.features), {0: _core.SquaredError, 2: _core.BinomialLoss}
     growth = _core.boost(
-        bins.T,
-        unordered_columns(sample.features),
-        targets,
-        weights,
-        n_classes,
-        folds,
-        constants.LAYER_FOLDS,
+        [([bins.T], unordered, targets, weights, folds == fold) for fold in range(constants.LAYER_FOLDS)],
+        objectives[n_classes]() if n_classes in objectives else _core.MultinomialLoss(n_classes),
         _core.TreeOptions(**options),
         _core.StoppingRule(**plan.stopping),
         seed,

@@ -1,20 +1,14 @@
 """The task of predicting numbers, some of them wrong."""
 
-import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
-from .. import _core
 from .._common.types import Array
-from .._layers.nodes import Nodes
 from . import constants
 from .block import Aim, Block, LeastSquares
-from .candidates import Candidate, Settings
-from .node_fits import MappedSample
+from .candidates import Settings
 from .residuals import ValueNoise, at_atom, quantiles_of
 
 
@@ -116,29 +110,6 @@ class Numbers:
 
     def blend_aim(self, sample: Block, held_out: Array) -> Aim:
         return self.next_aim(sample, held_out)
-
-    def settled(
-        self, mapped: Callable[[Nodes], MappedSample], candidate: Candidate, held_out: Array
-    ) -> LeastSquares | None:
-        if self.robustness == 0:
-            return None
-        rows = mapped(candidate.readout.nodes)
-        y, weights = rows.sample.y, rows.sample.weights
-        widths = self._bounded(rows.sample, held_out).widths(y, held_out[:, 0])
-        loss, penalty, start = (
-            _core.Loss("sf", {"r": 1.0}),
-            candidate.ridge * rows.penalty,
-            candidate.readout.planes[:, 0],
-        )
-        tol, max_iter = constants.REWEIGHTING_TOL, constants.REWEIGHTING_STEPS
-        fit = _core.reweight(rows.hidden, y, weights, widths, loss, penalty, start, tol, max_iter, rows.core)
-        if not fit.converged:
-            message = (
-                f"The reweighting stopped unsettled after {fit.iterations} steps ({fit.outcome.name}), and "
-                "its last is used. If the targets have no errors, set robustness=0."
-            )
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        return LeastSquares(y[:, None], fit.factors)
 
     def link(self, sample: Block, held_out: Array) -> Rescaling:
         """The bounded loss shaves a long tail. A line through the probably right rows restores it."""

@@ -26,10 +26,7 @@ def choose_layers(
     def finished(candidate: Candidate, estimates: Array) -> Candidate:
         if candidate.origin is None:
             return candidate
-        settled = (
-            None if "settling" in settings.omitted else task.settled(search.mapped, candidate, estimates)
-        )
-        candidate = search.finished(candidate, settled)
+        candidate = search.finished(candidate, None)
         if prepared.is_whole:
             return candidate
         aim = task.next_aim(sample, candidate.held_out)

@@ -4,11 +4,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from .._common.types import Array
-from .._layers.nodes import Nodes
 from .block import Aim, Block, LeastSquares
-from .candidates import Candidate
 from .constants import TreePlan
-from .node_fits import MappedSample
 
 
 class Task(Protocol):
@@ -41,11 +38,6 @@ class Task(Protocol):
 
     def blend_aim(self, sample: Block, held_out: Array) -> Aim:
         """Return the least squares by which estimates are compared and blended."""
-
-    def settled(
-        self, mapped: Callable[[Nodes], MappedSample], candidate: Candidate, held_out: Array
-    ) -> LeastSquares | None:
-        """Return the least squares whose solution minimises the task's own loss, or None if it is close."""
 
     def link(self, sample: Block, held_out: Array) -> Any:
         """Return the map from blended estimates to predictions."""

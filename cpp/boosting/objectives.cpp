@@ -1,0 +1,50 @@
+#include "boosting/objectives.hpp"
+
+namespace rockelm {
+namespace {
+
+constexpr double kPriorWeight = 0.5;   // of each class, so that an absent one starts finite
+constexpr float kLeastExponent = -60;  // above the subnormal numbers
+
+double weighted_sum(const FloatsView& values, const FloatsView& weights) {
+  return (weights * values).cast<double>().sum();
+}
+
+}  // namespace
+
+Eigen::ArrayXf SquaredError::start(const FloatsView& targets, const FloatsView& weights) const {
+  const double total = std::max(weights.cast<double>().sum(), 1e-30);
+  return Eigen::ArrayXf::Constant(1, float(weighted_sum(targets, weights) / total));
+}
+
+double SquaredError::loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const {
+  return weighted_sum((targets - scores.col(0)).square(), weights) / 2;
+}
+
+Eigen::ArrayXf BinomialLoss::start(const FloatsView& targets, const FloatsView& weights) const {
+  const double odds =
+      (weighted_sum(targets, weights) + kPriorWeight) / (weighted_sum(1 - targets, weights) + kPriorWeight);
+  return Eigen::ArrayXf::Constant(1, float(std::log(odds)));
+}
+
+double BinomialLoss::loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const {
+  const auto f = scores.col(0);
+  return weighted_sum(f.max(0.f) + (1 + (-f.abs()).max(kLeastExponent).exp()).log() - targets * f, weights);
+}
+
+Eigen::ArrayXf MultinomialLoss::start(const FloatsView& targets, const FloatsView& weights) const {
+  Eigen::ArrayXd totals = Eigen::ArrayXd::Constant(classes, kPriorWeight);
+  for (Index i = 0; i < targets.size(); ++i) totals[Index(targets[i])] += weights[i];
+  return (totals / totals.sum()).log().cast<float>();
+}
+
+double MultinomialLoss::loss(const FloatsView& targets, const FloatsView& weights,
+                             const Scores& scores) const {
+  Eigen::ArrayXf own(targets.size()), largest = scores.col(0), powers = Eigen::ArrayXf::Zero(targets.size());
+  for (Index i = 0; i < targets.size(); ++i) own[i] = scores(i, Index(targets[i]));
+  for (Index k = 1; k < classes; ++k) largest = largest.max(scores.col(k));
+  for (Index k = 0; k < classes; ++k) powers += (scores.col(k) - largest).max(kLeastExponent).exp();
+  return weighted_sum(powers.log() + largest - own, weights);
+}
+
+}  // namespace rockelm

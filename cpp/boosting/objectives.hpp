@@ -1,0 +1,63 @@
+// The losses that trees can minimise. Each is a function of a row's target y and its raw scores f.
+#pragma once
+
+#include "boosting/kernels.hpp"
+#include "linalg/types.hpp"
+
+namespace rockelm {
+
+// One row per data row and one column per output, like the bins.
+using Scores = Eigen::ArrayXXf;
+using FloatsView = Eigen::Ref<const Eigen::ArrayXf>;
+
+// Its methods take many rows at a time, and may be called from several threads at once.
+struct TreeObjective {
+  virtual ~TreeObjective() = default;
+
+  virtual Index outputs() const { return 1; }
+  virtual bool accepts(const FloatsView& targets) const = 0;
+
+  // The constant scores of least loss.
+  virtual Eigen::ArrayXf start(const FloatsView& targets, const FloatsView& weights) const = 0;
+
+  // Each row's weighted gradient, and the diagonal of its Hessian.
+  virtual void differentiate(const LossTile& tile) const = 0;
+
+  // The weighted sum.
+  virtual double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const = 0;
+};
+
+// (y - f)^2 / 2
+struct SquaredError final : TreeObjective {
+  bool accepts(const FloatsView& targets) const override { return targets.allFinite(); }
+  Eigen::ArrayXf start(const FloatsView& targets, const FloatsView& weights) const override;
+  void differentiate(const LossTile& tile) const override { squared_error_terms(tile); }
+  double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
+};
+
+// log(1 + e^f) - y f, for y in [0, 1]
+struct BinomialLoss final : TreeObjective {
+  bool accepts(const FloatsView& targets) const override { return (targets >= 0 && targets <= 1).all(); }
+  Eigen::ArrayXf start(const FloatsView& targets, const FloatsView& weights) const override;
+  void differentiate(const LossTile& tile) const override { binomial_terms(tile); }
+  double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
+};
+
+// log(sum_k e^f_k) - f_y, for the class number y
+struct MultinomialLoss final : TreeObjective {
+  explicit MultinomialLoss(Index n_classes) : classes(n_classes) {
+    require(classes > 1, "The multinomial loss needs at least two classes.");
+  }
+
+  Index outputs() const override { return classes; }
+  bool accepts(const FloatsView& targets) const override {
+    return (targets >= 0 && targets < float(classes)).all();
+  }
+  Eigen::ArrayXf start(const FloatsView& targets, const FloatsView& weights) const override;
+  void differentiate(const LossTile& tile) const override { multinomial_terms(tile); }
+  double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
+
+  Index classes;
+};
+
+}  // namespace rockelm
