@@ -36,10 +36,10 @@ class Problem:
     def rows(self, single=False, keep=True, threads=2):
         return _core.HiddenRows(self.X, self.nodes.compile(), single, keep, runtime(threads))
 
-    def tune(self, groups, ridge, step=1.0, threads=2, rows=None, **options):
+    def tune(self, groups, ridge, step=1.0, threads=2, rows=None, scores_rows=True, **options):
         rows = rows or self.rows(threads=threads, **options)
         return _core.tune_ridge(
-            rows, self.Y.T, self.weights, groups, self.penalty, ridge, step, runtime(threads)
+            rows, self.Y.T, self.weights, groups, self.penalty, ridge, step, scores_rows, runtime(threads)
         )
 
     def refit(self, weights, ridge):

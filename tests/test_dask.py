@@ -52,6 +52,13 @@ def assert_same_planes(first, second):
     assert_allclose(first.intercept_, second.intercept_, atol=1e-6)
 
 
+def assert_same_issues(lazy, local):
+    assert isinstance(lazy, dd.DataFrame)
+    found, expected = lazy.compute().sort_index(), local.label_issues().sort_index()
+    assert len(expected) > 10
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, check_index_type=False, atol=1e-3)
+
+
 @each(SMOOTH_TWINS)
 def test_planes_equal_the_in_memory_ones_on_sorted_and_empty_partitions(name):
     X, y = sorted_by_class()
@@ -119,8 +126,10 @@ def test_the_robust_classifier_fits_a_mixed_frame(rows, tmp_path):
     rockelm.dask.fit(model, table.drop(columns="y"), table["y"])
     predicted = rockelm.dask.predict(model, table.drop(columns="y")).compute()
     assert predicted.index.equals(frame.index)
-    assert np.mean(predicted == local.predict(frame)) > (0.999 if rows == 600 else 0.98)
-    assert model.noise_rate_ == pytest.approx(local.noise_rate_, abs=0.01)
+    assert_allclose(model.predict_proba(frame), local.predict_proba(frame), atol=1e-4)
+    assert model.noise_rate_ == pytest.approx(local.noise_rate_, abs=1e-4)
+    pd.testing.assert_frame_equal(model.cv_scores_, local.cv_scores_, atol=1e-4)
+    assert_same_issues(rockelm.dask.label_issues(model, table.drop(columns="y"), table["y"]), local)
     with pytest.raises(AttributeError, match="stay on the workers"):
         model.label_issues()
     rockelm.save(model, tmp_path / "model")
@@ -181,6 +190,28 @@ def test_the_regressor_fits_as_it_does_in_memory_with_groups():
     assert predicted.dtype == float
     assert_allclose(predicted.compute(), model.fit(X, y, groups=groups).predict(X), atol=1e-9)
     pd.testing.assert_frame_equal(remote.cv_scores_, model.cv_scores_, atol=1e-5)
+    assert_same_issues(rockelm.dask.label_issues(remote, X_parts, y_parts, group_parts), model)
+    with pytest.raises(ValueError, match="Pass groups"):
+        rockelm.dask.label_issues(remote, X_parts, y_parts)
+
+
+def test_rows_that_recur_and_a_partition_without_weight_keep_their_places():
+    rng = np.random.default_rng(0)
+    X, weights = rng.integers(3, size=(600, 2)) / 2, np.where(np.arange(600) < 150, 0.0, 1)
+    y = (X[:, 0] > 0) ^ (rng.random(600) < 0.1)
+    local = make("RobustELMClassifier").fit(X, y, weights)
+    remote = rockelm.dask.fit(make("RobustELMClassifier"), *spread(X, y, weights))
+    pd.testing.assert_frame_equal(remote.cv_scores_, local.cv_scores_, atol=1e-5)
+    assert_same_issues(rockelm.dask.label_issues(remote, *spread(X, y)), local)
+
+
+def test_a_model_that_cannot_audit_says_why(tmp_path):
+    X, y = sorted_by_class()
+    with pytest.raises(TypeError, match="not a SFRSTELM"):
+        rockelm.dask.label_issues(make("SFRSTELM").fit(X, y), *spread(X, y))
+    rockelm.save(make("RobustELMClassifier", n_hidden=20).fit(X, y), tmp_path / "model")
+    with pytest.raises(ValueError, match="before saving"):
+        rockelm.dask.label_issues(rockelm.load(tmp_path / "model"), *spread(X, y))
 
 
 def test_labels_are_matched_by_index_or_refused():

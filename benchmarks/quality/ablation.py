@@ -1,6 +1,5 @@
 """What each step of the self-tuning estimators gains, on small sets and on mixed tables."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,32 +9,17 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from rockelm import RobustELMClassifier, RobustELMRegressor
-from rockelm._tuning.candidates import Settings, Step
 
 from ..report import Results, Scope
 from .mixed import fitted, points, predictions
 from .mixed_data import CONDITIONS, names, split
 from .protocol import DEVELOPMENT, mean_accuracy, under_conditions
+from .steps import without
 
 
-def _omitting(base: type, step: Step) -> Any:
-    class Omitting(base):
-        def _settings(self) -> Settings:
-            return replace(super()._settings(), omitted=frozenset([step]))
-
-    return Omitting(random_state=0)
-
-
-def _variants(base: type) -> dict[str, Any]:
-    changes: dict[str, dict[str, Any]] = {
-        "all steps": {},
-        "no grown layer": {"hidden": ["ranks", "whitened", "laplace", "rbf"]},
-        "the grown layer alone": {"hidden": "grown"},
-        "no column relevance": {"relevance": None},
-        "no added nodes": {"n_hidden": 400},
-        "no down-weighting": {"robustness": 0},
-    }
-    return {title: base(random_state=0, **change) for title, change in changes.items()}
+def _variants(base: type, steps: list[str]) -> dict[str, Any]:
+    steps = ["boosted trees", "kernel ridge", "column relevance", *steps]
+    return {"all steps": base(random_state=0)} | {step: without(step, base, random_state=0) for step in steps}
 
 
 def _changes(table: pd.DataFrame, title: str) -> pd.DataFrame:
@@ -43,14 +27,18 @@ def _changes(table: pd.DataFrame, title: str) -> pd.DataFrame:
 
 
 def ablation_small(scope: Scope) -> Results:
-    models = _variants(RobustELMClassifier) | {"Laplace layers alone": RobustELMClassifier(hidden="laplace")}
+    models = _variants(
+        RobustELMClassifier, ["the kernel on ranks", "the whitened kernel", "the refit on trusted rows"]
+    )
     table = mean_accuracy(under_conditions(scope, models, DEVELOPMENT, ["clean", "20% wrong labels"]))
     filling = {
         "all steps": RobustELMClassifier(),
-        "medians, not EM": make_pipeline(SimpleImputer(strategy="median"), RobustELMClassifier()),
+        "EM, with medians in its place": make_pipeline(
+            SimpleImputer(strategy="median"), RobustELMClassifier()
+        ),
     }
-    gaps = mean_accuracy(under_conditions(scope, filling, DEVELOPMENT, ["30% missing"]))
-    changes = [_changes(part, "change in accuracy, points") for part in (table, gaps)]
+    missing = mean_accuracy(under_conditions(scope, filling, DEVELOPMENT, ["30% missing"]))
+    changes = [_changes(part, "change in accuracy, points") for part in (table, missing)]
     yield "ablation-small", pd.concat(changes).fillna("")
 
 
@@ -71,17 +59,11 @@ def _on_tables(scope: Scope, task: str, models: dict[str, Any]) -> pd.DataFrame:
 
 
 def ablation_tables(scope: Scope) -> Results:
-    steps: dict[str, Step] = {
-        "no Newton step": "next aim",
-        "no means of pairs": "pairs",
-        "no numbers as levels": "numeric codes",
-    }
-    models = _variants(RobustELMClassifier) | {
-        title: _omitting(RobustELMClassifier, s) for title, s in steps.items()
-    }
+    models = _variants(RobustELMClassifier, ["pairs of categories", "numeric codes"])
     yield "ablation-tables", _changes(_on_tables(scope, "classification", models), "change in AUC, points")
 
 
 def ablation_regression(scope: Scope) -> Results:
-    models = _variants(RobustELMRegressor)
+    models = _variants(RobustELMRegressor, ["the second probe", "the guide to wrong values"])
+    models["the bounded loss"] = RobustELMRegressor(robustness=0, random_state=0)
     yield "ablation-regression", _changes(_on_tables(scope, "regression", models), "change in R², points")

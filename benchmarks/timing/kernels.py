@@ -8,8 +8,8 @@ from scipy import sparse
 
 from rockelm import HiddenLayer, SoftScaler, _core
 from rockelm._common.runtime import runtime
+from rockelm._fit.plan import CLASS_TREES
 from rockelm._table.scaling import Scaling
-from rockelm._tuning import constants
 
 from .data import clusters
 
@@ -103,7 +103,7 @@ class TuneRidge(OnHiddenRows):
 
     def run(self) -> object:
         data = self.targets, self.weights, self.groups
-        return _core.tune_ridge(self.rows, *data, self.penalty, 1.0, 4.0, runtime())
+        return _core.tune_ridge(self.rows, *data, self.penalty, 1.0, 4.0, True, runtime())
 
 
 class IndependentColumns(Kernel):
@@ -128,13 +128,13 @@ class SparseRidge(Kernel):
         return _core.sparse_ridge(self.X, *self.data, 10.0, np.empty((0, 0)), 1e-3, 200, runtime())
 
 
-class SwapSensitivity(Kernel):
+class RbfGradients(Kernel):
     def setup(self) -> None:
-        X = SoftScaler().fit_transform(clusters(900)[0])
-        self.rows, self.centres = X[:500].T, X[500:].T
+        X = SoftScaler().fit_transform(clusters(1250)[0])
+        self.rows, self.centres = X[:1000].T, X[1000:].T
 
     def run(self) -> object:
-        return _core.swap_sensitivity(self.rows, self.centres, 0.03, np.ones((400, 1)), runtime())
+        return _core.rbf_gradients(self.rows, self.centres, 0.03, np.ones((1000, 250)).T, runtime())
 
 
 class Bin(Kernel):
@@ -161,7 +161,7 @@ class Grow(Bin):
         self.objective = objectives[classes]
 
     def run(self) -> _core.BoostedFolds:
-        options = _core.TreeOptions(split_rows=constants.MOST_SPLIT_ROWS, **constants.CLASS_TREES.growth)
+        options = CLASS_TREES.options(len(self.y))
         stopping = _core.StoppingRule(most_trees=50, trees_per_check=10, patience=5, least_gain=0)
         return _core.boost(self.folds, self.objective, options, stopping, 0, runtime())
 

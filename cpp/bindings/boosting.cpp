@@ -1,7 +1,6 @@
 #include "boosting/boosting.hpp"
 
 #include "bindings/common.hpp"
-#include "features/relevance.hpp"
 
 namespace rockelm {
 namespace {
@@ -69,7 +68,6 @@ Contiguous<float> values_of(const py::object& owner) {
 
 void bind_boosting(py::module_& module) {
   module.def("bin_columns", &bin_columns, WithoutGil());
-  module.def("swap_sensitivity", &swap_sensitivity, WithoutGil());
   module.def("tree_scores", &score_trees);
 
   py::class_<Trees>(module, "Trees")

@@ -1,6 +1,8 @@
 #include "bindings/common.hpp"
 #include "features/geometry.hpp"
+#include "features/key_index.hpp"
 #include "features/layer.hpp"
+#include "features/relevance.hpp"
 #include "features/statistics.hpp"
 #include "linalg/cholesky.hpp"
 
@@ -22,6 +24,12 @@ void bind_features(py::module_& module) {
   module.def("hash_rows", &hash_rows, WithoutGil());
   module.def("independent_columns", &independent_columns, WithoutGil());
   module.def("whitening", &whitening, WithoutGil());
+  module.def("rbf_gradients", &rbf_gradients, WithoutGil());
+  module.def("symmetric_power", &symmetric_power, WithoutGil());
+
+  py::class_<KeyIndex>(module, "KeyIndex")
+      .def(py::init<const Eigen::Ref<const Hashes>&>(), WithoutGil())
+      .def("find", &KeyIndex::find, WithoutGil());
 
   py::class_<Scaling>(module, "Scaling")
       .def(py::init<Vector, Vector, bool, Matrix, const MatrixView&>())

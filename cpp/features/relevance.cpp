@@ -1,38 +1,40 @@
 #include "features/relevance.hpp"
 
+#include <Eigen/Eigenvalues>
+
 #include "linalg/tiles.hpp"
 
 namespace rockelm {
 
-Vector swap_sensitivity(const MatrixView& rows, const MatrixView& centres, double gamma,
-                        const MatrixView& planes, const Runtime& runtime) {
-  require(centres.rows() == rows.rows() && planes.rows() == centres.cols(),
-          "The rows, centres and planes differ in size.");
-  const Index columns = rows.rows(), stride = padded(centres.cols());
-  const Matrix by_column = pad_rows(centres.transpose(), stride), wide_planes = pad_rows(planes, stride);
-  Matrix squares = Matrix::Zero(columns, rows.cols());
+Matrix rbf_gradients(const MatrixView& rows, const MatrixView& centres, double gamma,
+                     const MatrixView& coefficients, const Runtime& runtime) {
+  require(centres.rows() == rows.rows() && coefficients.rows() == centres.cols() &&
+              coefficients.cols() == rows.cols(),
+          "The rows, centres and coefficients differ in size.");
+  const Index columns = rows.rows(), nodes = centres.cols();
+  const Matrix by_column = pad_rows(centres.transpose(), padded(nodes));
+  const Matrix by_node = pad_rows(centres, padded(columns));
+  Matrix gradients(columns, rows.cols());
 
-  runtime.parallel_ranges(rows.cols(), 32, [&](Index first, Index count) {
-    Matrix distances(stride, count), nodes(stride, 1), before(planes.cols(), 1), after(planes.cols(), 1);
-    const auto score_nodes = [&](Matrix& scores) {
-      activate(Activation::exponential, -gamma, nullptr, nodes.data(), stride);
-      tile_inner(wide_planes, nodes, scores);
-    };
-    tile_pairs(Pairing::absolute_difference, by_column, rows.middleCols(first, count), distances);
-    for (Index i = first; i < first + count; ++i) {
-      nodes = distances.col(i - first);
-      score_nodes(before);
-      for (Index j = 0; j < columns; ++j) {
-        const double own = rows(j, i), other = rows(j, (i + 1) % rows.cols());
-        if (own == other) continue;
-        const auto c = by_column.col(j).array();
-        nodes = (distances.col(i - first).array() - (c - own).abs() + (c - other).abs()).max(0.0);
-        score_nodes(after);
-        squares(j, i) = (after - before).squaredNorm();
-      }
-    }
+  // With the terms t_c of f, its gradient is 2 gamma sum_c t_c (c - z).
+  runtime.parallel_ranges(rows.cols(), 96, [&](Index first, Index count) {
+    const auto z = rows.middleCols(first, count);
+    Matrix kernel(by_column.rows(), count), pulled(by_node.rows(), count);
+    tile_pairs(Pairing::squared_difference, by_column, z, kernel);
+    activate(Activation::exponential, -gamma, nullptr, kernel.data(), kernel.size());
+    const Matrix terms = kernel.topRows(nodes).cwiseProduct(coefficients.middleCols(first, count));
+    tile_pairs(Pairing::product, by_node, terms, pulled);
+    const Vector totals = terms.colwise().sum();
+    gradients.middleCols(first, count) = 2 * gamma * (pulled.topRows(columns) - z * totals.asDiagonal());
   });
-  return squares.rowwise().sum();
+  return gradients;
+}
+
+Matrix symmetric_power(const MatrixView& matrix, double power) {
+  require(matrix.rows() == matrix.cols() && matrix.size() > 0, "The matrix must be square.");
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(matrix);
+  const Vector powers = solver.eigenvalues().array().max(0.0).pow(power);
+  return solver.eigenvectors() * powers.asDiagonal() * solver.eigenvectors().transpose();
 }
 
 }  // namespace rockelm

@@ -1,12 +1,16 @@
+// In which directions a fitted kernel layer changes.
 #pragma once
 
 #include "linalg/runtime.hpp"
 
 namespace rockelm {
 
-// For f(z) = planes' exp(-gamma |z - c|_1) over the centres c, and for each column: the sum over rows
-// of the squared change in f when the row takes that one cell from the next row.
-Vector swap_sensitivity(const MatrixView& rows, const MatrixView& centres, double gamma,
-                        const MatrixView& planes, const Runtime& runtime);
+// Column i is the gradient, at row z_i, of f_i(z) = sum_c coefficients(c, i) exp(-gamma |z - c|^2)
+// over the centres c.
+Matrix rbf_gradients(const MatrixView& rows, const MatrixView& centres, double gamma,
+                     const MatrixView& coefficients, const Runtime& runtime);
+
+// V diag(lambda^power) V' for a symmetric matrix V diag(lambda) V'. A negative lambda counts as 0.
+Matrix symmetric_power(const MatrixView& matrix, double power);
 
 }  // namespace rockelm

@@ -11,7 +11,7 @@ constexpr double kLeastGain = 1e-4;  // of the error: below it, a walk has reach
 
 // A walk over more rows than kMostExactRows leaves out only a sample. The sample needs only the gap
 // between held-out and fitted errors, which is small and varies far less than either.
-constexpr Index kMostExactRows = 3000, kSampleRows = 2000;
+constexpr Index kMostExactRows = 1000, kSampleRows = 700;
 constexpr Index kLeastSampleGroups = 5;  // groups differ, so one large group cannot speak for all
 
 // The diagonal that covers rounding acts as a second penalty. It may cost this share of the fitted error,
@@ -111,10 +111,11 @@ std::optional<Trial> walk(const Judge& judge, double ridge, double step) {
 }
 
 // Nothing, if single precision is not enough.
-std::optional<Trial> search(const RidgeProblem& problem, const Groups& groups, double ridge, double step) {
+std::optional<Trial> search(const RidgeProblem& problem, const Groups& groups, double ridge, double step,
+                            bool scores_rows) {
   const Moments& moments = problem.moments;
   std::optional<Sample> sample;
-  if (step != 1 && problem.rows.count() > kMostExactRows) sample.emplace(problem, groups);
+  if ((step != 1 || !scores_rows) && problem.rows.count() > kMostExactRows) sample.emplace(problem, groups);
   const auto judge = [&](double value) -> std::optional<Trial> {
     RidgeSolution solution = problem.solve(value);
     const double fitted_error = moments.squared_error(solution.planes);
@@ -126,7 +127,7 @@ std::optional<Trial> search(const RidgeProblem& problem, const Groups& groups, d
     return Trial{value, std::move(solution), error, {}};
   };
   std::optional<Trial> best = walk(judge, ridge, step);
-  if (!best || !sample) return best;
+  if (!best || !sample || !scores_rows) return best;
   return judge_exactly(problem, groups, best->ridge, std::move(best->solution));
 }
 
@@ -134,7 +135,7 @@ std::optional<Trial> search(const RidgeProblem& problem, const Groups& groups, d
 
 TunedRidge tune_ridge(HiddenRows& rows, const MatrixView& targets, const VectorView& weights,
                       const IndicesView& labels, const MatrixView& penalty, double ridge, double step,
-                      const Runtime& runtime) {
+                      bool scores_rows, const Runtime& runtime) {
   require_targets(rows.count(), targets, weights);
   require(labels.size() == rows.count(), "Each row needs a group.");
   require(weights.sum() > 0, "Some row needs a positive weight.");
@@ -144,7 +145,8 @@ TunedRidge tune_ridge(HiddenRows& rows, const MatrixView& targets, const VectorV
   const Matrix centred = targets.colwise() - mean;
   const auto attempt = [&] {
     Moments moments = sum_moments(rows, all_indices(rows.count()), centred, weights, runtime);
-    return search({rows, centred, weights, penalty, std::move(moments), runtime}, groups, ridge, step);
+    return search({rows, centred, weights, penalty, std::move(moments), runtime}, groups, ridge, step,
+                  scores_rows);
   };
   std::optional<Trial> best = attempt();
   if (!best) {
@@ -152,10 +154,11 @@ TunedRidge tune_ridge(HiddenRows& rows, const MatrixView& targets, const VectorV
     best = attempt();
   }
 
-  TunedRidge fit{best->ridge, std::move(best->solution.planes), Matrix(targets.rows(), rows.count()),
-                 best->error};
+  TunedRidge fit{best->ridge, std::move(best->solution.planes),
+                 Matrix(targets.rows(), scores_rows ? rows.count() : 0), best->error};
   fit.planes.bottomRows(1) += mean.transpose();
-  for (Index k = 0; k < rows.count(); ++k) fit.held_out.col(groups.rows()[k]) = best->held_out.col(k) + mean;
+  for (Index k = 0; k < fit.held_out.cols(); ++k)
+    fit.held_out.col(groups.rows()[k]) = best->held_out.col(k) + mean;
   return fit;
 }
 

@@ -16,9 +16,10 @@ from sklearn.model_selection import GridSearchCV
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from estimators import ALL, CLASSIFIERS, each, make, output
+from rockelm import _core
 from rockelm._common import runtime
 from rockelm._uncertain.selection import SelectionProblem
-from samples import blobs
+from samples import blobs, every_kind
 
 X, y = blobs(300, flipped=0.1)
 
@@ -77,16 +78,47 @@ def three_threads(monkeypatch):
 
 
 def test_side_by_side_keeps_the_order_and_the_callers_settings(three_threads):
-    together, filters = threading.Barrier(3, timeout=60), list(warnings.filters)
+    together = threading.Barrier(3, timeout=60)
 
     def scaled(item):
         together.wait()
-        warnings.simplefilter("ignore", FutureWarning)
         return item * get_config()["working_memory"]
 
     with config_context(working_memory=7):
         assert runtime.side_by_side(scaled, range(6)) == [0, 7, 14, 21, 28, 35]
-    assert warnings.filters == filters
+
+
+@pytest.mark.filterwarnings("ignore:Column")
+@each(["RobustELMClassifier", "RobustELMRegressor"])
+def test_a_fit_leaves_another_threads_warning_filters_alone(name, three_threads, monkeypatch):
+    """Leaving catch_warnings puts back the filters as they were, which drops one added meanwhile."""
+    table, effects = every_kind(600)
+    inside, entered, enter, parallel_for = (
+        [],
+        [],
+        warnings.catch_warnings.__enter__,
+        _core.Runtime.parallel_for,
+    )
+
+    def beside_another_thread(*arguments):
+        mark = f"added by another thread {len(marks)}"
+        marks.append(mark)
+        inside.append(mark)
+        with ThreadPoolExecutor(1) as other:
+            other.submit(warnings.filterwarnings, "ignore", mark).result()
+        parallel_for(*arguments)
+        inside.pop()
+
+    marks = []
+    monkeypatch.setattr(_core.Runtime, "parallel_for", beside_another_thread)
+    monkeypatch.setattr(
+        warnings.catch_warnings, "__enter__", lambda self: entered.extend(inside) or enter(self)
+    )
+    make(name, n_hidden=20).fit(table, sum(effects.values()) > 0)
+    assert marks and set(marks) <= {
+        each[1].pattern for each in warnings.filters if hasattr(each[1], "pattern")
+    }
+    assert entered == []
 
 
 @pytest.mark.parametrize(

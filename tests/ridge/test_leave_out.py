@@ -87,4 +87,4 @@ def test_mismatched_arguments_are_refused(change, message):
     arguments = {"targets": problem.Y.T, "weights": problem.weights, "groups": np.arange(90)}
     arguments |= {"penalty": problem.penalty, "ridge": 1.0} | change
     with pytest.raises(ValueError, match=message):
-        _core.tune_ridge(problem.rows(), *arguments.values(), 1.0, runtime())
+        _core.tune_ridge(problem.rows(), *arguments.values(), 1.0, True, runtime())

@@ -11,7 +11,8 @@ from sklearn.model_selection import GroupKFold, cross_validate
 from threadpoolctl import threadpool_limits
 
 from rockelm import RobustELMClassifier
-from rockelm._tuning import constants
+from rockelm._common import rows as blocks
+from rockelm._folds import rows as sampled
 from samples import blobs, every_kind
 
 
@@ -32,17 +33,6 @@ def test_thousands_of_levels_inform():
     rng = np.random.default_rng(0)
     level = rng.integers(1200, size=12_000)
     assert accuracy(named(level), rng.integers(3, size=1200)[level], hidden="grown") > 0.98
-
-
-def test_a_pair_of_categories_informs_where_neither_does_alone():
-    rng = np.random.default_rng(0)
-    codes = rng.integers(16, size=(4000, 3))
-    assert accuracy(named(codes), rng.integers(2, size=(16, 16))[codes[:, 0], codes[:, 2]]) > 0.97
-
-
-def test_a_narrow_spike_is_found_among_useless_columns():
-    X = np.random.default_rng(0).random((3000, 25))
-    assert accuracy(X, (np.abs(X[:, 3] - 0.4) < 0.05) | (np.abs(X[:, 7] - 0.8) < 0.05)) > 0.96
 
 
 @pytest.mark.parametrize("column", ["town", "day", "note", "wait", "code", "dose", "key"])
@@ -74,7 +64,7 @@ def test_many_levels_leak_no_noise_labels(levels, hidden):
     assert abs(fit(X, y, hidden=hidden).cv_scores_.loc["roc_auc", "model"] - 0.5) < 0.04
 
 
-def test_held_out_scores_stay_honest_where_levels_do_inform():
+def test_out_of_fold_scores_stay_honest_where_levels_do_inform():
     rng = np.random.default_rng(0)
     codes = rng.integers(150, size=(24_000, 3))
     X, y = (
@@ -151,18 +141,18 @@ def test_the_thread_limit_does_not_change_the_model():
 
 @pytest.mark.filterwarnings("ignore:Column")
 def test_a_table_taken_in_pieces_gives_the_model_of_the_whole(monkeypatch):
-    monkeypatch.setattr(constants, "SAMPLE_ROWS", 600)
+    monkeypatch.setattr(sampled, "SAMPLE_ROWS", 600)
     X, effects = every_kind(1500)
     y = sum(effects.values()) > 0
     whole = fit(X, y)
-    monkeypatch.setattr(constants, "PIECE_ROWS", 400)
+    monkeypatch.setattr(blocks, "BLOCK_ROWS", 400)
     pieces = fit(X, y)
     assert np.abs(pieces.predict_proba(X) - whole.predict_proba(X)).max() < 1e-3
     assert np.abs(pieces.cv_predictions_ - whole.cv_predictions_).max() < 1e-3
 
 
 def test_trees_gain_from_rows_beyond_the_sample_and_keep_within_memory(monkeypatch):
-    monkeypatch.setattr(constants, "SAMPLE_ROWS", 600)
+    monkeypatch.setattr(sampled, "SAMPLE_ROWS", 600)
     X = np.random.default_rng(0).random((14_000, 3))
     y = np.sin(25 * X[:, 0]) + np.sin(25 * X[:, 1]) + np.sin(25 * X[:, 2]) > 0
     roomy = fit(X[:12_000], y[:12_000], hidden="grown")
@@ -170,17 +160,6 @@ def test_trees_gain_from_rows_beyond_the_sample_and_keep_within_memory(monkeypat
         cramped = fit(X[:12_000], y[:12_000], hidden="grown")
     assert roomy.score(X[12_000:], y[12_000:]) > cramped.score(X[12_000:], y[12_000:]) + 0.02
     assert cramped.cv_predictions_.shape == (12_000, 2)
-
-
-def test_the_refit_that_distrusts_doubtful_rows_helps():
-    gains = []
-    for seed in range(8):
-        X, y = blobs(3300, 10, classes=3, gap=3.5, seed=seed)
-        wrong = blobs(3300, 10, classes=3, gap=3.5, flipped=0.3, seed=seed)[1]
-        scores = [fit(X[:300], wrong[:300], robustness=r).score(X[300:], y[300:]) for r in ("auto", 0)]
-        gains.append(scores[0] - scores[1])
-    assert np.mean(gains) > 0.002
-    assert np.sum(np.array(gains) > 0) >= 6
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
 
 from rockelm import HiddenLayer, RobustELMClassifier, RobustELMRegressor
-from rockelm._tuning.candidates import Settings
-from rockelm._tuning.numbers import Numbers
+from rockelm._objectives.numbers import BoundedSquares
 from rockelm.noise import corrupt_targets
 
 
@@ -154,5 +153,5 @@ def test_a_small_group_whose_targets_are_rightly_far_out_is_learnt(rows, wrong):
 
 def test_slips_beside_a_common_value_do_not_widen_the_first_fit():
     grades = np.repeat([4.0, 5, 6, 7, 8, 60], [100, 200, 450, 150, 75, 25])
-    task = Numbers.of(grades, np.ones(len(grades)), Settings())
-    assert task.centre + task.spread * task.bulk.high == pytest.approx(8)
+    objective = BoundedSquares().adapted(grades, np.ones(len(grades)))
+    assert objective.centre + objective.spread * objective.bulk[1] == pytest.approx(8)

@@ -1,4 +1,4 @@
-"""A model's account of itself: held-out scores, thresholds, importances and explanations."""
+"""What a model says of itself: out-of-fold scores, thresholds, importances and explanations."""
 
 from itertools import permutations
 
@@ -24,7 +24,7 @@ def regressor(X, y, **parameters):
 
 
 @pytest.mark.parametrize("classes", [2, 4])
-def test_scores_are_scikit_learns_metrics_of_the_held_out_predictions(classes):
+def test_scores_are_scikit_learns_metrics_of_the_out_of_fold_predictions(classes):
     X, y = blobs(300, classes=classes, gap=1.5, flipped=0.1)
     weights = np.random.default_rng(0).integers(4, size=300)
     model, options = classifier(X, y, weights, class_weight={0: 2}), {"sample_weight": weights}
@@ -63,7 +63,7 @@ def rare():
 
 @pytest.mark.parametrize("names", [["common", "rare"], ["usual", "odd"]])
 @pytest.mark.parametrize("metric", ["f1", "balanced_accuracy"])
-def test_a_threshold_is_the_best_on_held_out_rows(rare, metric, names):
+def test_a_threshold_is_the_best_out_of_fold(rare, metric, names):
     X, y = rare[0], np.array(names)[rare[1]]
     model = classifier(X, y, threshold=metric)
     p, is_rare = model.cv_predictions_[:, 1], rare[1] == 1
@@ -129,7 +129,7 @@ def test_explanations_are_shapley_values(monkeypatch, exact_columns, tolerance):
     monkeypatch.setattr(shapley, "_EXACT_COLUMNS", exact_columns)
     X = np.random.default_rng(0).normal(size=(600, 4))
     model = classifier(X, X[:, 0] * X[:, 1] + X[:, 2] > 0)
-    references, explained = model._background_.numbers[:64], model.explain(X[:2], label=True)
+    references, explained = model._model_.background.numbers[:64], model.explain(X[:2], label=True)
     for row, values in zip(X, explained.to_numpy(), strict=False):
         assert_allclose(
             values[:4], by_definition(lambda A: model.predict_proba(A)[:, 1], row, references), atol=tolerance

@@ -83,9 +83,8 @@ def test_the_fixtures_hold_every_kind_of_record_and_no_private_name():
     assert '"_' not in text
     assert set(KINDS.values()) <= {entry.kind for entry in SCHEMA.values()}
     for entry in SCHEMA.values():
-        assert entry.kind is None or {f.name for f in fields(entry.kind)} == set(
-            map(entry.attribute, entry.parts)
-        )
+        saved = set(map(entry.attribute, entry.parts))
+        assert entry.kind is None or {f.name for f in fields(entry.kind)} - {"auditor"} == saved
 
 
 def test_a_model_from_format_1_says_what_it_lacks_and_can_be_saved_again(path):
@@ -103,7 +102,7 @@ def test_a_model_from_format_1_says_what_it_lacks_and_can_be_saved_again(path):
 
 @pytest.mark.filterwarnings("ignore:Column")
 @pytest.mark.parametrize("name", ["RobustELMClassifier", "RobustELMRegressor"])
-def test_a_models_account_of_itself_survives(name, path):
+def test_what_a_model_says_of_itself_survives(name, path):
     X, effects = every_kind(520)
     y = sum(effects.values())
     model = make(name, n_hidden=20, threshold="f1").fit(X, y if "Regressor" in name else y > 2)
@@ -252,7 +251,8 @@ def test_foreign_truncated_newer_and_oversized_files_are_refused(path, monkeypat
 @pytest.mark.parametrize(
     ("version", "case"),
     [(1, "SFRSTELM"), (1, "RobustELMClassifier-frame")]
-    + [(2, case) for case in ("PinSVM", "QHSVM", "UncertainELM", "RobustELMClassifier-kinds")],
+    + [(2, case) for case in ("PinSVM", "QHSVM", "UncertainELM", "RobustELMClassifier-kinds")]
+    + [(3, "RobustELMRegressor-grown")],
 )
 @pytest.mark.filterwarnings("ignore:Column")
 def test_an_array_of_another_size_is_refused_or_harmless(version, case, path):

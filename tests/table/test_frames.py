@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from estimators import make
-from samples import blobs, with_gaps
+from samples import blobs, with_missing
 
 
 def fit(X, y, **parameters):
@@ -64,7 +64,7 @@ def test_gaps_that_depend_on_the_class_inform():
 
 def test_a_table_too_wide_for_em_is_still_filled():
     X, y = blobs(80, 1100, gap=0)
-    X = with_gaps(X + y[:, None], 0.2)
+    X = with_missing(X + y[:, None], 0.2)
     assert fit(X[:60], y[:60]).score(X[60:], y[60:]) > 0.9
 
 

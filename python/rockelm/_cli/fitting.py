@@ -53,4 +53,5 @@ def say_threshold(model: SelfTuning) -> None:
 
 def say_findings(model: SelfTuning) -> None:
     verdicts, numeric = model._audit().verdicts, isinstance(model, RobustELMRegressor)
-    say("\n".join(summarise(verdicts, model.noise_rate_, can_judge=model._can_judge_, numeric=numeric)))
+    can_judge = model._model_.assessment.can_judge
+    say("\n".join(summarise(verdicts, model.noise_rate_, can_judge=can_judge, numeric=numeric)))

@@ -98,4 +98,4 @@ def _levels(column: Column) -> set[str]:
 
 def _columns(model: Any) -> list[Column]:
     """Return how a self-tuning model reads each column. Other models take numbers only."""
-    return model._predictor_.encoder.reader.columns if hasattr(model, "_predictor_") else []
+    return model._model_.predictor.reader.columns if hasattr(model, "_model_") else []

@@ -65,18 +65,17 @@ n_iter_ : int
     The most pairs of multipliers that one solve moved.""",
     "self_tuning_parameters": """\
 hidden : "auto", str, list of str or FrozenEstimator, default="auto"
-    The kinds of layer to try: those of `HiddenLayer`, "ranks" (Laplace nodes on each column's ranks),
-    "whitened" (RBF nodes on decorrelated columns), "additive" (steps on single columns) or "grown"
-    (boosted symmetric trees). A frozen `HiddenLayer` is the only layer, and needs numeric X.
+    The learners to try: kernel ridge on any layer of `HiddenLayer`, or on "ranks" (Laplace nodes on each
+    column's ranks), "whitened" (RBF nodes on decorrelated columns) or "additive" (steps on single columns);
+    and "grown" (gradient-boosted trees). A frozen `HiddenLayer` is the only learner, and needs numeric X.
 n_hidden : int or "auto", default="auto"
-    The nodes in each layer but the grown one, which stops by itself. "auto" adds more to layers that
-    use most of theirs.
+    The nodes of each kernel ridge. "auto" is 400, or 500 beyond 5,000 rows. The trees stop by themselves.
 gamma : float or "auto", default="auto"
-    The inverse width of every kernel layer.
+    The inverse width of every kernel.
 ridge : float or "auto", default="auto"
-    The ridge of every layer's least-squares fit.
+    The penalty of every kernel ridge.
 relevance : "auto", None or list of one per column, default="auto"
-    Factors on the scaled columns, in kernel layers. "auto" learns them, and None treats all alike.""",
+    Factors on the scaled columns, in kernels. "auto" learns them, and None treats all alike.""",
     "categorical_features": """\
 categorical_features : list of names, positions or booleans, default=None
     Columns to treat as categories, beyond those of text or categorical type.""",
@@ -93,8 +92,8 @@ feature_importances_ : ndarray of shape (n_features,)
 columns_ : DataFrame
     The ``kind`` that each column was taken for, and a ``detail``.
 layers_ : DataFrame
-    One row per kept layer: its ``hidden``, ``n_hidden``, ``gamma``, ``ridge``, the power of
-    ``relevance`` on its columns, its held-out ``error`` and its ``weight`` in the blend.
+    One row per kept learner: its ``hidden``, ``n_hidden``, ``gamma``, ``ridge``, the power of
+    ``relevance`` on its columns, its out-of-fold ``error`` and its ``weight`` in the blend.
 robustness_ : float
     The robustness in use.""",
     "sphere_attributes": """\

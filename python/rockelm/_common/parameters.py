@@ -118,7 +118,8 @@ RULES = {
 def check_parameters(estimator: Any) -> None:
     rules = RULES | getattr(estimator, "_rules", {})
     for name, value in estimator.get_params(deep=False).items():
-        rules[name].check(name, value)
+        if name in rules:  # a subclass may have parameters of its own
+            rules[name].check(name, value)
 
 
 def per_class(name: str, value: PerClass, n_classes: int) -> Array:

@@ -1,24 +1,34 @@
 """Training rows behind one seam, whether they are in this process or on Dask's workers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import pairwise
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
+from .runtime import side_by_side, thread_budget
+from .sampling import drawn_rows
 from .training_set import TrainingSet
 from .types import Array
 
 Sums: TypeAlias = list[Array]
+
+BLOCK_ROWS = 1 << 15  # for one thread to take through a pass: they map to some tens of megabytes
 
 
 def add_sums(*terms: Sums) -> Sums:
     return [reduce(np.add, parts) for parts in zip(*terms, strict=True)]
 
 
+def block_slices(n_rows: int, most_rows: float = np.inf) -> list[slice]:
+    count = -(-n_rows // int(min(BLOCK_ROWS, most_rows)))
+    return [slice(first, end) for first, end in pairwise(np.arange(count + 1) * n_rows // count)]
+
+
 class Blocks(Protocol):
-    """Rows in consecutive blocks. A function given here may be sent to another process."""
+    """Rows in consecutive blocks. A function given here may be sent to another thread or process."""
 
     def map(self, function: Callable[[Any], Any]) -> list[Any]:
         """Return the function of each block, in order."""
@@ -26,45 +36,66 @@ class Blocks(Protocol):
     def total(self, function: Callable[[Any], Sums]) -> Sums:
         """Add the function over the blocks, in a fixed order."""
 
+    def keep(self, function: Callable[[Any], Any]) -> "Blocks":
+        """Return the function of each block as new blocks, which stay where they were computed."""
 
-class Rows(Protocol):
-    def __len__(self) -> int:
-        """Count the rows of positive weight."""
 
-    def sample(self, size: int, seed: int) -> TrainingSet:
-        """Return about `size` rows of positive weight, with a few from every class."""
+class RowSource(Protocol):
+    """Rows that know their `positions` in the whole table."""
+
+    @property
+    def targets(self) -> TrainingSet:
+        """Return any of the rows, or none, for what they know of the classes."""
+
+    @property
+    def n_rows(self) -> int:
+        """Count the rows that `blocks` gives."""
+
+    @property
+    def counts(self) -> Array:
+        """Count each class's rows of positive weight."""
+
+    def draw(self, chances: Array, seed: int) -> TrainingSet:
+        """Return the `drawn_rows` of the whole table."""
 
     def blocks(self, prepare: Callable[[TrainingSet], Any], most_rows: int) -> Blocks:
-        """Return the prepared blocks. No more than about `most_rows` are in memory at once."""
+        """Return the prepared blocks. A table of up to `most_rows` is prepared once, and cut by `take`."""
 
 
 @dataclass(frozen=True)
 class LocalBlocks:
     parts: list[Any]
-    prepare: Callable[[Any], Any] = lambda part: part  # applied anew on every pass
+    prepare: Callable[[Any], Any] = lambda part: part  # applied anew on every pass, on the caller's thread
+
+    def _results(self, function: Callable[[Any], Any]) -> Iterator[Any]:
+        at_once = 2 * thread_budget()
+        for first in range(0, len(self.parts), at_once):
+            yield from side_by_side(function, list(map(self.prepare, self.parts[first : first + at_once])))
 
     def map(self, function: Callable[[Any], Any]) -> list[Any]:
-        return [function(self.prepare(part)) for part in self.parts]
+        return list(self._results(function))
 
     def total(self, function: Callable[[Any], Sums]) -> Sums:
-        return reduce(add_sums, (function(self.prepare(part)) for part in self.parts))
+        return reduce(add_sums, self._results(function))
+
+    def keep(self, function: Callable[[Any], Any]) -> "LocalBlocks":
+        return LocalBlocks(self.map(function))
 
 
-class TableRows:
+class LocalSource:
     """One table in this process, which may be a memory map."""
 
     def __init__(self, data: TrainingSet) -> None:
-        self.data = replace(data, positions=np.arange(len(data)))
+        self.data = replace(data, positions=np.arange(len(data))) if data.positions is None else data
+        self.targets, self.n_rows = data, len(data)
+        self.counts = np.bincount(data.labels[data.weights > 0], minlength=data.n_classes)
 
-    def __len__(self) -> int:
-        return int(np.count_nonzero(self.data.weights))
-
-    def sample(self, size: int, seed: int) -> TrainingSet:
-        rows = self.data.sample_rows(size, seed)
+    def draw(self, chances: Array, seed: int) -> TrainingSet:
+        rows = drawn_rows(self.data, chances, seed)
         return self.data if len(rows) == len(self.data) else self.data.take(rows)
 
     def blocks(self, prepare: Callable[[TrainingSet], Any], most_rows: int) -> Blocks:
-        if len(self.data) <= most_rows:
-            return LocalBlocks([prepare(self.data)])
-        parts = [slice(first, first + most_rows) for first in range(0, len(self.data), most_rows)]
-        return LocalBlocks(parts, lambda rows: prepare(self.data.take(rows)))
+        if self.n_rows <= most_rows:
+            whole = prepare(self.data)
+            return LocalBlocks([whole.take(rows) for rows in block_slices(self.n_rows)])
+        return LocalBlocks(block_slices(self.n_rows, most_rows), lambda rows: prepare(self.data.take(rows)))

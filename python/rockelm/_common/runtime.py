@@ -1,7 +1,6 @@
 """The threads, memory and progress bar that a call into the core may use."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -58,6 +57,8 @@ def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     """Return the function of each item, computed on the core's threads.
 
     This suits work whose steps are too short to share out, or are NumPy's. Each call then has one thread.
+    The function must not enter ``warnings.catch_warnings``, as much of pandas and scikit-learn does: the
+    filters are the whole process's, and two threads that restore them in turn leave the wrong ones.
     """
     config, results = get_config(), {}
 
@@ -65,8 +66,7 @@ def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> l
         with config_context(**config):  # which is per thread
             results[position] = function(items[position])
 
-    with warnings.catch_warnings():  # libraries' own uses of this can interleave, and leave filters behind
-        runtime().parallel_for(len(items), run)
+    runtime().parallel_for(len(items), run)
     return [results[position] for position in range(len(items))]
 
 

@@ -1,29 +1,16 @@
-"""A fitted layer of a self-tuning model."""
+"""The fitted learners of a self-tuning model, and their weighted sum."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from .._common.types import Array
-from .._table.encoding import Features
+from .._table.encoding import Encoding, Features
+from .._table.inputs import Inputs
 from .nodes import Readout
 from .trees import Trees
-
-
-@dataclass(frozen=True)
-class Layer:
-    """Estimates the targets: numbers, or each class's indicator."""
-
-    readout: Readout | Trees
-    logistic: bool = False  # whether its scores are logits
-    weight: float = 1.0  # in the blend
-
-    def __call__(self, features: Features) -> Array:
-        scores = self.readout(features if isinstance(self.readout, Trees) else features.dense)
-        return self.estimates(scores)
-
-    def estimates(self, scores: Array) -> Array:
-        return probabilities(scores) if self.logistic else scores
 
 
 def probabilities(logits: Array) -> Array:
@@ -35,5 +22,48 @@ def probabilities(logits: Array) -> Array:
     return np.asarray(powers / powers.sum(axis=0)).T
 
 
-def blend(layers: list[Layer], features: Features) -> Array:
-    return np.asarray(sum(layer.weight * layer(features) for layer in layers))
+INVERSE_LINKS: dict[str, Callable[[Array], Array]] = {"identity": np.asarray, "logit": probabilities}
+
+
+@dataclass(frozen=True)
+class KernelReadout:
+    """A readout of nodes on the dense view of the features."""
+
+    readout: Readout
+
+    def __call__(self, features: Features) -> Array:
+        return self.readout(features.dense)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One learner as one fold fitted it. It estimates the target, or each class's probability."""
+
+    scorer: KernelReadout | Trees
+    link: str = "identity"
+    weight: float = 1.0  # in the blend
+
+    def __call__(self, features: Features) -> Array:
+        return INVERSE_LINKS[self.link](self.scorer(features))
+
+
+@dataclass(frozen=True)
+class Member:
+    """One fold's part of a model: ``shift + scale * sum(weight * layer)``, on the fold's own encoding."""
+
+    encoding: Encoding
+    layers: list[Layer]
+    scale: float = 1.0
+    shift: float = 0.0
+
+    def __call__(self, inputs: Inputs) -> Array:
+        features = self.encoding(inputs)
+        total = sum(layer.weight * layer(features) for layer in self.layers)
+        return np.asarray(self.shift + self.scale * total)
+
+    def times(self, factor: float) -> Self:
+        return replace(self, scale=factor * self.scale, shift=factor * self.shift)
+
+
+def estimates_of(members: list[Member], inputs: Inputs) -> Array:
+    return np.asarray(sum(member(inputs) for member in members))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 import numpy as np
 
@@ -15,30 +14,35 @@ from .thresholds import thresholds
 
 @dataclass(frozen=True)
 class Binning:
-    cuts: Array  # one row for each of the raw columns, padded with infinity
+    """Each array has a row of cuts for each column, padded with infinity."""
 
-    @classmethod
-    def fit(cls, features: Features, most_bins: int) -> Self:
-        numbers, _, *statistics = features.raw
-        cuts_of = partial(thresholds, most=most_bins - 2)
-        found = side_by_side(cuts_of, list(numbers.T))
-        found += [np.arange(count) - 0.5 for count in features.encoder.level_counts]  # unseen comes first
-        found += [cuts_of(column) for block in statistics for column in block.T]
-        cuts = np.full((len(found), max([1, *map(len, found)])), np.inf)
-        for row, values in zip(cuts, found, strict=True):
-            row[: len(values)] = values
-        return cls(cuts)
+    number_cuts: Array  # which see no target, so that all folds share them
+    coded_cuts: Array
 
-    def __call__(self, features: Features) -> Array:
-        numbers, *others = features.raw
-        blocks = [numbers, np.hstack(others)]
-        cuts, core = np.split(self.cuts, [numbers.shape[1]]), runtime()
-        bins = [_core.bin_columns(block, part.T, core).T for block, part in zip(blocks, cuts, strict=True)]
-        return np.concatenate(bins).T
+    def __call__(self, features: Features) -> list[Array]:
+        coded = _core.bin_columns(features.coded, self.coded_cuts.T, runtime())
+        return [features.inputs.bins(self.number_cuts), coded]
+
+    def unordered(self, features: Features) -> list[bool]:
+        """Mark the columns that hold levels."""
+        n_levels = len(features.encoding.one_hot)
+        return [False] * len(self.number_cuts) + [j < n_levels for j in range(len(self.coded_cuts))]
 
 
-def unordered_columns(features: Features) -> list[bool]:
-    return [position == 1 for position, block in enumerate(features.raw) for _ in range(block.shape[1])]
+def number_cuts(numbers: Array, most_bins: int) -> Array:
+    return _padded(side_by_side(partial(thresholds, most=most_bins - 2), list(numbers.T)))
+
+
+def coded_cuts(features: Features, most_bins: int) -> Array:
+    levels = [np.arange(count) - 0.5 for count in features.encoding.level_counts]  # unseen comes first
+    return _padded(levels + [thresholds(each, most_bins - 2) for each in features.coded.T[len(levels) :]])
+
+
+def _padded(found: list[Array]) -> Array:
+    cuts = np.full((len(found), max([1, *map(len, found)])), np.inf)
+    for row, values in zip(cuts, found, strict=True):
+        row[: len(values)] = values
+    return cuts
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,9 @@ class Trees:
     splits: Array
     values: Array
 
-    @classmethod
-    def mean_of(cls, models: list[Self]) -> Self:
-        values = np.concatenate([model.values for model in models])
-        values /= len(models)
-        return cls(models[0].binning, np.concatenate([model.splits for model in models]), values)
-
     @property
     def n_nodes(self) -> int:
         return int(self.values.shape[0] * self.values.shape[2])
 
     def __call__(self, features: Features) -> Array:
-        return _core.tree_scores(self.splits, self.values, [self.binning(features)], runtime()).T
+        return _core.tree_scores(self.splits, self.values, self.binning(features), runtime()).T

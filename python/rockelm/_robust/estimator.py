@@ -1,7 +1,7 @@
 """What the two self-tuning estimators share."""
 
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,39 +9,40 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import estimator_html_repr
 from sklearn.utils.validation import check_is_fitted
 
-from .. import _core
 from .._audit.audit import Audit
 from .._audit.fingerprint import fingerprint
 from .._common.base import atomic_fit, draw_seed
 from .._common.parameters import FROZEN_LAYER, NON_NEGATIVE, POSITIVE, SHARE, Rule, integer, list_of, one_of
-from .._common.rows import Rows, TableRows
+from .._common.rows import LocalSource, RowSource
 from .._common.runtime import reporting_runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._common.validation import warn_if_misaligned
+from .._fit.fit import fit
+from .._fit.model import FittedModel
+from .._fit.plan import Settings, make_plan
+from .._folds.rows import Rows, read_rows
+from .._folds.splits import Splits
 from .._layers.hidden_layer import layer_for
 from .._layers.kinds import ANY_KIND
+from .._objectives.objective import Findings, Objective
 from .._table.copies import hash_groups
 from .._table.frames import check_input
-from .._table.reader import Cells
-from .._tuning.candidates import Settings
-from .._tuning.task import Task
-from .background import draw_background
 from .importance import importances
 from .overview import Overview
-from .pipeline import Tuned, tune
-from .predictor import Predictor
 from .shapley import shapley_values
+
+Part = TypeVar("Part")
 
 _AUTO = one_of("auto")
 _NO_ROWS = (
     "A Dask fit keeps none, since its rows stay on the workers, and save keeps them only with audit=True. "
-    "Call fit on the rows in question."
+    "Call rockelm.dask.label_issues, or fit on the rows in question."
 )
 
 
 class SelfTuning(BaseEstimator):
-    """Subclasses read the targets, name the task, and finish the model from its held-out estimates."""
+    """Checks input, and names the parts of a FittedModel. Subclasses read the targets."""
 
     _rules: ClassVar[dict[str, Rule]] = {
         "hidden": _AUTO | ANY_KIND | list_of(ANY_KIND, "a list of those") | FROZEN_LAYER,
@@ -55,28 +56,36 @@ class SelfTuning(BaseEstimator):
     hidden: Any
     relevance: Any
     robustness: float | str
+    categorical_features: Any
     random_state: Seed
     verbose: bool
-    _predictor_: Predictor
+    _model_: FittedModel
     _audit_: Audit | None
     _cv_predictions_: Array | None
-    _layers_: list[dict[str, str | float]]
-    _background_: Cells | None
     _importances_: list[Array]  # empty until they are first asked for
 
     def _training_set(self, X: Table, y: Data, sample_weight: Data) -> TrainingSet:
         raise NotImplementedError
 
-    def _task(self, data: TrainingSet) -> Task:
+    def _objective(self, targets: TrainingSet, settings: Settings) -> Objective:
+        """Record what the estimator must know of the targets, and return their objective."""
         raise NotImplementedError
 
-    def _finish(self, tuned: Tuned[Any], data: TrainingSet | None, y: Data, core: _core.Runtime) -> None:
-        """Set the predictor, the noise estimates and the scores; with the rows at hand, the audit too."""
+    def _given(self, y: Data) -> Array:
+        """Return checked targets as an audit holds them: values, or positions in `classes_`."""
         raise NotImplementedError
+
+    def _recorded_rows(self, X: Table, given: Array) -> TrainingSet:
+        """Return some of the training rows, with their targets as the fit saw them."""
+        raise NotImplementedError
+
+    def _named(self, findings: Findings, given: Array) -> Findings:
+        """Return the findings in terms of `classes_`, if there are classes."""
+        return findings
 
     @atomic_fit
     def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
-        """Tune and fit the model, score it on held-out rows, and judge each target.
+        """Tune and fit the model, score it out of fold, and judge each target.
 
         Parameters
         ----------
@@ -95,17 +104,32 @@ class SelfTuning(BaseEstimator):
         data = self._training_set(table, y, sample_weight)
         if groups is not None:
             data = replace(data, groups=hash_groups(groups, len(data)))
-        fit_on_rows(self, TableRows(data), data, y)
+        rows = self._fit_source(LocalSource(data))
+        assert self._model_.auditor is not None
+        findings = Findings(*map(np.concatenate, zip(*rows.blocks.map(self._model_.auditor), strict=True)))
+        given = data.y.copy() if data.present.all() else self._given(y)
+        self._cv_predictions_, quality, suggested, verdicts = self._named(findings, given)
         indexes = (part.index for part in (X, y) if isinstance(part, pd.DataFrame | pd.Series))
         index = next(indexes, pd.RangeIndex(len(data)))
-        self._audit_ = replace(self._audit(), index=index, fingerprint=fingerprint(table))
+        self._audit_ = Audit(index, given, suggested, quality, verdicts, fingerprint(table))
         return self
 
+    def _fit_source(self, source: RowSource) -> Rows:
+        """Fit to rows from any source, once their columns are recorded."""
+        settings, seed = self._settings(), draw_seed(self.random_state)
+        objective = self._objective(source.targets, settings)
+        rows = read_rows(source, self.categorical_features, settings.frozen is not None, seed)
+        plan = self._plan(rows, objective, settings, seed)
+        with reporting_runtime(type(self).__name__, self.verbose) as core:
+            self._model_ = fit(rows, Splits.deal(rows.sample, plan.n_folds), objective, plan, core)
+        self._audit_, self._cv_predictions_, self._importances_ = None, None, []
+        return rows
+
+    _plan = staticmethod(make_plan)
+
     def _settings(self) -> Settings:
-        fixed = {
-            name: None if isinstance(v, str) and v == "auto" else v
-            for name, v in self.get_params(False).items()
-        }
+        given = {name: getattr(self, name) for name in SelfTuning._rules}
+        fixed = {name: None if isinstance(v, str) and v == "auto" else v for name, v in given.items()}
         hidden, relevance, n_columns = fixed["hidden"], fixed["relevance"], self.n_features_in_
         frozen = layer_for(self, n_columns)._nodes_ if hasattr(hidden, "estimator") else None
         if self.relevance is None:
@@ -115,12 +139,11 @@ class SelfTuning(BaseEstimator):
         return Settings(
             kinds=None if frozen or hidden is None else np.atleast_1d(hidden).tolist(),
             frozen=frozen,
-            relevance=None if relevance is None else np.asarray(relevance, dtype=float),
+            relevance=None if relevance is None else tuple(map(float, relevance)),
             n_hidden=fixed["n_hidden"],
             gamma=fixed["gamma"],
             ridge=fixed["ridge"],
             robustness=fixed["robustness"],
-            categorical_features=fixed["categorical_features"],
         )
 
     def _checked(self, X: Data) -> Table:
@@ -152,19 +175,15 @@ class SelfTuning(BaseEstimator):
             raise AttributeError(f"This model has no per-row values for an audit. {_NO_ROWS}")
         return self._audit_
 
-    def _part(self, name: str, purpose: str) -> Any:
-        """Return a part that a model saved in format 1 lacks."""
+    @property
+    def _fitted(self) -> FittedModel:
         check_is_fitted(self)
-        if vars(self)[name] is None:
-            raise AttributeError(
-                f"This model was saved by rockelm 0.1, which kept no {purpose}. Fit it again."
-            )
-        return vars(self)[name]
+        return self._model_
 
     def _explain(self, X: Data, table: Table, outputs: Array) -> pd.DataFrame:
-        background, names = self._part("_background_", "background rows to explain against"), self._names()
-        cells: Cells = self._predictor_.encoder.reader(table)
-        values, baseline = shapley_values(self._predictor_, background, cells, outputs, len(names))
+        predictor, names = self._model_.predictor, self._names()
+        background = kept_part(self._model_.background, "background rows to explain against")
+        values, baseline = shapley_values(predictor, background, predictor.reader(table), outputs, len(names))
         labels = list(X.columns) if isinstance(X, pd.DataFrame) else list(names)
         index = X.index if isinstance(X, pd.DataFrame) else None
         last = "baseline"
@@ -185,40 +204,44 @@ class SelfTuning(BaseEstimator):
 
     @property
     def cv_predictions_(self) -> Array:
-        self._part("_scores_", "held-out predictions")
+        kept_part(self._fitted.assessment.scores, "out-of-fold predictions")
         if self._cv_predictions_ is None:
             raise AttributeError(f"This model has no per-row values for cv_predictions_. {_NO_ROWS}")
         return self._cv_predictions_
 
     @property
     def cv_scores_(self) -> pd.DataFrame:
-        scores = self._part("_scores_", "held-out scores")
+        scores = kept_part(self._fitted.assessment.scores, "out-of-fold scores")
         return pd.DataFrame.from_dict(scores, "index", float, ["model", "constant"]).rename_axis("metric")
 
     @property
     def feature_importances_(self) -> Array:
-        check_is_fitted(self)
-        if not self._importances_ and self._background_ is not None:
-            self._importances_.append(importances(self._predictor_, self._background_, self.n_features_in_))
+        model = self._fitted
+        if not self._importances_ and model.background is not None:
+            self._importances_.append(importances(model.predictor, model.background, self.n_features_in_))
         return self._importances_[0]
 
     @property
+    def noise_rate_(self) -> float:
+        return self._fitted.assessment.noise_rate
+
+    @property
+    def robustness_(self) -> float:
+        return self._fitted.assessment.robustness
+
+    @property
     def columns_(self) -> pd.DataFrame:
-        check_is_fitted(self)
-        return self._predictor_.encoder.reader.describe(self._names())
+        return self._fitted.predictor.reader.describe(self._names())
 
     @property
     def layers_(self) -> pd.DataFrame:
-        return pd.DataFrame(self._layers_)
+        return pd.DataFrame(self._fitted.learners)
 
     def _repr_html_inner(self) -> str:
         """Add the columns and the scores to scikit-learn's picture of the estimator."""
         page = estimator_html_repr(self)
-        return (
-            page
-            if vars(self).get("_scores_") is None
-            else page + Overview(self.cv_scores_, self.columns_).to_html()
-        )
+        has_scores = hasattr(self, "cv_scores_")
+        return str(page + Overview(self.cv_scores_, self.columns_).to_html() if has_scores else page)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         bundle: dict[str, str] = super()._repr_mimebundle_(**options)
@@ -230,11 +253,8 @@ class SelfTuning(BaseEstimator):
         return tags
 
 
-def fit_on_rows(model: SelfTuning, rows: Rows, data: TrainingSet | None = None, y: Data = None) -> None:
-    """Fit to rows from any source, once their columns are recorded. Local rows are also given as `data`."""
-    model._audit_, model._cv_predictions_ = None, None
-    with reporting_runtime(type(model).__name__, model.verbose) as core:
-        tuned = tune(rows, model._task, model._settings(), draw_seed(model.random_state), core)
-        model._finish(tuned, data, y, core)
-    model._layers_ = tuned.describe_layers()
-    model._background_, model._importances_ = draw_background(tuned.sample), []
+def kept_part(part: Part | None, name: str) -> Part:
+    """Return a part that a model saved in format 1 lacks."""
+    if part is None:
+        raise AttributeError(f"This model was saved by rockelm 0.1, which kept no {name}. Fit it again.")
+    return part

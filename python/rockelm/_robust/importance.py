@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from .._common.types import Array
+from .._fit.predictor import Predictor
 from .._table.reader import Cells
-from .background import in_play, mixed
-from .predictor import Predictor
+from .swaps import in_play, mixed
 
 _SWAPS = 1024  # for each column: every background row with four partners
 _LEAST_SWAPS, _MOST_CELLS = (
@@ -23,7 +23,7 @@ def importances(predictor: Predictor, background: Cells, n_columns: int) -> Arra
 
 
 def _by_swapping(predictor: Predictor, cells: Cells, n_columns: int) -> Array:
-    reader = predictor.encoder.reader
+    reader = predictor.reader
     columns = in_play(reader, cells)
     swaps = np.arange(int(np.clip(_MOST_CELLS / len(columns) ** 2, _LEAST_SWAPS, _SWAPS)))
     rows = swaps % len(cells)

@@ -35,7 +35,7 @@ class Overview:
 
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
         scores = self.scores.map("{:.4g}".format)
-        tables = {"What each column was taken for": self.columns, "Scores on held-out rows": scores}
+        tables = {"What each column was taken for": self.columns, "Out-of-fold scores": scores}
         return [
             (
                 f"{title} (the first {_MOST_ROWS} of {len(table):,})" if len(table) > _MOST_ROWS else title,

@@ -1,43 +1,33 @@
 """The regressor that tunes itself."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
 
-from .. import _core
-from .._audit.audit import NOT_LISTED, Audit
-from .._audit.numbers import value_verdicts
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import number
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._common.values import value_rows
-from .._table.encoding import Features
-from .._tuning import constants
-from .._tuning.numbers import Numbers
-from .._tuning.residuals import ValueNoise
-from .._tuning.spread import grow_spread, spread_factors
+from .._common.values import check_values, value_rows
+from .._fit.plan import Settings
+from .._objectives.numbers import BoundedSquares
 from .estimator import SelfTuning
-from .intervals import Intervals
-from .pipeline import Tuned
-from .scores import number_scores
 
 
 @with_shared_entries
 class RobustELMRegressor(RegressorMixin, SelfTuning):
     """A regressor for messy tables that tunes itself, gives intervals and finds wrong targets.
 
-    It blends layers of kernel nodes and a grown layer of boosted trees. With ``r`` a row's residual, a
-    layer of nodes minimises the bounded SF loss::
+    It blends gradient-boosted trees with kernel ridge on random hidden layers (extreme learning machines).
+    With ``r`` a row's residual, the objective is the bounded SF loss::
 
         sum w r^2 / (1 + (r / width)^2) + ridge |coef|^2
 
-    and the trees are grown with that loss's weights. The width is about ``3.5 / robustness`` times the usual
-    size of a held-out residual near the row's estimate, and more on a skewed side. `predict` estimates the
-    mean of the rows that are right, long tails included.
+    Each learner minimises its quadratic upper bound at the out-of-fold estimates of a quick kernel fit. The
+    width is about ``3.5 / robustness`` times the usual size of a residual near the row's estimate, and more
+    on a skewed side. `predict` estimates the mean of the rows that are right, long tails included.
 
     Parameters
     ----------
@@ -81,47 +71,19 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     def _training_set(self, X: Table, y: Data, sample_weight: Data) -> TrainingSet:
         return value_rows(X, y, sample_weight)
 
-    def _task(self, data: TrainingSet) -> Numbers:
-        return Numbers.of(data.y, data.weights, self._settings())
+    def _objective(self, targets: TrainingSet, settings: Settings) -> BoundedSquares:
+        return BoundedSquares(settings.robustness, on_grid=settings.frozen is None)
 
-    def _finish(self, tuned: Tuned[Numbers], data: TrainingSet | None, y: Data, core: _core.Runtime) -> None:
-        task, sample, link = tuned.task, tuned.sample, tuned.predictor.link
-        estimates = tuned.estimates[:, 0]
-        noise = ValueNoise.fit(sample.y, estimates, sample.weights)
-        self._predictor_, self._can_judge_ = tuned.predictor, len(sample) >= constants.LEAST_JUDGED_ROWS
-        if not self._can_judge_:
-            noise = replace(noise, rate=0.0)
-        is_auto = isinstance(self.robustness, str)
-        self.robustness_ = min(1.0, constants.FULL_CUT / noise.cut) if is_auto else self.robustness
+    def _given(self, y: Data) -> Array:
+        return check_values(y)
 
-        scales, spread, factors = noise.scale(estimates), None, np.ones(len(sample))
-        if len(sample) >= constants.LEAST_TREE_ROWS and not tuned.predictor.encoder.numbers.sparse:
-            trusted = sample.weights * noise.quality(sample.y, estimates)
-            spread = grow_spread(sample, (sample.y - estimates) / scales, trusted, tuned.seed, core)
-            factors = spread_factors(spread.held_out)
-        quality, predicted = noise.quality(sample.y, estimates, factors), link(tuned.estimates)
-        values, weights = task.centre + task.spread * sample.y, sample.weights
-        residuals = (values - predicted) / (scales * factors)
-        self._intervals_ = Intervals.fit(
-            noise.scale, spread.layer if spread else None, residuals, weights * quality + 1e-12
-        )
-
-        if data is not None:
-            held_out = tuned.held_out(data)
-            factors = np.ones(len(data)) if spread is None else spread_factors(tuned.held_out(data, [spread]))
-            quality = noise.quality(task.standardised(data.y), held_out[:, 0], factors)
-            values, weights, predicted = data.y, data.weights, link(held_out)
-            self._cv_predictions_ = predicted
-            self._audit_ = Audit(
-                pd.RangeIndex(len(data)), values.copy(), predicted, quality, value_verdicts(quality)
-            )
-        self.noise_rate_ = float(1 - np.average(quality, weights=weights))
-        self._scores_ = number_scores(predicted, values, weights, value_verdicts(quality) != NOT_LISTED)
+    def _recorded_rows(self, X: Table, given: Array) -> TrainingSet:
+        return value_rows(X, given, None)
 
     def predict(self, X: Data) -> Array:
         """Return the value of each row."""
         table = self._checked(X)
-        return self._predictor_(table)
+        return self._model_.predictor(table)
 
     def predict_interval(self, X: Data, coverage: float = 0.9) -> Array:
         """Return the range in which each row's value should lie, if it is recorded rightly.
@@ -140,14 +102,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         """
         number(0, 1).check("coverage", coverage)
         table = self._checked(X)
-        predictor = self._predictor_
-        self._intervals_.check(coverage)
-
-        def ends(features: Features) -> Array:
-            estimates = predictor.estimates(features)
-            return predictor.link(estimates)[:, None] + self._intervals_(features, estimates, coverage)
-
-        return predictor.map_blocks(table, ends)
+        return self._model_.predict_interval(table, coverage)
 
     def explain(self, X: Data) -> pd.DataFrame:
         """Return what each column adds to each row's value, as Shapley values.

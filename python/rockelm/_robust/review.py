@@ -17,6 +17,7 @@ from .._audit.summary import summarise
 from .._common.runtime import runtime
 from .._common.training_set import take_rows
 from .._common.types import Array, Data, Table
+from .._fit.predictor import Predictor
 from .._table.frames import check_input
 from .._table.kinds import IgnoredColumn
 
@@ -57,12 +58,15 @@ def review(model: Any, X: Data, *, top: int | None = 100) -> Review:
     table = check_input(model, X, reset=False)
     _check_is_training_table(table, audit)
 
-    encoder, importances = model._predictor_.encoder, np.asarray(model.feature_importances_)
-    witnesses = _witnesses(audit, suspects, table, encoder, importances, numeric=classes is None)
-    equal, n_equal = conflicts(audit, _row_hashes(table, encoder.reader), top)
+    predictor, importances = model._model_.predictor, np.asarray(model.feature_importances_)
+    witnesses = _witnesses(audit, suspects, table, predictor, importances, numeric=classes is None)
+    equal, n_equal = conflicts(audit, _row_hashes(table, predictor.reader), top)
     shown = np.unique(np.concatenate([suspects, *witnesses, *(rows[:1] for rows in equal)]))
     summary = summarise(
-        audit.verdicts, model.noise_rate_, can_judge=model._can_judge_, numeric=classes is None
+        audit.verdicts,
+        model.noise_rate_,
+        can_judge=model._model_.assessment.can_judge,
+        numeric=classes is None,
     )
     cells, ranking = _cells(table, shown, importances)
     return Review(ReviewData(audit, classes, summary, suspects, witnesses, equal, n_equal, cells, ranking))
@@ -77,30 +81,30 @@ def _check_is_training_table(table: Table, audit: Audit) -> None:
 
 
 def _witnesses(
-    audit: Audit, suspects: Array, table: Table, encoder: Any, importances: Array, *, numeric: bool
+    audit: Audit, suspects: Array, table: Table, predictor: Predictor, importances: Array, *, numeric: bool
 ) -> list[Array]:
     if len(suspects) == 0:
         return []
-    place = _placement(encoder, importances)
-    width = 1 if sparse.issparse(table) else len(encoder.origins)
+    place = _placement(predictor, importances)
+    width = 1 if sparse.issparse(table) else predictor.preprocessor.n_columns
     step = max(1, _BLOCK_CELLS // max(len(suspects), width))
     blocks = (place(take_rows(table, slice(first, first + step))) for first in range(0, table.shape[0], step))
     return contradicting_rows(audit, suspects, place(take_rows(table, suspects)), blocks, numeric=numeric)
 
 
-def _placement(encoder: Any, importances: Array) -> Callable[[Table], list[Table]]:
+def _placement(predictor: Predictor, importances: Array) -> Callable[[Table], list[Table]]:
     """Return a map from rows to points, in which each of the user's columns counts by its importance."""
     stretch = np.sqrt(importances + _EVEN_SHARE / len(importances))
-    word_origins = encoder.reader.word_origins
-    # Text is compared by its words, not by the scores that the encoder derives from them.
-    dense_stretch = np.where(np.isin(encoder.origins, word_origins), 0, stretch[encoder.origins])
+    encoding, word_origins = predictor.members[0].encoding, predictor.reader.word_origins
+    origins = encoding.per_dense_column(predictor.reader, np.arange(len(importances)))
+    # Text is compared by its words, not by the scores that the encoding derives from them.
+    dense_stretch = np.where(np.isin(origins, word_origins), 0, stretch[origins])
 
     def place(rows: Table) -> list[Table]:
-        features = encoder(rows)
-        parts = [_stretched(features.dense, dense_stretch)] if dense_stretch.any() else []
-        return (
-            parts if features.words is None else [*parts, _stretched(features.words, stretch[word_origins])]
-        )
+        inputs = predictor.preprocessor(rows)
+        parts = [_stretched(encoding(inputs).dense, dense_stretch)] if dense_stretch.any() else []
+        words = inputs.cells.words
+        return parts if words is None else [*parts, _stretched(words, stretch[word_origins])]
 
     return place
 

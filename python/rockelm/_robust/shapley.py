@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 
 from .._common.types import Array, Table
+from .._fit.predictor import Predictor
 from .._table.reader import Cells
-from .background import in_play, mixed
-from .predictor import Predictor
+from .swaps import in_play, mixed
 
 _EXACT_COLUMNS = 6  # up to here, all coalitions cost no more than sampled ones do at about 30 columns
 _REFERENCES = 64  # background rows
@@ -60,7 +60,7 @@ def shapley_values(
     predictor: Predictor, background: Cells, cells: Cells, outputs: Array, n_columns: int
 ) -> tuple[Array, Array]:
     """Return each row's values, for its own one of the predictor's `outputs`, and its baseline."""
-    reader, is_sparse = predictor.encoder.reader, sparse.issparse(background.numbers)
+    reader, is_sparse = predictor.reader, sparse.issparse(background.numbers)
     cells = _stored_like(cells, is_sparse)
     affordable = 0 if is_sparse else _COALITIONS // (2 * max(len(in_play(reader, cells)), 1))
     count = min(len(background), int(np.clip(affordable, _LEAST_REFERENCES, _REFERENCES)))
@@ -103,9 +103,7 @@ def _values_of(
             cells.take(np.repeat(rows, n_coalitions)),
             references.take(np.tile(plan.references, len(rows))),
         )
-        coalitions = mixed(
-            predictor.encoder.reader, own, others, columns, np.tile(plan.members, (len(rows), 1))
-        )
+        coalitions = mixed(predictor.reader, own, others, columns, np.tile(plan.members, (len(rows), 1)))
         responses = predictor.responses(coalitions).reshape(len(rows), n_coalitions, -1)
         values.append(responses[np.arange(len(rows)), :, outputs[rows]] @ plan.credit)
     return np.vstack(values)

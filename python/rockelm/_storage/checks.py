@@ -11,7 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._table.reader import Cells
+from .._fit.model import FittedModel
+from .._layers.layer import INVERSE_LINKS, Member
+from .._table.encoding import Encoding
+from .._table.inputs import Inputs
+from .._table.reader import Cells, Reader
 from .schema import SCHEMA, name_of
 
 Parts = dict[str, Any]
@@ -29,37 +33,57 @@ def _node_parts(parts: Parts, n: Sizes) -> bool:
     return parts["kind"] in _NODE_KINDS and n["b"] == n["m"] * biased and parts["gamma"] > 0
 
 
-def _predictor_runs(parts: Parts, n: Sizes) -> bool:
+def _fits_reader(encoding: Encoding, reader: Reader) -> bool:
+    counts = reader.level_counts
+    if not (_below(encoding.flagged, len(reader.number_origins)) and _below(encoding.one_hot, len(counts))):
+        return False
+    return np.array_equal(encoding.level_counts, counts[encoding.one_hot])
+
+
+def _widths(members: list[Member], inputs: Inputs) -> set[int]:
+    return {layer(member.encoding(inputs)).shape[1] for member in members for layer in member.layers}
+
+
+def _runs(model: FittedModel, n_outputs: int) -> bool:
     """Send one row through all of it, which is the plainest proof that its many sizes agree."""
-    predictor, reader = parts["predictor"], parts["predictor"].encoder.reader
+    predictor, reader, spread = model.predictor, model.predictor.reader, model.spread or []
+    if not all(_fits_reader(member.encoding, reader) for member in predictor.members + spread):
+        return False
     n_numbers, n_words = len(reader.number_origins), len(reader.word_origins)
     codes = np.zeros((1, len(reader.code_origins)), np.int32)
     cells = Cells(np.zeros((1, n_numbers)), codes, sparse.csr_array((1, n_words)) if n_words else None)
     try:
-        features = predictor.encoder.features(cells)
-        widths = {layer(features).shape[1] for layer in predictor.layers} | {
-            predictor.responses(cells).shape[1]
-        }
-        if parts["background"] is not None:
-            predictor.responses(parts["background"].take(slice(1)))
+        inputs = Inputs(predictor.preprocessor, cells)
+        widths = _widths(predictor.members, inputs) | {predictor.responses(cells).shape[1]}
+        if model.background is not None:
+            predictor.responses(model.background.take(slice(1)))
+        return widths == {n_outputs} and _widths(spread, inputs) <= {1}
     except (ValueError, IndexError, TypeError):
         return False
-    has_importances = parts["background"] is not None or n["i"] > 0
-    return has_importances and widths == {n.get("p", 1)} and (reader.n_plain or len(reader.columns)) == n["d"]
+
+
+def _self_tuning_parts(parts: Parts, n: Sizes) -> bool:
+    model, reader = parts["model"], parts["model"].predictor.reader
+    n_numbers = len(model.predictor.preprocessor.numbers.medians)
+    has_importances = model.background is not None or n["i"] > 0
+    has_columns = n_numbers == n["d"] == reader.n_plain if reader.n_plain else len(reader.columns) == n["d"]
+    return has_importances and has_columns and _runs(model, n.get("p", 1))
 
 
 def _classifier_parts(parts: Parts, n: Sizes) -> bool:
-    audit = parts["audit"]
+    audit, matrix = parts["audit"], parts["model"].assessment.noise_matrix
     labels_fit = audit is None or _below(np.r_[audit.given, audit.suggested], n["k"])
-    return labels_fit and 0 < parts["threshold"] < 1 and _predictor_runs(parts, n)
+    return labels_fit and (matrix is None or len(matrix) == n["p"]) and _self_tuning_parts(parts, n)
 
 
 # What letters alone cannot say.
 _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "scaling": lambda _, n: n["q"] * n["r"] in (0, n["q"] * n["d"]) and n["u"] == n["v"] in (0, n["d"]),
     "nodes": _node_parts,
-    "number coding": lambda parts, n: _below(parts["flagged"], n["d"]),
-    "level means": lambda _, n: n["r"] == n["l"] + 1,
+    "layer": lambda parts, _: parts["link"] in INVERSE_LINKS,
+    "member": lambda _, n: n["l"] > 0,
+    "assessment": lambda parts, _: 0 < parts["threshold"] < 1,
+    "target encoding": lambda _, n: n["r"] == n["l"] + 1,
     "calibration": lambda parts, _: parts["knee"] > 0,
     "predictor": lambda _, n: n["l"] > 0,
     "audit": lambda parts, _: _below(parts["verdicts"], 3),
@@ -68,7 +92,9 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "BinaryTreeClassifier": lambda parts, n: 0 < n["f"] == np.count_nonzero(parts["sides"][:1]) - 1,
     "UncertainELM": lambda _, n: n["o"] == (1 if n["p"] == 2 else n["p"]),
     "RobustELMClassifier": _classifier_parts,
-    "RobustELMRegressor": _predictor_runs,
+    "RobustELMRegressor": lambda parts, n: (
+        parts["model"].intervals is not None and _self_tuning_parts(parts, n)
+    ),
 }
 
 
@@ -98,8 +124,8 @@ _KINDS: dict[str, Callable[[Any], bool]] = {
     "table": lambda value: _is_finite(value.data if sparse.issparse(value) else value),
     "classifier": lambda value: bool(name_of(type(value))) and hasattr(value, "classes_"),
     "column": lambda value: str(name_of(type(value))).endswith(" column"),
-    "statistic": lambda value: name_of(type(value)) in ("level means", "word scores"),
-    "scorer": lambda value: name_of(type(value)) in ("readout", "trees"),
+    "statistic": lambda value: name_of(type(value)) in ("target encoding", "word scores"),
+    "scorer": lambda value: name_of(type(value)) in ("kernel readout", "trees"),
     "link": lambda value: name_of(type(value)) in ("calibration", "rescaling"),
 }
 

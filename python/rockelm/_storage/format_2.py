@@ -1,13 +1,69 @@
-"""Format 2, which release 0.2 wrote."""
+"""Format 2, which release 0.2 wrote. Its self-tuning models had one encoding, and become one member."""
 
 from typing import Any
+
+import numpy as np
 
 from .checks import Parts
 from .columns import COLUMNS, column_from_format_2
 from .records import build
 
+# These stay as their parts until the estimator converts them, since each needs something of another.
+_REGROUPED = {"number coding", "encoder", "binning", "trees", "layer", "predictor", "intervals"}
+
 
 def build_from_format_2(name: str, parts: Parts, parameters: dict[str, Any] | None = None) -> Any:
+    if name in _REGROUPED:
+        return parts
     if name in COLUMNS:
         parts = column_from_format_2(name, parts)
-    return build(name, parts, parameters)
+    elif name.startswith("RobustELM") and parts:
+        parts = _estimator(dict(parts))
+    return build("target encoding" if name == "level means" else name, parts, parameters)
+
+
+def _estimator(parts: Parts) -> Parts:
+    old, intervals = parts.pop("predictor"), parts.pop("intervals", None)
+    preprocessor, encoding = _preprocessor_and_encoding(**old["encoder"])
+
+    def members(layers: list[Parts]) -> list[Any]:
+        converted = [_layer(layer, len(preprocessor.numbers.medians)) for layer in layers]
+        return [build("member", {"encoding": encoding, "layers": converted, "scale": 1.0, "shift": 0.0})]
+
+    predictor = {"preprocessor": preprocessor, "members": members(old["layers"]), "link": old["link"]}
+    factor = intervals and intervals.pop("factor")
+    model = {
+        "predictor": build("predictor", predictor),
+        "assessment": _assessment(parts),
+        "learners": parts.pop("layers"),
+        "background": parts.pop("background"),
+        "intervals": intervals and build("intervals", intervals),
+        "spread": factor and members([factor | {"weight": 1.0}]),
+    }
+    parts["out-of-fold predictions"] = parts.pop("held-out predictions")
+    return parts | {"model": build("fitted model", model)}
+
+
+def _assessment(parts: Parts) -> Any:
+    """Take its parts out of the estimator's. The noise matrix had classes without weight too."""
+    moved = {name: parts.pop(name) for name in ("scores", "noise rate", "can judge", "robustness")}
+    if (matrix := parts.pop("noise matrix", None)) is not None:
+        matrix = matrix[parts["present"]][:, parts["present"]]
+    return build("assessment", moved | {"noise matrix": matrix, "threshold": parts.pop("threshold", 0.5)})
+
+
+def _preprocessor_and_encoding(reader: Any, numbers: Parts, **learnt: Any) -> tuple[Any, Any]:
+    learnt |= {"flagged": numbers.pop("flagged"), "level counts": reader.level_counts[learnt["one-hot"]]}
+    preprocessor = build("preprocessor", {"reader": reader, "numbers": build("number coding", numbers)})
+    return preprocessor, build("encoding", learnt)
+
+
+def _layer(old: Parts, n_numbers: int) -> Any:
+    if isinstance(trees := old["readout"], dict):
+        number_cuts, coded_cuts = np.split(trees["binning"]["cuts"], [n_numbers])
+        binning = build("binning", {"number cuts": number_cuts, "coded cuts": coded_cuts})
+        scorer = build("trees", trees | {"binning": binning})
+    else:
+        scorer = build("kernel readout", {"readout": old["readout"]})
+    link = "logit" if old["logistic"] else "identity"
+    return build("layer", {"scorer": scorer, "link": link, "weight": old["weight"]})

@@ -10,21 +10,23 @@ from typing import Any
 import rockelm
 
 from .._audit.audit import Audit
-from .._layers.layer import Layer
+from .._fit.model import FittedModel
+from .._fit.predictor import Predictor
+from .._layers.layer import KernelReadout, Layer, Member
 from .._layers.nodes import Nodes, Readout
 from .._layers.trees import Binning, Trees
-from .._robust.intervals import Intervals
-from .._robust.predictor import Predictor
-from .._table.encoding import Encoder
+from .._objectives.calibration import Calibration, Rescaling
+from .._objectives.intervals import Intervals
+from .._objectives.objective import Assessment
+from .._objectives.residuals import LocalScale
+from .._table.encoding import Encoding
 from .._table.gaussian import Gaussian
+from .._table.inputs import Preprocessor
 from .._table.number_coding import NumberCoding
 from .._table.reader import Cells, Reader
 from .._table.scaling import Scaling
 from .._table.target_encoding import TargetEncoding
 from .._table.word_scores import WordScores
-from .._tuning.calibration import Calibration
-from .._tuning.numbers import Rescaling
-from .._tuning.residuals import LocalScale
 from .columns import COLUMNS
 from .entry import Entry
 
@@ -71,11 +73,11 @@ _RECORDS = COLUMNS | {
             "scaling": "scaling: scaling d",
             "gaussian": "gaussian: optional gaussian d",
             "medians": "medians: finite d",
-            "flagged": "flagged: integers f",
             "sparse": "sparse: flag",
         },
     ),
-    "level means": Entry(
+    "preprocessor": Entry(Preprocessor, {"reader": "reader: reader", "numbers": "numbers: number_coding"}),
+    "target encoding": Entry(
         TargetEncoding,
         {
             "codes": "codes: integers c",
@@ -86,17 +88,19 @@ _RECORDS = COLUMNS | {
         },
     ),
     "word scores": Entry(WordScores, {"coef": "coef: finite r w", "spread": "spread: positive w"}),
-    "encoder": Entry(
-        Encoder,
+    "encoding": Entry(
+        Encoding,
         {
-            "reader": "reader: reader",
-            "numbers": "numbers: number_coding",
+            "flagged": "flagged: integers f",
             "one-hot": "one_hot: integers c",
+            "level counts": "level_counts: integers c",
             "statistics": "statistics: list s statistic",
             "resolution": "resolution: number",
         },
     ),
-    "binning": Entry(Binning, {"cuts": "cuts: floats d c"}),
+    "binning": Entry(
+        Binning, {"number cuts": "number_cuts: floats a b", "coded cuts": "coded_cuts: floats c e"}
+    ),
     "trees": Entry(
         Trees,
         {
@@ -105,8 +109,16 @@ _RECORDS = COLUMNS | {
             "values": "values: finite t o m",
         },
     ),
-    "layer": Entry(
-        Layer, {"readout": "readout: scorer", "logistic": "logistic: flag", "weight": "weight: number"}
+    "kernel readout": Entry(KernelReadout, {"readout": "readout: readout"}),
+    "layer": Entry(Layer, {"scorer": "scorer: scorer", "link": "link: text", "weight": "weight: number"}),
+    "member": Entry(
+        Member,
+        {
+            "encoding": "encoding: encoding",
+            "layers": "layers: list l layer",
+            "scale": "scale: number",
+            "shift": "shift: number",
+        },
     ),
     "calibration": Entry(
         Calibration,
@@ -119,16 +131,42 @@ _RECORDS = COLUMNS | {
     ),
     "rescaling": Entry(Rescaling, {"slope": "slope: number", "shift": "shift: number"}),
     "predictor": Entry(
-        Predictor, {"encoder": "encoder: encoder", "layers": "layers: list l layer", "link": "link: link"}
+        Predictor,
+        {
+            "preprocessor": "preprocessor: preprocessor",
+            "members": "members: list l member",
+            "link": "link: link",
+        },
     ),
     "local scale": Entry(LocalScale, {"knots": "knots: finite q", "scales": "scales: positive q"}),
     "intervals": Entry(
         Intervals,
         {
             "scale": "scale: local_scale",
-            "factor": "factor: optional layer",
             "quantiles": "quantiles: finite q",
             "most coverage": "most_coverage: number",
+        },
+    ),
+    "assessment": Entry(
+        Assessment,
+        {
+            "scores": "scores: optional dict",
+            "noise rate": "noise_rate: number",
+            "can judge": "can_judge: flag",
+            "robustness": "robustness: number",
+            "noise matrix": "noise_matrix: optional finite p p",
+            "threshold": "threshold: number",
+        },
+    ),
+    "fitted model": Entry(
+        FittedModel,
+        {
+            "predictor": "predictor: predictor",
+            "assessment": "assessment: assessment",
+            "learners": "learners: list l dict",
+            "background": "background: optional cells",
+            "intervals": "intervals: optional intervals",
+            "spread": "spread: optional list s member",
         },
     ),
     "audit": Entry(
@@ -172,15 +210,9 @@ _KERNEL = _STEPS | {
 }
 _SPHERES = _CLASSIFIER | _KERNEL | {"radii": "radii_: finite k", "present": "_present_: mask k o"}
 _SELF_TUNING = {
-    "predictor": "_predictor_: predictor",
-    "layers": "_layers_: list l dict",
-    "scores": "_scores_: optional dict",
-    "background": "_background_: optional cells",
+    "model": "_model_: fitted_model",
     "importances": "_importances_: list i finite d",
     "audit": "_audit_: optional audit",
-    "can judge": "_can_judge_: flag",
-    "noise rate": "noise_rate_: number",
-    "robustness": "robustness_: number",
 }
 
 _ESTIMATORS = {
@@ -228,14 +260,10 @@ _ESTIMATORS = {
     "RobustELMClassifier": _CLASSIFIER
     | _SELF_TUNING
     | _PRESENT
-    | {
-        "held-out predictions": "_cv_predictions_: optional finite n k",
-        "noise matrix": "_noise_matrix_: optional finite k k",
-        "threshold": "threshold_: number",
-    },
+    | {"out-of-fold predictions": "_cv_predictions_: optional finite n k"},
     "RobustELMRegressor": _ESTIMATOR
     | _SELF_TUNING
-    | {"held-out predictions": "_cv_predictions_: optional finite n", "intervals": "_intervals_: intervals"},
+    | {"out-of-fold predictions": "_cv_predictions_: optional finite n"},
 }
 
 SCHEMA = _RECORDS | {name: Entry(None, parts) for name, parts in _ESTIMATORS.items()}

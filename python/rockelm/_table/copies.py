@@ -1,4 +1,4 @@
-"""Which rows leave a fit together, because they would otherwise vouch for each other."""
+"""Hashes of rows and groups, and which equal rows are copies of one case."""
 
 import numpy as np
 import pandas as pd
@@ -7,7 +7,6 @@ from scipy import sparse
 from .. import _core
 from .._common.containers import as_pandas, unmasked
 from .._common.runtime import runtime
-from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Table
 from .reader import Cells
 
@@ -49,15 +48,6 @@ def hash_groups(groups: Data, n_rows: int) -> Array:
             f"groups has {np.sum(codes < 0)} missing values. Give each such row a group of its own."
         )
     return np.asarray(pd.util.hash_array(names.astype(str).astype(object), categorize=False)[codes])
-
-
-def row_keys(data: TrainingSet, hashes: Array, common: Array) -> Array:
-    """Return a hash that is equal for the rows of one group or, without groups, for copies."""
-    if data.groups is not None:
-        return data.groups
-    keys, independent = hashes.copy(), np.flatnonzero(pd.Index(hashes).isin(common))
-    keys[independent] = mix(hashes[independent], np.asarray(data.positions)[independent])
-    return keys
 
 
 def common_rows(cells: Cells, hashes: Array, y: Array) -> Array:

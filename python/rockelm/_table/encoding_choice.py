@@ -1,9 +1,10 @@
-"""Which pairs of categories, and which columns of numbers, are worth treating as levels."""
+"""Which extra columns the targets call for: pairs of categories, numeric codes and missing indicators."""
 
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from .._common.types import Array
 from .cross_fitting import TargetRows
@@ -15,8 +16,9 @@ _MOST_PAIRS = 8
 _PAIR_Z = 2.5  # of 45 useless pairs, about one in four tables lets one through
 _SWEEPS = 2  # of backfitting, which takes out what single columns explain
 _LEAST_VALUES, _ROWS_PER_VALUE = 9, 4  # fewer values get a bin and a node each; rarer ones have no mean
-_CODE_Z = 6.0  # high, since every column of numbers is tested and a smooth slope adds a little
+_CODE_Z = 4.0  # high, since every column of numbers is tested and a smooth slope adds a little
 _CODE_SHARE = 0.01  # of the target's variance
+_INFORMATIVE = 0.01  # the p-value below which being missing is taken to depend on the target
 
 _NONE = np.empty(0, dtype=int)
 
@@ -75,3 +77,17 @@ def _is_code(column: Array, training: TargetRows) -> bool:
     z = (ratios.mean() - 1) * np.sqrt(len(ratios) / 4)
     excess = np.average(bends - expected, weights=1 / expected) / 6
     return bool(z > _CODE_Z and excess > _CODE_SHARE)
+
+
+def informative_missing(training: TargetRows) -> Array:
+    """Return the columns whose missing values depend on the target, by a chi-squared test."""
+    missing = np.isnan(training.cells.numbers)
+    columns = np.flatnonzero(missing.any(axis=0))
+    weights, signal = training.weights, training.signal
+    rates = np.average(missing[:, columns], 0, weights)
+    shifts = np.einsum("ij,ik->jk", missing[:, columns], signal * weights[:, None])
+    precision = np.linalg.pinv(
+        np.einsum("ij,ik->jk", signal * weights[:, None], signal), hermitian=True, rcond=1e-9
+    )
+    statistics = np.einsum("jk,kl,jl->j", shifts, precision, shifts) / np.maximum(rates * (1 - rates), 1e-12)
+    return columns[chdtrc(max(1, signal.shape[1] - 1), statistics) < _INFORMATIVE]

@@ -1,4 +1,4 @@
-"""Each level's mean target and count, so that a column costs the same whatever its number of levels."""
+"""Target encoding: each level's mean target and count, at one cost for any number of levels."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -6,9 +6,10 @@ from functools import cached_property, partial
 import numpy as np
 import pandas as pd
 
+from .._common.lookup import Lookup
 from .._common.record import Record
 from .._common.types import Array
-from .cross_fitting import FOLDS, CrossFitted, TargetRows
+from .cross_fitting import INNER_FOLDS, CrossFitted, TargetRows
 from .reader import Cells
 
 _MOST_COMPONENTS = 3  # of the mean with many classes: further ones hold little but noise
@@ -20,6 +21,7 @@ _LEAST_COUNT_SPREAD = 0.5  # levels of about one size differ in their counts onl
 _LEAST_Z = 3.0  # means that differ less hold little but what the folds' differences give away
 # A sum less the row's own term keeps a rounding error that depends on that term, and ranks would show it.
 _GRID = 2.0**-20
+_SLOTS = INNER_FOLDS + 1  # for a level's rows: one in each inner fold, and one outside training
 
 
 def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
@@ -41,15 +43,15 @@ class TargetEncoding(Record):
     spread: Array  # what kernel layers divide each column by
 
     @cached_property
-    def _index(self) -> pd.Index:
-        return pd.Index(self.levels)
+    def _lookup(self) -> Lookup:
+        return Lookup(self.levels)
 
     @property
     def has_means(self) -> bool:
         return self.table.shape[1] > 1
 
     def rows_of(self, cells: Cells) -> Array:
-        return np.asarray(self._index.get_indexer(level_keys(cells, self.codes, self.numbers)))
+        return self._lookup(level_keys(cells, self.codes, self.numbers))
 
     def __call__(self, cells: Cells) -> Array:
         return self.table.take(self.rows_of(cells), axis=0)
@@ -89,11 +91,11 @@ def fit_target_encoding(
     """Return None where too few levels occur in more than one fold."""
     sources = np.array(codes, dtype=int), np.array(numbers, dtype=int)
     level, levels = pd.factorize(level_keys(training.cells, *sources))
-    part, parts = pd.factorize(level * FOLDS + training.folds)  # a part is one level's rows in one fold
+    part, parts = pd.factorize(level * _SLOTS + training.folds)  # a part is one level's rows in one fold
     sums, counts = totals_by(level, training.signal, training.weights)
     part_sums, part_counts = totals_by(part, training.signal, training.weights)
-    other_sums = sums[parts // FOLDS] - part_sums
-    other_counts = np.maximum(counts[parts // FOLDS] - part_counts, 0)
+    other_sums = sums[parts // _SLOTS] - part_sums
+    other_counts = np.maximum(counts[parts // _SLOTS] - part_counts, 0)
     if np.average(other_counts > 1e-9, weights=part_counts) < _LEAST_SEEN:
         return None
 
@@ -107,13 +109,13 @@ def fit_target_encoding(
         return np.asarray(np.round(np.column_stack([means, np.log1p(seen)]) / _GRID) * _GRID)
 
     # A training row's count lacks one fold, so a new row's is made as small.
-    table = tabulate(sums, counts, counts * (1 - 1 / FOLDS))
+    table = tabulate(sums, counts, counts * (1 - 1 / INNER_FOLDS))
     by_part = tabulate(other_sums, other_counts, other_counts)
     centred = by_part - np.average(by_part, 0, part_counts)
     spread = np.sqrt(np.average(centred**2, 0, part_counts) + _LEAST_SPREAD**2)
     spread[-1] = max(spread[-1], _LEAST_COUNT_SPREAD) / _COUNT_SCALE
     final = TargetEncoding(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), spread)
-    return CrossFitted(final, partial(_held_out, final, pd.Index(parts), by_part))
+    return CrossFitted(final, partial(_out_of_fold, final, Lookup(parts), by_part))
 
 
 def _directions(means: Array) -> Array:
@@ -122,7 +124,7 @@ def _directions(means: Array) -> Array:
     return np.linalg.eigh(np.einsum("lj,lk->jk", means, means)).eigenvectors[:, ::-1][:, :count]
 
 
-def _held_out(final: TargetEncoding, parts: pd.Index, by_part: Array, cells: Cells, folds: Array) -> Array:
+def _out_of_fold(final: TargetEncoding, parts: Lookup, by_part: Array, cells: Cells, folds: Array) -> Array:
     level = final.rows_of(cells)
-    part = parts.get_indexer(level * FOLDS + folds)
+    part = parts(level * _SLOTS + folds)
     return np.where(part[:, None] >= 0, by_part.take(part, axis=0), final.table.take(level, axis=0))

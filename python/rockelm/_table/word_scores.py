@@ -1,6 +1,6 @@
 """A ridge regression on every word, whose scores become a few columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from .. import _core
 from .._common.runtime import runtime
 from .._common.types import Array, Table
-from .cross_fitting import CrossFitted, TargetRows
+from .cross_fitting import INNER_FOLDS, NOT_TRAINING, CrossFitted, TargetRows
 from .reader import Cells
 
 _FIRST_RIDGE, _RIDGE_STEP, _MOST_STEPS = 2.0, 4.0, 3  # the first in units of a row's squared length
@@ -31,17 +31,19 @@ def fit_word_scores(training: TargetRows) -> CrossFitted[WordScores] | None:
     """Return None where there are no words, or they say nothing."""
     if training.cells.words is None:
         return None
-    fit, agreement = _best_ridge(training.cells.words, training)
+    used, folds = np.unique(training.folds, return_inverse=True)  # a few groups fill fewer than usual
+    fit, agreement = _best_ridge(training.cells.words, replace(training, folds=folds))
     if agreement < _LEAST_AGREEMENT:
         return None
-    n_folds = training.folds.max() + 1  # a few groups fill fewer than usual
-    by_fold = np.asarray(fit.coef).reshape(-1, n_folds, training.signal.shape[1])
+    by_fold = np.asarray(fit.coef).reshape(-1, len(used), training.signal.shape[1])
+    coefs = np.repeat(by_fold.mean(axis=1)[None], INNER_FOLDS + 1, axis=0)
+    final, coefs[used] = coefs[NOT_TRAINING].copy(), by_fold.swapaxes(0, 1)
     spread = np.sqrt(np.average(fit.held_out**2, 1, training.weights) + _LEAST_SPREAD**2)
-    return CrossFitted(WordScores(by_fold.mean(axis=1), spread), partial(_held_out, by_fold))
+    return CrossFitted(WordScores(final, spread), partial(_out_of_fold, coefs))
 
 
 def _best_ridge(design: Table, training: TargetRows) -> tuple[_core.SparseRidgeFit, float]:
-    """Walk the ridge while the agreement rises: the held-out scores' correlation with the targets, as a z."""
+    """Walk the ridge while the agreement rises: the scores' out-of-fold correlation with y, as a z."""
     targets, weights, core = training.signal.T, training.weights, runtime()
 
     def judge(ridge: float, start: Array) -> tuple[float, _core.SparseRidgeFit]:
@@ -64,11 +66,10 @@ def _best_ridge(design: Table, training: TargetRows) -> tuple[_core.SparseRidgeF
     return best, agreement
 
 
-def _held_out(by_fold: Array, cells: Cells, folds: Array) -> Array:
+def _out_of_fold(coefs: Array, cells: Cells, folds: Array) -> Array:
     words: Table = cells.words
-    _, n_folds, n_scores = by_fold.shape
-    scores = np.empty((len(cells), n_scores))
-    for fold in range(n_folds):
-        rows = np.flatnonzero(folds % n_folds == fold)
-        scores[rows] = words[rows] @ by_fold[:, fold]
+    scores = np.empty((len(cells), coefs.shape[2]))
+    for fold, coef in enumerate(coefs):
+        rows = np.flatnonzero(folds == fold)
+        scores[rows] = words[rows] @ coef
     return scores

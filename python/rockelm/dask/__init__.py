@@ -13,7 +13,7 @@ from .._common.base import atomic_fit, draw_seed
 from .._common.training_set import SAMPLE_ROWS
 from .._common.types import Data, Table
 from .._common.validation import check_table
-from .._robust.estimator import SelfTuning, fit_on_rows
+from .._robust.estimator import SelfTuning
 from .._table.frames import check_input
 from .._twin.base import TwinModel
 from .._twin.sources import BlockSource
@@ -21,11 +21,13 @@ from .._twin.sources import BlockSource
 try:
     import dask.array as da
 
-    from ._partitions import Partitions, require_dask
+    from ._audit import lazy_issues
+    from ._partitions import Partitions
+    from ._pieces import require_dask
 except ImportError as error:
     raise ImportError("rockelm.dask needs Dask: pip install 'rockelm[dask]'.") from error
 
-__all__ = ["fit", "predict"]
+__all__ = ["fit", "label_issues", "predict"]
 
 _Model = TypeVar("_Model")
 
@@ -33,13 +35,14 @@ _Model = TypeVar("_Model")
 def fit(model: _Model, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> _Model:
     """Fit `model` to rows that stay on the workers, and return it.
 
-    Scaling, centres and tuning come from a seeded sample of all partitions, and the planes from every row.
-    The grown layer gathers as many rows as fit `working_memory`, at about a byte a cell.
+    Scaling, centres and tuning come from a seeded sample of all partitions. A twin model's planes, and a
+    self-tuning model's calibration and scores, come from every row. Boosted trees gather as many rows as fit
+    `working_memory`, at about a byte a cell.
 
     Parameters
     ----------
     model : SFRSTELM, FRTELM, CWTELM, TwinELM with a smooth loss, RobustELMClassifier or RobustELMRegressor
-        It ends as an ordinary fitted estimator. A self-tuning model has no per-row values.
+        It ends as an ordinary fitted estimator. For a self-tuning model's audit, call `label_issues`.
     X : Dask array or data frame
         Its partitions are persisted for the length of the fit. Workers spill what they cannot hold.
     y, sample_weight, groups : Dask array or series
@@ -72,6 +75,40 @@ def predict(model: Any, X: Any) -> Any:
     return X.map_partitions(function, meta=function(X._meta))
 
 
+def label_issues(model: SelfTuning, X: Any, y: Any, groups: Any = None) -> Any:
+    """Return, lazily, the training rows whose target is worth checking.
+
+    Each row is judged by the fold that did not train on it, as in the model's own `label_issues`.
+
+    Parameters
+    ----------
+    model : RobustELMClassifier or RobustELMRegressor
+        As `fit` or pickle left it. A saved file does not record which fold trained on which rows.
+    X, y, groups : Dask array, data frame or series
+        What the model was fitted on, with the rows in the same order.
+
+    Returns
+    -------
+    Dask data frame
+        X's index, or an array's row numbers, and the columns ``given``, ``suggested``, ``quality`` and
+        ``verdict``. Each partition is sorted worst first, and ``nsmallest(100, "quality")`` gives the worst
+        of all.
+    """
+    if not isinstance(model, SelfTuning):
+        raise TypeError(
+            f"label_issues needs a RobustELMClassifier or a RobustELMRegressor, not a {type(model).__name__}."
+        )
+    auditor = model._fitted.auditor
+    if auditor is None:
+        raise ValueError(
+            "A saved file does not record which fold trained on which rows, so a loaded model cannot judge "
+            "them. Call label_issues before saving, or keep the model with pickle."
+        )
+    if auditor.read.grouping.has_groups != (groups is not None):
+        raise ValueError("Pass groups if, and only if, the model was fitted with them.")
+    return lazy_issues(model, X, {"y": y} | ({} if groups is None else {"groups": groups}))
+
+
 def _predict_rows(X: Table, model: Any) -> Data:
     examples = np.zeros(1) if is_regressor(model) else getattr(model, "classes_", np.zeros(1, int))
     predictions = model.predict(X) if X.shape[0] else examples[:0]
@@ -92,7 +129,7 @@ def _fit(model: Any, X: Any, columns: dict[str, Any]) -> None:
         model.classes_ = sample.classes
         model._fit(sample, BlockSource(rows.total))
     else:
-        fit_on_rows(model, rows)
+        model._fit_source(rows)
 
 
 def _check_input(model: Any, X: Data) -> Table:

@@ -1,0 +1,56 @@
+"""The steps of a self-tuning fit, each with the change to the plan that leaves it out."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from rockelm._fit.plan import Plan
+
+
+def _learners(keeps: Callable[[str], bool]) -> Callable[[Plan], Plan]:
+    def change(plan: Plan) -> Plan:
+        kept = tuple(each for each in plan.learners if keeps(getattr(each, "kind", "trees")))
+        return replace(plan, learners=kept or plan.learners)
+
+    return change
+
+
+def _extra(name: str) -> Callable[[Plan], Plan]:
+    return lambda plan: replace(plan, extras=replace(plan.extras, **{name: False}))
+
+
+def _no_relevance(plan: Plan) -> Plan:
+    return replace(plan, probes=tuple(replace(each, learns_relevance=False) for each in plan.probes))
+
+
+def _one_relevance_probe(plan: Plan) -> Plan:
+    return replace(plan, probes=(*plan.probes[:1], *(p for p in plan.probes[1:] if not p.learns_relevance)))
+
+
+def _no_guide(plan: Plan) -> Plan:
+    return replace(plan, probes=tuple(each for each in plan.probes if each.learns_relevance))
+
+
+WITHOUT: dict[str, Callable[[Plan], Plan]] = {
+    "boosted trees": _learners(lambda kind: kind != "trees"),
+    "kernel ridge": _learners(lambda kind: kind == "trees"),
+    "the kernel on ranks": _learners(lambda kind: kind != "ranks"),
+    "the whitened kernel": _learners(lambda kind: kind != "whitened"),
+    "column relevance": _no_relevance,
+    "the second probe": _one_relevance_probe,
+    "missing indicators": _extra("indicators"),
+    "pairs of categories": _extra("pairs"),
+    "numeric codes": _extra("numeric_codes"),
+    "the refit on trusted rows": lambda plan: replace(plan, refits_trusted=False),
+    "the guide to wrong values": _no_guide,
+    "the model of the spread": lambda plan: replace(plan, spread=None),
+}
+
+
+def without(step: str, base: type, **parameters: Any) -> Any:
+    class Ablated(base):
+        @staticmethod
+        def _plan(*arguments: Any) -> Plan:
+            return WITHOUT[step](base._plan(*arguments))
+
+    return Ablated(**parameters)

@@ -1,0 +1,1 @@
+"""The fit of a self-tuning model, from its plan to its result."""

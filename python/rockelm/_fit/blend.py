@@ -1,0 +1,79 @@
+"""Weights for the learners, from their out-of-fold estimates."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.optimize import nnls
+
+from .._common.types import Array
+from .._folds.block import Block
+from .._learners.learner import Candidate, Description
+from .._objectives.objective import Objective
+
+_SHRINKAGE = 1.0  # toward equal weights, over the square root of the rows: the size of an error's noise
+_SLIGHT_WEIGHT = 0.05  # a learner with less is not worth its time at prediction
+
+
+@dataclass(frozen=True)
+class Blend:
+    candidates: list[Candidate]
+    weights: Array  # which sum to 1
+    errors: Array  # each candidate's mean square
+
+    @classmethod
+    def fit(cls, candidates: list[Candidate], sample: Block, objective: Objective) -> Self:
+        """Blend twice: the first blend's estimates tell which targets the second should believe."""
+        y = objective.standardised(sample.y)
+        rough = cls._of_least_error(candidates, objective.response(y), sample.weights, sample.weights.sum())
+        if not objective.reweights:
+            return rough
+        closer = objective.around(y, rough.estimates, sample.weights)
+        weights = sample.weights * closer.factors(y, rough.estimates)
+        return cls._of_least_error(candidates, closer.response(y), weights, sample.weights.sum())
+
+    @classmethod
+    def _of_least_error(cls, candidates: list[Candidate], targets: Array, weights: Array, n: float) -> Self:
+        products = error_products([each.estimates for each in candidates], targets, weights)
+        kept, shares = blend_weights(products, np.array([each.bagged_variance for each in candidates]), n)
+        return cls([candidates[i] for i in kept], shares, products.diagonal()[kept])
+
+    @property
+    def estimates(self) -> Array:
+        return np.asarray(sum(weight * each.estimates for each, weight in self.pairs()))
+
+    def pairs(self) -> list[tuple[Candidate, float]]:
+        return list(zip(self.candidates, self.weights.tolist(), strict=True))
+
+    def describe(self) -> list[Description]:
+        return [
+            each.description | {"error": error, "weight": weight}
+            for (each, weight), error in zip(self.pairs(), self.errors.tolist(), strict=True)
+        ]
+
+
+def error_products(estimates: list[Array], targets: Array, weights: Array) -> Array:
+    """Return the mean product of each two learners' errors."""
+    errors = (np.array(estimates) - targets) * np.sqrt(weights / weights.sum())[:, None]
+    flat = errors.reshape(len(estimates), -1)
+    return np.asarray(np.einsum("ai,bi->ab", flat, flat))
+
+
+def blend_weights(products: Array, bagged_variances: Array, n_rows: float) -> tuple[Array, Array]:
+    """Return the learners to keep, and their weights of least error."""
+    products = products / max(products.diagonal().min(), 1e-300)
+    products += _SHRINKAGE / np.sqrt(n_rows) * np.eye(len(products))
+    unshared = 1 / np.linalg.inv(products).diagonal()  # of a learner's error, what no other's predicts
+    products -= np.diag(bagged_variances * unshared)
+    kept = np.arange(len(products))
+    while (shares := _least_on_simplex(products[np.ix_(kept, kept)])).min() < _SLIGHT_WEIGHT:
+        kept = np.delete(kept, shares.argmin())
+    return kept, shares
+
+
+def _least_on_simplex(products: Array) -> Array:
+    """The least w'Gw over the simplex is, rescaled, the least w'Gw - 2 sum(w) over w >= 0."""
+    sizes = np.sqrt(products.diagonal())  # a learner that failed badly must not spoil the factor
+    root = np.linalg.cholesky(products / sizes / sizes[:, None] + 1e-12 * np.eye(len(sizes)))
+    shares = nnls(root.T, np.linalg.solve(root, 1 / sizes))[0] / sizes
+    return np.asarray(shares / shares.sum())

@@ -1,0 +1,114 @@
+"""The one path from training rows to a fitted model, for every objective and every source of rows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from .. import _core
+from .._common.rows import LocalBlocks
+from .._common.runtime import runtime, side_by_side
+from .._common.types import Array
+from .._folds.block import Block
+from .._folds.fold import Fold
+from .._folds.folds import Folds
+from .._folds.rows import Rows
+from .._folds.splits import Splits
+from .._learners.learner import Candidate
+from .._objectives.estimated import Estimated, EstimatedRows
+from .._objectives.objective import Objective
+from .._table.reader import Cells
+from .blend import Blend
+from .model import Auditor, FittedModel, RowEstimates
+from .out_of_fold import OutOfFold, mean_of_folds, members_by_fold
+from .plan import Plan
+from .predictor import Predictor
+from .spread import fit_spread
+
+_BACKGROUND_ROWS = 256  # enough to rank the columns, and fewer than a layer keeps as centres
+
+
+def fit(
+    rows: Rows, splits: Splits, objective: Objective, plan: Plan, core: _core.Runtime | None = None
+) -> FittedModel:
+    """Fit each learner in each fold, then blend, calibrate and score their out-of-fold estimates."""
+    core, sample = core or runtime(), rows.sample
+    objective = objective.adapted(sample.y, sample.weights)
+    folds = fit_folds(rows, splits, objective, plan, core)
+    blend = Blend.fit(fit_learners(folds, splits, objective, plan, core), sample, objective)
+    blend = Blend.fit([each.refined(core) for each in blend.candidates], sample, objective)
+
+    target, spread = OutOfFold.of(blend.pairs(), splits, sample), None
+    if plan.spread:
+        y, estimates = objective.standardised(sample.y), blend.estimates[:, 0]
+        spread = OutOfFold.of([(fit_spread(plan.spread, folds, y, estimates, core), 1.0)], splits, sample)
+    estimate = RowEstimates(target, spread)
+    calibrated = objective.calibrate(_estimated_rows(rows, estimate))
+
+    members = target.members
+    if calibrated.trust and plan.refits_trusted:
+        members = members_by_fold(_reweighted(blend, partial(_trust_in, estimate, calibrated.trust), core))
+    return FittedModel(
+        Predictor(rows.preprocessor, mean_of_folds(members, splits), calibrated.link),
+        calibrated.assessment,
+        blend.describe(),
+        _background(sample),
+        calibrated.intervals,
+        mean_of_folds(spread.members, splits) if spread else None,
+        Auditor(rows.read, estimate, calibrated.judge),
+    )
+
+
+def fit_folds(rows: Rows, splits: Splits, objective: Objective, plan: Plan, core: _core.Runtime) -> Folds:
+    """Learn, in each fold, what its learners share."""
+
+    def prepared(number: int) -> Fold:
+        fold = Fold.fit(rows, splits, objective, plan.extras, number)
+        for probe in plan.probes:
+            fold = probe(fold, core)
+        return fold
+
+    folds = side_by_side(prepared, range(splits.n_folds))
+    if all(fold.view.encoding.is_blank for fold in folds):
+        raise ValueError(
+            "X has nothing to learn from: its words say nothing of the target, or its levels occur in "
+            "one row or group each. Add other columns, or more rows."
+        )
+    return Folds(rows, folds)
+
+
+def fit_learners(
+    folds: Folds, splits: Splits, objective: Objective, plan: Plan, core: _core.Runtime
+) -> list[Candidate]:
+    closed_form = [learner for learner in plan.learners if learner.leaves_one_out]
+    candidates = [learner.fit(folds, core) for learner in plan.learners if not learner.leaves_one_out]
+    if not closed_form:
+        return candidates
+    target_free = Folds(folds.rows, [Fold.target_free(folds.rows, splits, objective)])
+    return side_by_side(lambda learner: learner.fit(target_free, core), closed_form) + candidates
+
+
+def _estimated_rows(rows: Rows, estimate: RowEstimates) -> EstimatedRows:
+    """A sample that has every row stands for the table, so that a weight of k is exactly k copies."""
+    sample = estimate(rows.sample)
+    blocks = rows.blocks.keep(estimate) if rows.is_sampled else LocalBlocks([sample])
+    return EstimatedRows(sample, blocks, rows.n_rows)
+
+
+def _trust_in(estimate: RowEstimates, trust: Callable[[Estimated], Array], block: Block) -> Array:
+    return trust(estimate(block))
+
+
+def _reweighted(
+    blend: Blend, trust: Callable[[Block], Array], core: _core.Runtime
+) -> list[tuple[Candidate, float]]:
+    """Trust depends on every target, so these layers serve only new rows: no score or verdict reads them."""
+    return [(replace(each, layers=each.reweighted(trust, core)), weight) for each, weight in blend.pairs()]
+
+
+def _background(sample: Block) -> Cells:
+    """Draw rows in proportion to their weights, evenly along the sample's random order."""
+    count, reach = min(len(sample), _BACKGROUND_ROWS), np.cumsum(sample.weights)
+    cells = sample.inputs.cells.take(np.searchsorted(reach, (np.arange(count) + 0.5) / count * reach[-1]))
+    return replace(cells, numbers=cells.numbers.astype(float))

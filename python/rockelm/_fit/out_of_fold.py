@@ -1,0 +1,52 @@
+"""Estimates of any training row, each from the fold that did not train on it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .._common.lookup import Lookup
+from .._common.types import Array
+from .._folds.block import Block
+from .._folds.splits import EVERY_ROW, Splits
+from .._layers.layer import Layer, Member, estimates_of
+from .._learners.learner import Candidate
+
+
+def members_by_fold(weighted: list[tuple[Candidate, float]]) -> dict[int, Member]:
+    """Gather the candidates' layers, with their weights, into one member for each fold."""
+    folds, layers = {}, dict[int, list[Layer]]()
+    for candidate, weight in weighted:
+        for fold, layer in zip(candidate.folds.folds, candidate.layers, strict=True):
+            folds[fold.view.number] = fold
+            layers.setdefault(fold.view.number, []).append(replace(layer, weight=weight))
+    return {number: folds[number].member(layers[number]) for number in sorted(folds, reverse=True)}
+
+
+def mean_of_folds(members: dict[int, Member], splits: Splits) -> list[Member]:
+    """Return the members whose sum new rows get."""
+    return [each if fold == EVERY_ROW else each.times(1 / splits.n_folds) for fold, each in members.items()]
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """The sample's estimates are known already, some of them in closed form, and are looked up."""
+
+    splits: Splits
+    members: dict[int, Member]
+    sample_ids: Lookup
+    sample_estimates: Array
+
+    @classmethod
+    def of(cls, weighted: list[tuple[Candidate, float]], splits: Splits, sample: Block) -> Self:
+        estimates = np.asarray(sum(weight * each.estimates for each, weight in weighted))
+        return cls(splits, members_by_fold(weighted), Lookup(sample.ids), estimates)
+
+    def __call__(self, block: Block) -> Array:
+        places = self.sample_ids(block.ids)
+        estimates, validated = self.sample_estimates[places], self.splits.validated(block)
+        for fold in np.unique(validated[places < 0]):
+            rows = np.flatnonzero((places < 0) & (validated == fold))
+            members = [self.members[number] for number in (fold, EVERY_ROW) if number in self.members]
+            estimates[rows] = estimates_of(members, block.inputs.take(rows))
+        return np.asarray(estimates)

@@ -1,0 +1,144 @@
+"""What a fit will do, given the table's size and what the user fixed. It reads no target."""
+
+from dataclasses import dataclass, replace
+
+from .._folds.rows import Rows
+from .._layers.kinds import KINDS
+from .._layers.nodes import Nodes
+from .._learners.boosted_trees import BoostedTrees
+from .._learners.kernel_ridge import N_NODES, KernelRidge
+from .._learners.learner import Learner
+from .._learners.probe import Probe
+from .._objectives.objective import Objective
+from .._table.fold_encoding import FEW_LEVELS, Extras
+
+N_FOLDS = 4  # more gained little, and four keep up to four threads busy
+SMALL_TABLE = 5000  # rows, up to which more kernels are affordable, and their variety pays
+WIDE_TABLE = 500  # columns, beyond which whitening costs more than it gives
+LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
+
+POWER = 2 / 3  # of the relevance. Less than 1 allows for its being an estimate.
+RBF_WIDTH = 1.5  # with a tuned ridge, nodes a little narrower than the twin models' fit better
+RANKS = KernelRidge("ranks")  # assumes nothing of the columns' distributions
+WHITENED = KernelRidge("whitened", RBF_WIDTH)
+WEIGHTED = KernelRidge("rbf", RBF_WIDTH, POWER)
+SMALL_KERNELS = [RANKS, WHITENED, WEIGHTED]  # the first two insure against errors of the relevance
+LARGE_KERNELS = [replace(WEIGHTED, n_nodes=500)]  # the one least like the trees
+SPARSE_KERNELS = [KernelRidge("laplace"), KernelRidge("rbf", 0.5), KernelRidge("rbf", RBF_WIDTH)]
+
+PROBE_ROWS = 3000  # enough to rank the columns, at a fifth of the cost of the sample
+PROBES = [Probe(replace(WEIGHTED, power=power, n_nodes=250), PROBE_ROWS, True) for power in (0, POWER)]
+GUIDE = KernelRidge("laplace", power=POWER)  # follows steps, so it doubts fewer right targets than RBF nodes
+
+CLASS_TREES = BoostedTrees(bagged_variance=0.25)
+NUMBER_TREES = BoostedTrees(
+    l2=1.0,  # a row's Hessian is 1 here, and at most a quarter for classes
+    overrun=2.5,  # squares forgive a long run, which leaves more variance in each fold
+    patience=14,  # makes room for that overrun
+    bagged_variance=0.35,
+)
+# The size of a residual is a weak signal, for which few small trees do.
+SPREAD_TREES = BoostedTrees(depth=4, rate=0.2, most_trees=100, patience=1, least_gain=2e-3)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user fixed. None leaves it to the fit."""
+
+    kinds: list[str] | None = None
+    frozen: Nodes | None = None
+    n_hidden: int | None = None
+    gamma: float | None = None
+    ridge: float | None = None
+    relevance: tuple[float, ...] | None = None  # of each of the user's columns
+    robustness: float | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    n_folds: int
+    extras: Extras
+    probes: tuple[Probe, ...]  # each uses what the one before learnt
+    learners: tuple[Learner, ...]
+    spread: Learner | None  # of the size of a numeric target's residuals
+    refits_trusted: bool  # whether learners are fitted again once wrong labels are known
+
+
+def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -> Plan:
+    is_small, is_sparse = rows.n_rows <= SMALL_TABLE, rows.preprocessor.numbers.sparse
+    kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, settings)]
+    kernels = list({(each.kind, each.width, each.power): each for each in kernels}.values())
+
+    probes = _probes(rows, objective, settings, kernels)
+    learns_relevance = any(probe.learns_relevance for probe in probes)
+    if not (objective.reweights or rows.is_sampled) and _needs_no_target_encoding(rows):
+        kernels = [replace(each, leaves_one_out=not (each.power and learns_relevance)) for each in kernels]
+
+    suits_trees = rows.n_rows >= LEAST_TREE_ROWS and not is_sparse
+    wants_trees = "grown" in settings.kinds if settings.kinds else suits_trees and not settings.frozen
+    trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
+    if is_small and objective.has_classes:
+        trees = replace(trees, bagged_variance=0)  # there it adds more noise to the weights than it is worth
+    return Plan(
+        N_FOLDS,
+        Extras(False, False, False) if settings.frozen or is_sparse else Extras(),
+        tuple(_fixed_probe(each, rows, settings, seed) for each in probes),
+        (*kernels, *([replace(trees, seed=seed)] if wants_trees else [])),
+        replace(SPREAD_TREES, seed=seed) if suits_trees and not objective.has_classes else None,
+        is_small or settings.robustness is not None,  # beside the trees of a large table it gains nothing
+    )
+
+
+def _probes(rows: Rows, objective: Objective, settings: Settings, kernels: list[KernelRidge]) -> list[Probe]:
+    is_usual = not (settings.kinds or settings.frozen or rows.preprocessor.numbers.sparse)
+    guides = (kernels[:1] if kernels and not is_usual else [GUIDE]) if objective.reweights else []
+    learns_relevance = settings.relevance is None and any(each.power for each in kernels + guides)
+    first = PROBES if learns_relevance else [Probe(guide, PROBE_ROWS) for guide in guides]
+    return first + [Probe(guide, len(rows.sample)) for guide in guides]
+
+
+def _kernels(rows: Rows, settings: Settings) -> list[KernelRidge]:
+    if settings.frozen:
+        return [KernelRidge(settings.frozen.kind, frozen=settings.frozen)]
+    if not settings.kinds:
+        return _usual_kernels(rows)
+    if rows.preprocessor.numbers.sparse and (refused := [k for k in settings.kinds if KINDS[k].dense_only]):
+        raise ValueError(f"hidden={refused[0]!r} needs dense input. Use 'rbf' or 'laplace'.")
+    kinds = [kind for kind in settings.kinds if kind != "grown"]
+    plain = [KernelRidge(kind, RBF_WIDTH if KINDS[kind].kernel == "rbf" else 1.0) for kind in kinds]
+    if rows.preprocessor.numbers.sparse:
+        return plain + [each for each in SPARSE_KERNELS if each.kind in kinds]
+    return plain + [replace(each, power=POWER) for each in plain if each.kind in ("rbf", "laplace")]
+
+
+def _usual_kernels(rows: Rows) -> list[KernelRidge]:
+    if rows.preprocessor.numbers.sparse:
+        return SPARSE_KERNELS
+    is_wide = rows.preprocessor.n_columns > WIDE_TABLE
+    usual = SMALL_KERNELS if rows.n_rows <= SMALL_TABLE else LARGE_KERNELS
+    return [each for each in usual if not (is_wide and each is WHITENED)]
+
+
+def _fixed(kernel: KernelRidge, rows: Rows, settings: Settings, seed: int) -> KernelRidge:
+    """Return the kernel with the user's settings."""
+    return replace(
+        kernel,
+        width=1.0 if settings.gamma else kernel.width,
+        power=kernel.power if settings.relevance is None else float(bool(KINDS[kernel.kind].kernel)),
+        n_nodes=settings.n_hidden or kernel.n_nodes,
+        seed=seed,
+        gamma=settings.gamma,
+        ridge=settings.ridge and settings.ridge / rows.read.unit,
+        relevance=settings.relevance,
+    )
+
+
+def _fixed_probe(probe: Probe, rows: Rows, settings: Settings, seed: int) -> Probe:
+    """A probe stays quick, however many nodes the learners get."""
+    kernel = _fixed(probe.kernel, rows, settings, seed + 1)
+    return replace(probe, kernel=replace(kernel, n_nodes=min(kernel.n_nodes, probe.kernel.n_nodes, N_NODES)))
+
+
+def _needs_no_target_encoding(rows: Rows) -> bool:
+    reader = rows.preprocessor.reader
+    return not len(reader.word_origins) and bool(reader.level_counts.max(initial=0) <= FEW_LEVELS)

@@ -1,0 +1,46 @@
+"""From a table to predictions: cells, the folds' members, and a link."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._common.training_set import take_rows
+from .._common.types import Array, Table
+from .._layers.layer import Member, estimates_of
+from .._objectives.calibration import Calibration, Rescaling
+from .._table.inputs import Inputs, Preprocessor
+from .._table.reader import Cells, Reader
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """Gives log probabilities, a column for each class that had weight, or one value for each row."""
+
+    preprocessor: Preprocessor
+    members: list[Member]
+    link: Calibration | Rescaling
+
+    @property
+    def reader(self) -> Reader:
+        return self.preprocessor.reader
+
+    def __call__(self, X: Table) -> Array:
+        return self.map_blocks(X, lambda inputs: self.link(self.estimates(inputs)))
+
+    def estimates(self, inputs: Inputs) -> Array:
+        return estimates_of(self.members, inputs)
+
+    def responses(self, cells: Cells) -> Array:
+        """Return what users see: probabilities, or the value as one column."""
+        return self.link.responses(self.estimates(Inputs(self.preprocessor, cells)))
+
+    def map_blocks(self, X: Table, function: Callable[[Inputs], Array]) -> Array:
+        """Apply a function to as many rows at a time as fit `working_memory`."""
+        size, results = self.preprocessor.block_rows(), []
+        for first in range(0, X.shape[0], size):
+            rows = X if X.shape[0] <= size else take_rows(X, slice(first, first + size))
+            inputs = self.preprocessor(rows)
+            self.reader.warn_unseen(rows, inputs.cells)
+            results.append(function(inputs))
+        return np.concatenate(results)

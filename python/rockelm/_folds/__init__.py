@@ -1,0 +1,1 @@
+"""Training rows, who trains and who validates, and what each fold sees."""

@@ -1,0 +1,48 @@
+"""Training rows once they are read, with all that is known of each."""
+
+from dataclasses import dataclass, fields
+
+from .._common.training_set import TrainingSet
+from .._common.types import Array
+from .._table.copies import hash_cells, mix
+from .._table.inputs import Inputs, Preprocessor
+from .groups import Grouping
+
+
+@dataclass(frozen=True)
+class Block:
+    inputs: Inputs
+    y: Array  # as recorded: class numbers, or values
+    weights: Array  # in units of rows, which priors and ridges are measured in
+    strata: Array  # labels 0, 1, ... that samples, folds and centres should all cover
+    positions: Array  # in the whole table
+    hashes: Array  # of the cells
+    groups: Array  # equal for rows that are held out together
+    ids: Array  # equal for copies
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: Array | slice) -> "Block":
+        return Block(self.inputs.take(rows), *(getattr(self, each.name)[rows] for each in fields(self)[1:]))
+
+    @classmethod
+    def of(cls, data: TrainingSet, inputs: Inputs, hashes: Array, groups: Array, unit: float) -> "Block":
+        assert data.positions is not None
+        weights = data.weights / unit
+        return cls(inputs, data.y, weights, data.labels, data.positions, hashes, groups, mix(groups, hashes))
+
+
+@dataclass(frozen=True)
+class BlockReader:
+    """Reads any of the training rows. It can travel to the process that holds them."""
+
+    preprocessor: Preprocessor
+    grouping: Grouping
+    unit: float  # the weight that counts as one row
+    seed: int
+
+    def __call__(self, data: TrainingSet) -> Block:
+        inputs = self.preprocessor(data.X)
+        hashes = hash_cells(inputs.cells, self.seed)
+        return Block.of(data, inputs, hashes, self.grouping(data, hashes), self.unit)

@@ -1,0 +1,107 @@
+"""One fold. All that it holds was learnt without the targets of its validation rows."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from .._common.types import Array
+from .._layers.layer import Layer, Member
+from .._layers.relevance import Relevance
+from .._objectives.objective import Objective
+from .._table.cross_fitting import TargetRows
+from .._table.encoding import Features
+from .._table.fold_encoding import Extras, TrainingEncoding, fit_encoding, target_free_encoding
+from .block import Block
+from .rows import Rows
+from .splits import EVERY_ROW, Splits
+
+
+@dataclass(frozen=True)
+class FoldRows:
+    """A block as one fold sees it."""
+
+    block: Block
+    features: Features
+    y: Array  # standardised
+    weights: Array  # with the objective's factors
+    trains: Array
+    validates: Array
+
+    def take(self, rows: Array) -> "FoldRows":
+        block = self.block.take(rows)
+        features = Features(self.features.encoding, block.inputs, [s[rows] for s in self.features.statistics])
+        return FoldRows(
+            block, features, self.y[rows], self.weights[rows], self.trains[rows], self.validates[rows]
+        )
+
+
+@dataclass(frozen=True)
+class FoldView:
+    """Shows any block to one fold. It holds no rows, so it can travel to the process that does."""
+
+    splits: Splits
+    number: int
+    objective: Objective
+    encoding: TrainingEncoding
+    guide: Layer | None = None  # whose estimates the objective reweights rows by
+
+    def __call__(self, block: Block) -> FoldRows:
+        features = self.encoding(block.inputs, self.splits.inner_folds(block, self.number))
+        y = self.objective.standardised(block.y)
+        weights = block.weights * (self.objective.factors(y, self.guide(features)) if self.guide else 1)
+        validates = self.splits.validated(block) == self.number
+        return FoldRows(block, features, y, weights, self.splits.trains(block, self.number), validates)
+
+
+@dataclass(frozen=True)
+class Fold:
+    view: FoldView
+    sample: FoldRows
+    conversion: tuple[float, float]  # the scale and shift from its estimates to the units of the blend
+    relevance: Relevance | None = None  # of the dense columns, if a probe learnt it
+    ridge: float | None = None  # the last probe's, to start a walk from
+
+    @classmethod
+    def fit(cls, rows: Rows, splits: Splits, objective: Objective, extras: Extras, number: int) -> Self:
+        """Standardise the targets and encode the columns."""
+        trains = splits.trains(rows.sample, number)
+        own = objective.adapted(rows.sample.y[trains], rows.sample.weights[trains])
+        training = partial(_target_rows, splits, number, own)
+        sample = training(rows.sample)
+        levels = sample if rows.level_sample is rows.sample else training(rows.level_sample)
+        encoding = fit_encoding(levels, sample, rows.preprocessor.reader.level_counts, extras)
+        view = FoldView(splits, number, own, encoding)
+        return cls(view, view(rows.sample), own.conversion_to(objective))
+
+    @classmethod
+    def target_free(cls, rows: Rows, splits: Splits, objective: Objective) -> Self:
+        """Return the fold that trains on every row. Its features saw no target."""
+        encoding = target_free_encoding(rows.preprocessor.reader.level_counts)
+        view = FoldView(splits, EVERY_ROW, objective, encoding)
+        return cls(view, view(rows.sample), (1.0, 0.0))
+
+    def guided(self, guide: Layer, estimates: Array) -> Self:
+        """Reweight the rows around `estimates` of the sample. Those of training rows must be out of fold."""
+        sample, trains = self.sample, self.sample.trains
+        given = sample.block.weights
+        objective = self.view.objective.around(sample.y[trains], estimates[trains], given[trains])
+        weights = given * objective.factors(sample.y, estimates)
+        view = replace(self.view, objective=objective, guide=guide)
+        return replace(self, view=view, sample=replace(sample, weights=weights))
+
+    def converted(self, estimates: Array) -> Array:
+        scale, shift = self.conversion
+        return shift + scale * estimates
+
+    def member(self, layers: list[Layer]) -> Member:
+        scale, shift = self.conversion
+        return Member(self.view.encoding.final, layers, scale, shift * sum(layer.weight for layer in layers))
+
+
+def _target_rows(splits: Splits, number: int, objective: Objective, block: Block) -> TargetRows:
+    rows = np.flatnonzero(splits.trains(block, number))
+    signal = objective.signal(objective.standardised(block.y[rows]), block.weights[rows])
+    folds = splits.inner_folds(block, number)[rows]
+    return TargetRows(block.inputs.cells.take(rows), signal, block.weights[rows], folds)

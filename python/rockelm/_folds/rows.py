@@ -1,0 +1,124 @@
+"""From a user's rows to a sample for the fit's choices, and to blocks of all rows."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._common import training_set
+from .._common.lookup import Lookup
+from .._common.rows import Blocks, LocalBlocks, LocalSource, RowSource, block_slices
+from .._common.runtime import working_bytes
+from .._common.sampling import class_chances, drawn_rows
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Table
+from .._table.copies import common_rows, hash_cells, mix
+from .._table.inputs import Inputs, Preprocessor
+from .._table.number_coding import fit_number_coding
+from .._table.reader import Reader, fit_reader
+from .block import Block, BlockReader
+from .groups import Grouping
+
+SAMPLE_ROWS = training_set.SAMPLE_ROWS  # choices made on these hold for any more
+_ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the target's deviation
+_BYTES_PER_CELL = 32  # while it is read
+_MOST_LEVEL_ROWS = 1_000_000  # that levels and words are learnt from, in a few seconds a column
+
+
+@dataclass(frozen=True)
+class Rows:
+    """In both samples, copies are merged and the weights undo a denser draw of rare classes."""
+
+    read: BlockReader
+    sample: Block  # in random order
+    level_sample: Block  # the same, or more rows where rare levels and words need them
+    blocks: Blocks  # every row of the table
+    n_rows: int  # of positive weight; where the sample has them all, with copies merged
+    is_sampled: bool  # whether the sample lacks any of those
+
+    @property
+    def preprocessor(self) -> Preprocessor:
+        return self.read.preprocessor
+
+
+def read_rows(source: RowSource, categorical_features: Any, as_given: bool, seed: int) -> Rows:
+    """With `as_given` every column is a number and keeps its scale, as a frozen layer needs."""
+    data, size = _first_draw(source, categorical_features, seed)
+    reader = _reader(data.X, categorical_features, as_given)
+    if not len(reader.word_origins):
+        size = min(size, max(SAMPLE_ROWS, _ROWS_PER_LEVEL * reader.level_counts.max(initial=0)))
+        data = LocalSource(data).draw(class_chances(source.counts, size), seed)
+
+    cells = reader(data.X)
+    hashes = hash_cells(cells, seed)
+    grouping = _grouping(source, data, reader, hashes, Lookup(common_rows(cells, hashes, data.y)), seed)
+    groups = grouping(data, hashes)
+    ids = mix(groups, hashes)
+    unit = float(data.weights.sum() / len(pd.unique(ids)))
+
+    chances = {each: class_chances(source.counts, each) for each in (SAMPLE_ROWS, size)}
+    merged = {each: _merged_draw(data, ids, chances[each], seed) for each in chances}
+    rows, weights = merged[SAMPLE_ROWS]
+    preprocessor = Preprocessor(reader, fit_number_coding(cells.numbers[rows], weights / unit, not as_given))
+    drawn = Block.of(data, Inputs(preprocessor, cells), hashes, groups, unit)
+    samples = {each: replace(drawn.take(rows), weights=w / unit) for each, (rows, w) in merged.items()}
+
+    read = BlockReader(preprocessor, grouping, unit, seed)
+    blocks: Blocks
+    if len(data) == source.n_rows:
+        blocks = LocalBlocks([drawn.take(part) for part in block_slices(len(drawn))])
+    else:
+        blocks = source.blocks(read, preprocessor.block_rows())
+    is_sampled = bool(chances[SAMPLE_ROWS].min() < 1)
+    n_rows = int(source.counts.sum()) if is_sampled else len(rows)
+    return Rows(read, samples[SAMPLE_ROWS], samples[size], blocks, n_rows, is_sampled)
+
+
+def _first_draw(source: RowSource, categorical_features: Any, seed: int) -> tuple[TrainingSet, int]:
+    """Return the rows that the reader learns from, and the size that was asked for."""
+    data = source.draw(class_chances(source.counts, SAMPLE_ROWS), seed)
+    if len(data) == source.counts.sum() or not (categorical_features is not None or _may_have_levels(data.X)):
+        return data, SAMPLE_ROWS
+    size = int(np.clip(working_bytes() / (_BYTES_PER_CELL * data.X.shape[1]), SAMPLE_ROWS, _MOST_LEVEL_ROWS))
+    return source.draw(class_chances(source.counts, size), seed), size
+
+
+def _may_have_levels(X: Table) -> bool:
+    return isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes)
+
+
+def _reader(X: Table, categorical_features: Any, as_given: bool) -> Reader:
+    if not as_given:
+        return fit_reader(X, categorical_features)
+    if categorical_features is not None and len(fit_reader(X, categorical_features).code_origins):
+        raise ValueError("A frozen hidden layer needs every column of X to be numeric.")
+    return Reader([], X.shape[1])
+
+
+def _grouping(
+    source: RowSource, data: TrainingSet, reader: Reader, hashes: Array, common: Lookup, seed: int
+) -> Grouping:
+    if data.groups is None:
+        return Grouping(common)
+    if len(data) == source.counts.sum():
+        return Grouping.joining(common, hashes, data.groups)
+    parts = source.blocks(partial(_hashes_and_groups, reader, seed), SAMPLE_ROWS).map(np.asarray)
+    return Grouping.joining(common, *np.hstack(parts))
+
+
+def _hashes_and_groups(reader: Reader, seed: int, data: TrainingSet) -> Array:
+    return np.array([hash_cells(reader(data.X), seed), data.groups])[:, data.weights > 0]
+
+
+def _merged_draw(data: TrainingSet, ids: Array, chances: Array, seed: int) -> tuple[Array, Array]:
+    """Return one of each set of drawn copies with one target, and the weight of the set.
+
+    Merged, and in the order of their ids, the rows are the same for a weight of k as for k copies.
+    """
+    rows = drawn_rows(data, chances, seed)
+    rows = rows[np.lexsort((data.y[rows], ids[rows]))]
+    is_first = np.r_[True, (np.diff(ids[rows]) != 0) | (np.diff(data.y[rows]) != 0)]
+    weights = data.weights[rows] * (chances.min() / chances)[data.labels[rows]]
+    return rows[is_first], np.bincount(np.cumsum(is_first) - 1, weights)

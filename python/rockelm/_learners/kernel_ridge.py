@@ -1,0 +1,144 @@
+"""Kernel ridge on a random hidden layer: an extreme learning machine."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from .. import _core
+from .._common.runtime import side_by_side
+from .._common.training_set import TrainingSet
+from .._common.types import Array
+from .._folds.block import Block
+from .._folds.fold import Fold, FoldRows
+from .._folds.folds import Folds
+from .._layers.kinds import KINDS, CentrePool, NodeSpec
+from .._layers.layer import KernelReadout, Layer
+from .._layers.nodes import Nodes, Readout
+from .._layers.relevance import Relevance
+from .._table.scaling import Scaling
+from .learner import Candidate, Description, seed_for
+from .ridge import FIRST_RIDGE, RidgeFit, RidgeWalk, on_the_scale_of, solve_on_all
+
+N_NODES = 400  # twice as many gain little beside the trees, and take four times as long
+_SQUARE_MATRICES = 20  # of the nodes' size, alive at once: Gram matrices by fold, the penalty and factors
+_LIGHT_NODES = 1000  # up to here folds run side by side. Larger fits keep all threads busy by themselves.
+_MOST_ROWS = 300_000  # more leave a thousand nodes' coefficients as they are
+
+
+@dataclass(frozen=True)
+class KernelRidge:
+    """A setting of None is left to the data."""
+
+    kind: str
+    width: float = 1.0  # a factor on the usual gamma
+    power: float = 0.0  # columns are multiplied by this power of their relevance
+    n_nodes: int = N_NODES
+    seed: int = 0
+    gamma: float | None = None
+    ridge: float | None = None  # in units of a row's weight
+    relevance: tuple[float, ...] | None = None  # of each of the user's columns
+    frozen: Nodes | None = None
+    leaves_one_out: bool = False
+
+    @property
+    def single_precision(self) -> bool:
+        """Users compare a frozen layer's fit with their own, and may fix a width too great for floats."""
+        return self.frozen is None and self.gamma is None
+
+    def require_memory(self, n_rows: int, n_columns: int) -> None:
+        size = len(self.frozen) if self.frozen else KINDS[self.kind].n_nodes(self.n_nodes, n_rows, n_columns)
+        follows_columns = size > self.n_nodes and not self.frozen
+        remedy = "It has nodes for every column. Use hidden='rbf'." if follows_columns else "Lower n_hidden."
+        _core.require_memory(8.0 * _SQUARE_MATRICES * size**2, f"A layer of {size:,} nodes", remedy)
+
+    def fit(self, folds: Folds, core: _core.Runtime) -> "KernelCandidate":
+        def in_fold(fold: Fold) -> RidgeFit:
+            return self.tuned(
+                fold, fold.sample.take(np.flatnonzero(fold.sample.trains)), self.leaves_one_out, core
+            )
+
+        is_light = self.n_nodes <= _LIGHT_NODES
+        fits = side_by_side(in_fold, folds.folds) if is_light else list(map(in_fold, folds.folds))
+        layers = _layers([fit.readout for fit in fits])
+        estimates = fits[0].left_out if self.leaves_one_out else folds.out_of_fold(layers)
+        return KernelCandidate(folds, layers, estimates, self._describe(fits, folds), 0.0, self, fits)
+
+    def tuned(self, fold: Fold, rows: FoldRows, scores_rows: bool, core: _core.Runtime) -> RidgeFit:
+        """Fit to some of the fold's training rows, at the ridge of least leave-one-out error among them."""
+        self.require_memory(*rows.features.dense.shape)
+        nodes, start = self.frozen or self._draw(fold, rows), self.ridge or fold.ridge or FIRST_RIDGE
+        walk = RidgeWalk(start, self.ridge is not None, self.single_precision, scores_rows)
+        return walk(nodes, fold.view, rows, core)
+
+    def _draw(self, fold: Fold, rows: FoldRows) -> Nodes:
+        dense = rows.features.dense
+        strata = np.zeros(dense.shape[0], np.intp) if self.leaves_one_out else rows.block.strata
+        classes = np.arange(strata.max() + 1)
+        pool = CentrePool(TrainingSet(dense, strata, rows.block.weights, classes, classes >= 0))
+        seed = seed_for(self.seed, self.kind, self.width, self.power, fold.view.number)
+        spec = NodeSpec(self.n_nodes, self._scaling(fold, rows), self.gamma or "scale", seed, self.width)
+        return KINDS[self.kind].draw(pool, spec)
+
+    def _scaling(self, fold: Fold, rows: FoldRows) -> Scaling:
+        relevance = fold.relevance
+        if self.relevance is not None:
+            reader = rows.block.inputs.preprocessor.reader
+            given = rows.features.encoding.per_dense_column(reader, np.array(self.relevance))
+            relevance = Relevance((given / max(self.relevance)) ** 2)
+        if relevance is None or self.power == 0:
+            return Scaling.identity(rows.features.dense.shape[1])
+        return relevance.scaling(
+            self.power, may_rotate=self.kind == "rbf"
+        )  # Laplace nodes gain by their axes
+
+    def _describe(self, fits: list[RidgeFit], folds: Folds) -> Description:
+        """The folds differ a little, so this gives their middle one."""
+        nodes = [fit.readout.nodes for fit in fits]
+        has_width = nodes[0].kind not in ("step", "linear")
+        return {
+            "hidden": self.kind,
+            "n_hidden": int(np.median([len(each) for each in nodes])),
+            "gamma": float(np.median([each.gamma for each in nodes])) if has_width else np.nan,
+            "ridge": float(np.median([fit.ridge for fit in fits])) * folds.rows.read.unit,
+            "relevance": self.power,
+        }
+
+
+@dataclass(frozen=True)
+class KernelCandidate(Candidate):
+    learner: KernelRidge
+    fits: list[RidgeFit]
+
+    def refined(self, core: _core.Runtime) -> Self:
+        """Fit to the training rows beyond the sample too."""
+        if not self.folds.rows.is_sampled:
+            return self
+        readouts = self._solved(_training_weights, core)
+        fits = [replace(fit, readout=readout) for fit, readout in zip(self.fits, readouts, strict=True)]
+        layers = _layers(readouts)
+        return replace(self, fits=fits, layers=layers, estimates=self.folds.out_of_fold(layers))
+
+    def reweighted(self, trust: Callable[[Block], Array], core: _core.Runtime) -> list[Layer]:
+        """Without doubtful rows a fit is steeper, so it is put back on the scale that was calibrated."""
+        readouts = self._solved(partial(_trusted_weights, trust), core)
+        triples = zip(self.fits, readouts, self.folds.folds, strict=True)
+        return _layers([on_the_scale_of(fit.readout, steeper, fold.sample) for fit, steeper, fold in triples])
+
+    def _solved(self, weigh: Callable[[FoldRows], Array], core: _core.Runtime) -> list[Readout]:
+        share = _MOST_ROWS / self.folds.rows.n_rows
+        return solve_on_all(self.fits, self.folds, weigh, share, self.learner.single_precision, core)
+
+
+def _layers(readouts: list[Readout]) -> list[Layer]:
+    return [Layer(KernelReadout(readout)) for readout in readouts]
+
+
+def _training_weights(rows: FoldRows) -> Array:
+    return np.asarray(rows.weights * rows.trains)
+
+
+def _trusted_weights(trust: Callable[[Block], Array], rows: FoldRows) -> Array:
+    return np.asarray(rows.weights * trust(rows.block))

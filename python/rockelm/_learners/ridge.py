@@ -1,0 +1,111 @@
+"""Ridge regression on a layer of nodes: tuned on some rows, or solved from sums over all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from .. import _core
+from .._common.rows import Sums
+from .._common.runtime import runtime, side_by_side
+from .._common.types import Array
+from .._folds.fold import FoldRows, FoldView
+from .._folds.folds import Folds
+from .._layers.nodes import KERNEL_WIDTHS, Nodes, Readout
+from .._objectives.objective import Objective
+
+FIRST_RIDGE = 0.3  # in units of one row's weight: the best is usually within a step or two of it
+_RIDGE_STEP = 4.0  # the leave-one-out error is flat within this factor of the best ridge
+# A stiffer fit is nearly the mean, whose leave-one-out values fall as the row's own target rises. Their
+# order would then be worse than chance, and the link can flatten a fit just as well.
+_MOST_RIDGE_PER_ROW = 0.01
+_CENTRE_JITTER = 1e-6  # keeps the penalty definite where centres nearly coincide
+_NODE_VARIANCE = 0.25  # of a step or a sigmoid. Summed over nodes, it plays the part of a kernel's 1.
+
+
+@dataclass(frozen=True)
+class RidgeFit:
+    readout: Readout
+    ridge: float
+    left_out: Array  # each row's estimate from a fit without its group
+
+
+def _penalty(nodes: Nodes) -> Array:
+    """Return the ridge term's matrix, sized so that one ridge means about the same for every kind."""
+    penalty = nodes.penalty().T
+    if nodes.kind not in KERNEL_WIDTHS:
+        return penalty * len(nodes) * _NODE_VARIANCE
+    penalty[np.diag_indices(len(nodes))] += _CENTRE_JITTER
+    return penalty
+
+
+@dataclass(frozen=True)
+class RidgeWalk:
+    """A search for the ridge, which goes on while the leave-one-out error falls."""
+
+    start: float
+    is_fixed: bool
+    single_precision: bool
+    scores_rows: bool  # whether to give `left_out`, which costs as much as the fit
+
+    def __call__(self, nodes: Nodes, view: FoldView, rows: FoldRows, core: _core.Runtime) -> RidgeFit:
+        hidden = _core.HiddenRows(rows.features.dense, nodes.compile(), self.single_precision, True, core)
+        groups = pd.factorize(view.splits.inner_groups(rows.block))[0].astype(np.int64)
+        problem = hidden, view.objective.response(rows.y).T, rows.weights, groups, _penalty(nodes)
+        fit = _core.tune_ridge(
+            *problem, self.start, 1 if self.is_fixed else _RIDGE_STEP, self.scores_rows, core
+        )
+        if not self.is_fixed and fit.ridge > (most := max(_MOST_RIDGE_PER_ROW * len(groups), FIRST_RIDGE)):
+            fit = _core.tune_ridge(*problem, most, 1, self.scores_rows, core)
+        return RidgeFit(Readout.of(nodes, fit.planes), fit.ridge, np.array(fit.held_out.T))
+
+
+def solve_on_all(
+    fits: list[RidgeFit],
+    folds: Folds,
+    weigh: Callable[[FoldRows], Array],
+    share: float,
+    single: bool,
+    core: _core.Runtime,
+) -> list[Readout]:
+    """Solve each fold's ridge again, in one pass over a `share` of all rows, with the weights of `weigh`."""
+    jobs = [(fit.readout.nodes, fold.view.objective) for fit, fold in zip(fits, folds.folds, strict=True)]
+    sums = folds.total(partial(_moments, jobs, weigh, single), share)
+    return [
+        Readout.of(nodes, _core.solve_ridge(gram, cross, _penalty(nodes), fit.ridge, core))
+        for fit, (nodes, _), gram, cross in zip(fits, jobs, sums[::2], sums[1::2], strict=True)
+    ]
+
+
+def _moments(
+    jobs: list[tuple[Nodes, Objective]],
+    weigh: Callable[[FoldRows], Array],
+    single: bool,
+    views: list[FoldRows],
+) -> Sums:
+    """Return H'WH and H'WY of each fold in turn."""
+
+    def of_fold(number: int) -> tuple[Array, Array]:
+        (nodes, objective), view = jobs[number], views[number]
+        weights = weigh(view)
+        rows = np.flatnonzero(weights)
+        hidden = _core.HiddenRows(view.features.dense[rows], nodes.compile(), single, False, runtime())
+        return hidden.moments(objective.response(view.y[rows]).T, weights[rows])
+
+    return [each for pair in side_by_side(of_fold, range(len(jobs))) for each in pair]
+
+
+def on_the_scale_of(calibrated: Readout, steeper: Readout, rows: FoldRows) -> Readout:
+    """Return the multiple of `steeper`, shifted, that is nearest to `calibrated` on the rows."""
+    both = steeper.nodes.scores(
+        rows.features.dense,
+        np.vstack([steeper.coef, calibrated.coef]),
+        np.r_[steeper.intercept, calibrated.intercept],
+    )
+    our_mean, their_mean = np.split(np.average(both, 0, rows.weights), 2)
+    ours, theirs = np.hsplit(both - np.r_[our_mean, their_mean], 2)
+    weighted = ours * rows.weights[:, None]
+    slope = max(np.sum(weighted * theirs), 0) / max(np.sum(weighted * ours), 1e-300)
+    return Readout(steeper.nodes, slope * steeper.coef, slope * (steeper.intercept - our_mean) + their_mean)

@@ -1,0 +1,1 @@
+"""The losses of the self-tuning models, and what each makes of out-of-fold estimates."""

@@ -1,0 +1,107 @@
+"""The objective of a classifier."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from .. import _core
+from .._audit.classes import LabelNoise, fit_label_noise
+from .._common.types import Array
+from .calibration import Calibration
+from .estimated import Estimated, EstimatedRows
+from .objective import Assessment, Calibrated, Findings
+from .scores import Predicted, RocCurves, class_scores
+
+_ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
+_NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
+
+
+@dataclass(frozen=True)
+class LogLoss:
+    """``-log p_y``. A ridge fits each class's indicator, which stands wrong labels better."""
+
+    names: Array
+    class_factors: Array  # what class_weight multiplied each class's weights by
+    robustness: float | None = None  # None leaves it to the evidence
+    threshold: float | str = 0.5
+    link = "logit"
+    has_classes = True
+    reweights = False
+
+    def compile(self) -> _core.TreeObjective:
+        return _core.BinomialLoss() if len(self.names) == 2 else _core.MultinomialLoss(len(self.names))
+
+    def adapted(self, y: Array, weights: Array) -> Self:
+        return self
+
+    def conversion_to(self, other: Self) -> tuple[float, float]:
+        return 1.0, 0.0
+
+    def standardised(self, y: Array) -> Array:
+        return y
+
+    def signal(self, y: Array, weights: Array) -> Array:
+        indicators = self.response(y)[:, int(len(self.names) == 2) :]
+        centred = indicators - np.average(indicators, 0, weights)
+        return np.asarray(centred / (np.sqrt(np.average(centred**2, 0, weights).sum()) + 1e-300))
+
+    def response(self, y: Array) -> Array:
+        return np.eye(len(self.names))[y]
+
+    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+        return self
+
+    def factors(self, y: Array, estimates: Array) -> Array:
+        return np.ones(len(y))
+
+    def calibrate(self, rows: EstimatedRows) -> Calibrated:
+        sample, calibration = rows.sample, Calibration.fit(rows.sample, rows.blocks)
+        weights = self.plain_weights(sample)
+        noise = fit_label_noise(self.recorded(calibration, sample), sample.y, weights / weights.mean())
+        evident = min(1.0, _ROBUSTNESS_PER_NOISE * noise.rate)
+        robustness = evident if self.robustness is None else self.robustness
+        unbiased = replace(calibration, bias=calibration.bias + noise.offsets)
+        link = calibration if self.robustness == 0 else unbiased
+
+        predicted = partial(self._predicted, link)
+        of_sample, of_all = predicted(sample), rows.blocks.keep(predicted)
+        curves = RocCurves.of(of_sample, of_all)
+        threshold = (
+            curves.best_threshold(self.threshold) if isinstance(self.threshold, str) else self.threshold
+        )
+        scores = class_scores(of_all, threshold, curves.mean_area(of_sample, sample.hashes), self.names)
+
+        judge = _LabelJudge(self, calibration, link, noise, robustness)
+        assessment = Assessment(scores, noise.rate, noise.can_judge, robustness, noise.matrix, threshold)
+        trust = judge.trust if robustness >= _NEGLIGIBLE_ROBUSTNESS else None
+        return Calibrated(link, assessment, judge, trust=trust)
+
+    def plain_weights(self, rows: Estimated) -> Array:
+        """Undo class_weight, which says nothing of how labels were recorded."""
+        return np.asarray(rows.weights / self.class_factors[rows.y])
+
+    def recorded(self, calibration: Calibration, rows: Estimated) -> Array:
+        """Return the probabilities of the recorded labels, as a fit without class_weight would give them."""
+        plain = calibration.responses(rows.estimates) / self.class_factors
+        return np.asarray(plain / np.einsum("ik->i", plain)[:, None])
+
+    def _predicted(self, link: Calibration, rows: Estimated) -> Predicted:
+        return Predicted(link.responses(rows.estimates), rows.y, self.plain_weights(rows))
+
+
+@dataclass(frozen=True)
+class _LabelJudge:
+    objective: LogLoss
+    calibration: Calibration
+    link: Calibration
+    noise: LabelNoise
+    robustness: float
+
+    def __call__(self, rows: Estimated) -> Findings:
+        findings = self.noise.judge(self.objective.recorded(self.calibration, rows), rows.y)
+        return Findings(self.link.responses(rows.estimates), *findings)
+
+    def trust(self, rows: Estimated) -> Array:
+        return 1 - self.robustness * (1 - self(rows).quality)

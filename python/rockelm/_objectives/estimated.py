@@ -1,0 +1,45 @@
+"""Training rows beside their out-of-fold estimates."""
+
+from dataclasses import dataclass, fields
+from functools import partial
+
+import numpy as np
+
+from .._common.rows import Blocks
+from .._common.types import Array
+
+
+@dataclass(frozen=True)
+class Estimated:
+    y: Array  # as recorded
+    weights: Array
+    estimates: Array
+    spreads: Array  # factors on the usual size of a residual
+    ids: Array  # equal for copies
+    hashes: Array  # equal for all equal rows
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def columns(self) -> list[Array]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def take(self, rows: Array) -> "Estimated":
+        return Estimated(*(column[rows] for column in self.columns()))
+
+
+@dataclass(frozen=True)
+class EstimatedRows:
+    sample: Estimated  # weighted to stand for all rows
+    blocks: Blocks  # all rows, each block an Estimated
+    n_rows: int
+
+    def gathered(self, size: int) -> Estimated:
+        """Return about `size` rows of positive weight, in an order that no partition changes."""
+        parts = self.blocks.map(partial(_drawn_columns, size / self.n_rows))
+        rows = Estimated(*map(np.concatenate, zip(*parts, strict=True)))
+        return rows.take(np.argsort(rows.ids, kind="stable"))
+
+
+def _drawn_columns(share: float, rows: Estimated) -> list[Array]:
+    return rows.take(np.flatnonzero((rows.ids * 2.0**-64 <= share) & (rows.weights > 0))).columns()

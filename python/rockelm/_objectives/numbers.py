@@ -1,0 +1,169 @@
+"""The objective of a regressor, some of whose targets are wrong."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from .. import _core
+from .._audit.audit import NOT_LISTED
+from .._audit.numbers import value_verdicts
+from .._common.rows import Sums
+from .._common.types import Array
+from .calibration import Rescaling
+from .estimated import Estimated, EstimatedRows
+from .intervals import Intervals
+from .objective import Assessment, Calibrated, Findings
+from .residuals import ValueNoise, at_atom, quantiles_of
+from .scores import Predicted, Scores, number_scores
+
+_BULK_TAIL = 0.03  # compressed at each end for the first fit: slips of a decimal point are rarely more
+_MOST_BULK_TAIL = 0.1  # of the values beside an atom: more would flatten what little they tell
+_LARGEST_TARGET = 1e6  # in spreads. It is wrong by any measure, and its square fits single precision.
+_TARGET_GRID = 2.0**-20  # trees turn the last bit of a target into other splits; on this grid, units do not
+_FULL_CUT = 3.2  # deviations, at which a row is as likely wrong as right if a tenth are: that is robustness=1
+_SF_PER_CUT = 1.1  # the SF weight falls slowly, so it must be down to a third where the odds are even
+_SLOPE_PRIOR = 20.0  # residuals' worth of belief that the blend needs no stretching
+_LEAST_JUDGED_ROWS = 5  # the residuals of fewer say nothing of which row is wrong
+_NOISE_ROWS = 250_000  # so that a value in one row of two hundred still shows the shape of its tail
+
+
+@dataclass(frozen=True)
+class BoundedSquares:
+    """The SF loss ``r^2 / (1 + (r / width)^2)`` of a residual ``r``, or ``r^2`` if `robustness` is 0.
+
+    Its upper bound at an estimate weighs the row by ``1 / (1 + (r / width)^2)^2``. Until there are estimates,
+    targets grow only as their log beyond the `bulk`, so that wrong ones cannot drag far. Were they clipped,
+    a small group whose targets are rightly far out could not be told from the others.
+    """
+
+    robustness: float | None = None  # None leaves it to the evidence
+    on_grid: bool = True
+    centre: float = 0.0
+    spread: float = 1.0  # negative where the long side is below, so that the targets' sign does not matter
+    bulk: tuple[float, float] = (-np.inf, np.inf)
+    noise: ValueNoise | None = None  # which sets the widths
+    link = "identity"
+    has_classes = False
+
+    @property
+    def reweights(self) -> bool:
+        return self.robustness != 0
+
+    def compile(self) -> _core.TreeObjective:
+        return _core.SquaredError()
+
+    def adapted(self, y: Array, weights: Array) -> Self:
+        centre = float(quantiles_of(y, weights, [0.5])[0])
+        ends = _bulk_range(y, weights) if self.reweights else np.array([y.min(), y.max()])
+        below, above = max(centre - ends[0], 0), max(ends[1] - centre, 0)
+        size = below / 4 + above / 4 or float(np.abs(y - centre).max()) or 1.0  # about a deviation
+        scaled = replace(self, centre=centre, spread=float(-size if below > (1 + 1e-9) * above else size))
+        low, high = np.sort(scaled.standardised(np.array([centre - below, centre + above])))
+        return replace(scaled, bulk=(low, high) if self.reweights else (-np.inf, np.inf), noise=None)
+
+    def conversion_to(self, other: Self) -> tuple[float, float]:
+        return self.spread / other.spread, (self.centre - other.centre) / other.spread
+
+    def standardised(self, y: Array) -> Array:
+        limit = _LARGEST_TARGET * abs(self.spread)
+        z = np.clip(y - self.centre, -limit, limit) / self.spread
+        return np.asarray(np.round(z / _TARGET_GRID) * _TARGET_GRID + 0.0 if self.on_grid else z)
+
+    def signal(self, y: Array, weights: Array) -> Array:
+        centred = self.response(y)
+        centred -= np.average(centred, 0, weights)
+        return np.asarray(centred / (np.sqrt(np.average(centred**2, 0, weights)) + 1e-300))
+
+    def response(self, y: Array) -> Array:
+        held = np.clip(y, *self.bulk)
+        return np.asarray(held + np.sign(y - held) * np.log1p(np.abs(y - held)))[:, None]
+
+    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+        if not self.reweights:
+            return self
+        return replace(self, bulk=(-np.inf, np.inf), noise=ValueNoise.fit(y, estimates[:, 0], weights))
+
+    def factors(self, y: Array, estimates: Array) -> Array:
+        """The width follows the local scale, and is wider on a skewed side."""
+        if self.noise is None:
+            return np.ones(len(y))
+        below, above = self.noise.skew.reach(_FULL_CUT / self._robustness_under(self.noise))
+        residuals = y - estimates[:, 0]
+        widths = _SF_PER_CUT * np.where(residuals > 0, above, below) * self.noise.scale(estimates[:, 0])
+        return np.asarray(1 / (1 + (residuals / widths) ** 2) ** 2)
+
+    def _robustness_under(self, noise: ValueNoise) -> float:
+        return min(1.0, _FULL_CUT / noise.cut) if self.robustness is None else self.robustness
+
+    def calibrate(self, rows: EstimatedRows) -> Calibrated:
+        drawn, can_judge = rows.gathered(_NOISE_ROWS), len(rows.sample) >= _LEAST_JUDGED_ROWS
+        noise = ValueNoise.fit(self.standardised(drawn.y), drawn.estimates[:, 0], drawn.weights)
+        noise = noise if can_judge else replace(noise, rate=0.0)
+        link = (
+            self._line(rows, noise) if self.reweights and can_judge else Rescaling(self.spread, self.centre)
+        )
+        judge = _ValueJudge(self, link, noise)
+        scores, rate = judge.scores_and_rate(rows)
+        assessment = Assessment(scores, rate, can_judge, self._robustness_under(noise))
+        return Calibrated(link, assessment, judge, judge.intervals(drawn))
+
+    def _line(self, rows: EstimatedRows, noise: ValueNoise) -> Rescaling:
+        """The bounded loss shaves a long tail. A line through the probably right rows restores it."""
+        (moments,) = rows.blocks.total(partial(self._moments, noise))
+        weight, (_, mean_estimate, mean_residual) = moments[0, 0], moments[0] / moments[0, 0]
+        covariances = moments - np.outer(moments[0], moments[0]) / weight
+        prior = _SLOPE_PRIOR * moments[2, 2] / weight + 1e-300
+        stretch = covariances[1, 2] / (max(covariances[1, 1], 0) + prior)
+        shift = mean_residual - stretch * mean_estimate
+        return Rescaling(float(self.spread * (1 + stretch)), float(self.centre + self.spread * shift))
+
+    def _moments(self, noise: ValueNoise, rows: Estimated) -> Sums:
+        """Return the products of 1, the estimate and the residual, over the probably right rows."""
+        y, estimates = self.standardised(rows.y), rows.estimates[:, 0]
+        terms = np.array([np.ones(len(y)), estimates, y - estimates])
+        weights = rows.weights * (noise.quality(y, estimates) + 1e-300)
+        return [np.einsum("ai,bi->ab", terms * weights, terms)]
+
+
+@dataclass(frozen=True)
+class _ValueJudge:
+    objective: BoundedSquares
+    link: Rescaling
+    noise: ValueNoise
+
+    def __call__(self, rows: Estimated) -> Findings:
+        quality = self.noise.quality(self.objective.standardised(rows.y), rows.estimates[:, 0], rows.spreads)
+        predictions = self.link(rows.estimates)
+        return Findings(predictions, quality, predictions, value_verdicts(quality))
+
+    def scores_and_rate(self, rows: EstimatedRows) -> tuple[Scores, float]:
+        """A few wrong targets can ruin a square, so R2 is also given without the listed rows."""
+        judged = rows.blocks.keep(self._judged)
+        weight, unlisted, right = judged.total(lambda parts: [part.weights.sum() for part in parts])
+        scores = number_scores(judged.keep(lambda parts: parts[0]))
+        without = number_scores(judged.keep(lambda parts: parts[1])) if unlisted else scores
+        return scores | {"r2 without suspects": without["r2"]}, float(1 - right / weight)
+
+    def _judged(self, rows: Estimated) -> list[Predicted]:
+        """Return all the rows, the unlisted ones, and all weighted by their chance of being right."""
+        found = self(rows)
+        factors = 1, found.verdicts == NOT_LISTED, found.quality
+        return [Predicted(found.predictions, rows.y, rows.weights * each) for each in factors]
+
+    def intervals(self, rows: Estimated) -> Intervals:
+        found, objective = self(rows), self.objective
+        values = objective.centre + objective.spread * objective.standardised(rows.y)  # so they are bounded
+        residuals = (values - found.predictions) / (self.noise.scale(rows.estimates[:, 0]) * rows.spreads)
+        return Intervals.fit(self.noise.scale, residuals, rows.weights * found.quality + 1e-12)
+
+
+def _bulk_range(y: Array, weights: Array) -> Array:
+    """Return the range of the targets less their tails. However few they are, that omits the extremes."""
+    telling = ~at_atom(y, weights)
+    # The atom's own slips are among the other values, and make a larger share of those.
+    tail = min(_BULK_TAIL * weights.sum() / weights[telling].sum(), _MOST_BULK_TAIL)
+    low, high = quantiles_of(y[telling], weights[telling], [tail, 1 - tail])
+    values = np.unique(y)
+    return np.clip([low, high], values[1], values[-2]) if len(values) > 3 else np.array([low, high])

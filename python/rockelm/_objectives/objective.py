@@ -1,0 +1,87 @@
+"""All that a fit knows of the targets."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Self
+
+from .. import _core
+from .._common.types import Array
+from .calibration import Calibration, Rescaling
+from .estimated import Estimated, EstimatedRows
+from .intervals import Intervals
+from .scores import Scores
+
+
+class Findings(NamedTuple):
+    """What the out-of-fold estimates say of each of some rows."""
+
+    predictions: Array
+    quality: Array
+    suggested: Array
+    verdicts: Array
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What they say of the whole table."""
+
+    scores: Scores | None  # None in a model from saved format 1, as is the matrix
+    noise_rate: float
+    can_judge: bool
+    robustness: float
+    noise_matrix: Array | None = None
+    threshold: float = 0.5
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    """The last steps of a fit, which read only out-of-fold estimates."""
+
+    link: Calibration | Rescaling
+    assessment: Assessment
+    judge: Callable[[Estimated], Findings]
+    intervals: Intervals | None = None
+    trust: Callable[[Estimated], Array] | None = None  # factors on the rows' weights, if a refit would gain
+
+
+class Objective(Protocol):
+    """A loss. Learners estimate the standardised target, or each class's probability."""
+
+    @property
+    def link(self) -> str:
+        """Name the link under which trees add up."""
+
+    @property
+    def has_classes(self) -> bool:
+        """Say whether the targets are class numbers."""
+
+    @property
+    def reweights(self) -> bool:
+        """Say whether `around` changes the loss."""
+
+    def compile(self) -> _core.TreeObjective:
+        """Return the start, gradient, Hessian and loss that trees use."""
+
+    def adapted(self, y: Array, weights: Array) -> Self:
+        """Return the objective with its statistics taken from these targets alone."""
+
+    def conversion_to(self, other: Self) -> tuple[float, float]:
+        """Return the scale and the shift that take estimates to the units of another adapted objective."""
+
+    def standardised(self, y: Array) -> Array:
+        """Return the targets in the units that the next four methods take."""
+
+    def signal(self, y: Array, weights: Array) -> Array:
+        """Return the targets as centred columns with a total variance of 1, for target encoding."""
+
+    def response(self, y: Array) -> Array:
+        """Return the working response: the columns that a ridge fits, and by which learners are blended."""
+
+    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+        """Return the objective that suits these estimates, none of which saw its own row's target."""
+
+    def factors(self, y: Array, estimates: Array) -> Array:
+        """Return what each row's weight is multiplied by, given an estimate of it."""
+
+    def calibrate(self, rows: EstimatedRows) -> Calibrated:
+        """Fit the link and the noise model, and score the result."""

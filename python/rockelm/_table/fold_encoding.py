@@ -1,0 +1,94 @@
+"""Chooses and fits one fold's encoding of the columns."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .._common.types import Array
+from .cross_fitting import CrossFitted, TargetRows
+from .encoding import Encoding, Features
+from .encoding_choice import informative_missing, numeric_codes, useful_pairs
+from .inputs import Inputs
+from .reader import Cells
+from .target_encoding import TargetEncoding, fit_target_encoding
+from .word_scores import WordScores, fit_word_scores
+
+FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
+_SEVERAL_LEVELS = 24  # so it has up to here, if the means are alike: it may still matter beside other columns
+# Steps in one deviation of the target. Finer ones show the inner folds' differences, which fade with rows.
+_LEAST_RESOLUTION, _ROWS_PER_STEP = 12.0, 1000
+
+_NONE = np.empty(0, dtype=int)
+
+
+@dataclass(frozen=True)
+class Extras:
+    """Which columns may be added where the targets call for them."""
+
+    indicators: bool = True
+    pairs: bool = True
+    numeric_codes: bool = True
+
+
+@dataclass(frozen=True)
+class TrainingEncoding:
+    """Encodes each training row with statistics that lack its inner fold."""
+
+    final: Encoding
+    out_of_fold: list[Callable[[Cells, Array], Array]]
+    is_blank: bool = False  # whether it found nothing to learn from, and gives one column of zeros
+
+    def __call__(self, inputs: Inputs, inner_folds: Array) -> Features:
+        return Features(self.final, inputs, [each(inputs.cells, inner_folds) for each in self.out_of_fold])
+
+
+def target_free_encoding(level_counts: Array) -> TrainingEncoding:
+    """Return the numbers as they are, and every category one-hot."""
+    one_hot = np.arange(len(level_counts))
+    return TrainingEncoding(Encoding(_NONE, one_hot, level_counts, [], _LEAST_RESOLUTION), [])
+
+
+def fit_encoding(training: TargetRows, sample: TargetRows, counts: Array, extras: Extras) -> TrainingEncoding:
+    """Statistics come from all the `training` rows, and choices from their `sample`."""
+    one_hot, statistics = [], []
+    for column, count in enumerate(counts):
+        means = fit_target_encoding(training, [column], []) if count > FEW_LEVELS else None
+        if count <= _SEVERAL_LEVELS and not (means and means.final.has_means):
+            one_hot.append(column)
+        elif means:
+            statistics.append(means)
+    learnt = [each for each in (*statistics, *_added(training, sample, counts, extras)) if each]
+    is_blank = not (learnt or one_hot or sample.cells.numbers.shape[1])
+    learnt += [_blank(sample.cells)] if is_blank else []
+
+    flagged = informative_missing(sample) if extras.indicators else _NONE
+    resolution = max(_LEAST_RESOLUTION, len(training.cells) / _ROWS_PER_STEP)
+    columns, finals = np.array(one_hot, dtype=int), [each.final for each in learnt]
+    encoding = Encoding(flagged, columns, counts[columns], finals, resolution)
+    return TrainingEncoding(encoding, [each.out_of_fold for each in learnt], is_blank)
+
+
+def _added(
+    training: TargetRows, sample: TargetRows, counts: Array, extras: Extras
+) -> Iterator[CrossFitted[Any] | None]:
+    for pair in useful_pairs(sample, counts) if extras.pairs else []:
+        yield fit_target_encoding(training, list(pair), [])
+    for column in numeric_codes(sample) if extras.numeric_codes else []:
+        yield fit_target_encoding(training, [], [column])
+    yield fit_word_scores(training)
+
+
+def _blank(cells: Cells) -> CrossFitted[Any]:
+    """One fold may find nothing where another does, and its learners still need a column."""
+    zeros: TargetEncoding | WordScores
+    if cells.words is None:
+        zeros = TargetEncoding(np.zeros(1, int), _NONE, _NONE, np.zeros((1, 1)), np.ones(1))
+    else:
+        zeros = WordScores(np.zeros((cells.words.shape[1], 1)), np.ones(1))
+    return CrossFitted(zeros, _zeros)
+
+
+def _zeros(cells: Cells, inner_folds: Array) -> Array:
+    return np.zeros((len(cells), 1))

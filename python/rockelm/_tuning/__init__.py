@@ -1,1 +1,0 @@
-"""The search over layers, and their blend."""
