@@ -47,7 +47,7 @@ def test_a_rare_overlapping_class_is_not_taken_for_noise(seed):
     X = rng.normal(size=(12_000, 4)) + np.outer(y, [1.5, 0, 0, 0])
     model, plain = fit(X[:2000], y[:2000]), fit(X[:2000], y[:2000], robustness=0)
     verdicts = model.label_issues().query("given == 1")["verdict"]
-    assert len(verdicts) < 0.4 * y[:2000].sum()
+    assert len(verdicts) < 0.2 * y[:2000].sum()
     assert np.sum(verdicts == "likely") < 0.05 * y[:2000].sum()
     ours, theirs = (roc_auc_score(y[2000:], m.decision_function(X[2000:])) for m in (model, plain))
     assert ours > theirs - 0.005

@@ -33,6 +33,9 @@ _LIKELY_BELOW = 0.07
 # odds once the information is ample. With more it reaches further, and furthest if the model fits badly.
 _POSSIBLE_BELOW, _POSSIBLE_IF_WELL_FITTED, _POSSIBLE_IF_BADLY_FITTED = 0.63, 0.72, 0.95
 _POSSIBLE_IF_POORLY_PREDICTED = 0.45  # with no information, where most suspects are only surprising
+# With less information than this, in nats, a rare class that overlaps the others looks just like one that
+# holds their errors. Unless the flips look uniform, both limits then shrink by up to this factor.
+_CAUTIOUS_BELOW, _MOST_CAUTION = (0.05, 0.15), 0.15
 _PRIOR_FOR_UNIFORM = 2.0  # nats. Its one rate is far surer than a matrix, so it wins a near tie.
 
 
@@ -109,7 +112,9 @@ def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> Label
     # by that restores the boundaries, and changes nothing under uniform flips.
     correction = (1 - uniformity) * support * np.interp(information, _CORRECTED_FROM, [0, 1])
     offsets = -correction * np.log(confusion.flips.sum(axis=0))
-    limits = _LIKELY_BELOW * (uniformity + credence) ** 2, _possible_below(information, support)
+    caution = uniformity + (1 - uniformity) * np.interp(information, _CAUTIOUS_BELOW, [_MOST_CAUTION, 1])
+    likely_below = _LIKELY_BELOW * (caution * (uniformity + credence)) ** 2
+    limits = likely_below, caution * _possible_below(information, support)
     return LabelNoise(confusion, uniform, uniformity, recognition, *limits, matrix, rate, offsets)
 
 
