@@ -27,7 +27,7 @@ def test_levels_that_look_like_numbers_stay_levels_at_prediction(run):
     assert list(parsed(run(PREDICT, "code\n01\n1\n"))["prediction"]) == ["a", "b"]
 
 
-def test_a_level_that_the_model_knows_is_never_a_gap(run):
+def test_a_level_that_the_model_knows_is_never_a_missing_value(run):
     X, y = pd.DataFrame({"pain": ["None", None, "Mild"] * 20}), ["a", "b", "c"] * 20
     rockelm.save(rockelm.RobustELMClassifier(random_state=0).fit(X, y), "m")
     assert list(parsed(run(PREDICT, "n,pain\n1,None\n2,\n3,NA\n4,Mild\n"))["prediction"]) == list("abbc")

@@ -114,7 +114,7 @@ def test_thousands_and_decimal_marks_touch_only_numbers():
 
 
 @pytest.mark.usefixtures("run")
-def test_a_word_for_a_gap_is_a_level_beside_empty_cells():
+def test_a_word_for_a_missing_value_is_a_level_beside_empty_cells():
     X = read_back("pain,town,kind\nNone,NA,a\n,Oslo,b\nMild,Lima,a\nMild,Lima,b\n")
     assert X["pain"].fillna("").tolist() == ["None", "", "Mild", "Mild"]
     assert X["town"].fillna("").tolist() == ["", "Oslo", "Lima", "Lima"]

@@ -96,7 +96,7 @@ def test_other_and_repeated_names_are_refused():
         SFRSTELM().fit(pd.DataFrame(X, columns=["a", "a"]), y)
 
 
-def test_masked_cells_are_gaps():
+def test_masked_cells_are_missing_values():
     X, y = blobs(40)
     masked = np.ma.masked_greater(X, 1.5)
     imputer = EMImputer().fit(X)

@@ -45,7 +45,7 @@ def test_polars_nullable_types_and_object_arrays_give_the_same_fit(mixed):
 
 
 @pytest.mark.filterwarnings("ignore:Column .town. has values")
-def test_unseen_levels_and_new_gaps_are_taken_at_prediction(mixed):
+def test_unseen_levels_and_new_missing_values_are_taken_at_prediction(mixed):
     X, y = mixed
     model = fit(X, y)
     for changed in (
@@ -56,7 +56,7 @@ def test_unseen_levels_and_new_gaps_are_taken_at_prediction(mixed):
         assert model.score(changed, y) > 0.7
 
 
-def test_gaps_that_depend_on_the_class_inform():
+def test_missing_values_that_depend_on_the_class_inform():
     X, y = blobs(400, gap=0)
     X[y == 1, 0] = np.nan
     assert fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.95

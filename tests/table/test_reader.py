@@ -292,7 +292,7 @@ def test_the_order_of_day_and_month_is_never_guessed():
             numbers(reader, [cell])
 
 
-def test_a_word_among_dates_is_a_gap_and_a_number_is_refused():
+def test_a_word_among_dates_is_a_missing_value_and_a_number_is_refused():
     with pytest.warns(UserWarning, match="'c'.*'soon'"):
         assert np.isnan(numbers(fitted(DAYS), ["soon"])).all()
     with pytest.raises(ValueError, match="'c' must hold a date"):

@@ -1,4 +1,4 @@
-"""The text in a file's cells as gaps, numbers and levels, refusing what would be misread."""
+"""The text in a file's cells as missing values, numbers and levels, refusing what would be misread."""
 
 import re
 from argparse import Namespace
@@ -14,8 +14,8 @@ from .._table.kinds.base import RawColumn, factorize, quoted
 from .._table.kinds.spelling import LONGEST_VALUE, TRUTHS, find_notation, is_amount, meaning, plain, spell
 from .formats import format_of
 
-_GAPS = {"?", "NA", "N/A", "n/a", "#N/A", "#NA", "#N/A N/A", "<NA>", "NULL", "null", "None"}
-_GAPS |= {"NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
+_MISSING_WORDS = {"?", "NA", "N/A", "n/a", "#N/A", "#NA", "#N/A N/A", "<NA>", "NULL", "null", "None"}
+_MISSING_WORDS |= {"NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"}
 _SURE_DIGITS = 10  # on which any two readers of a number agree
 _REMEDIES = {
     "": "Correct it",
@@ -28,31 +28,31 @@ _REMEDIES = {
 
 def training_cells(column: pd.Series, options: Namespace, is_category: bool) -> pd.Series:
     texts = _texts(column)
-    gaps = _gaps(texts, options)
-    words = [text for text in texts if text not in gaps]
+    missing = _missing_words(texts, options)
+    words = [text for text in texts if text not in missing]
     standard = _standard(words, options)
     amounts = sum(is_amount(standard.get(word, word)) or word.lower() in TRUTHS for word in words)
     if texts and not is_category and 2 * amounts >= len(words):
         hint = f", or add --categorical {column.name!r} if these are codes"
         return _amounts(column, options, words_allowed=True, alternative=hint)
-    # Where a gap has several spellings, such as "None" beside empty cells, each may mean something else.
-    gaps = gaps if len(gaps) + column.hasnans == 1 else set()
+    # Several spellings of a missing value, such as "None" beside empty cells, may each mean something else.
+    missing = missing if len(missing) + column.hasnans == 1 else set()
     known = set(words)
     lookalikes = {word: plain(word) for word in words if plain(word) != word and plain(word) in known}
-    return replaced(column, lookalikes | dict.fromkeys(gaps))
+    return replaced(column, lookalikes | dict.fromkeys(missing))
 
 
 def prediction_cells(column: pd.Series, options: Namespace, kind: str, levels: Collection[str]) -> pd.Series:
-    """Read a column as the model's `kind`. A level that it knows is never a gap."""
+    """Read a column as the model's `kind`. A level that it knows is never a missing value."""
     if kind in ("number", "number or word"):
         return _amounts(column, options, words_allowed=kind != "number", levels=levels)
     unknown = [text for text in _texts(column) if text not in levels]
     standard = {text: level for text, level in _standard(unknown, options).items() if level in levels}
-    return replaced(column, standard | dict.fromkeys(_gaps(unknown, options)))
+    return replaced(column, standard | dict.fromkeys(_missing_words(unknown, options)))
 
 
 def number_cells(column: pd.Series, options: Namespace, alternative: str = "") -> pd.Series:
-    """Read a column that may hold only finite numbers and gaps. A refusal ends with `alternative`."""
+    """Read a column that may hold only finite numbers or nothing. Errors end in `alternative`."""
     cells = column if pd.api.types.is_numeric_dtype(column) else column.astype(object)
     cells = _amounts(cells, options, words_allowed=False, alternative=alternative)
     if not pd.api.types.is_numeric_dtype(cells):
@@ -66,9 +66,9 @@ def number_cells(column: pd.Series, options: Namespace, alternative: str = "") -
 
 
 def canonical(cell: object, options: Namespace) -> str:
-    """Spell a cell alike whether it was read as text or as a number. A word for a gap becomes ""."""
+    """Spell a cell alike whether it was read as text or as a number. A missing value becomes ""."""
     text = _standard([cell], options).get(cell, cell) if isinstance(cell, str) else spell(cell)
-    value = "" if text in _GAPS else meaning(text)
+    value = "" if text in _MISSING_WORDS else meaning(text)
     return " ".join(value.split()) if isinstance(value, str) else f"{value:.{_SURE_DIGITS}g}"
 
 
@@ -81,8 +81,8 @@ def _amounts(
 ) -> pd.Series:
     if not (texts := _texts(column)):
         return column
-    gaps = _gaps([text for text in texts if text not in levels], options)
-    texts = [text for text in texts if text not in gaps]
+    missing = _missing_words([text for text in texts if text not in levels], options)
+    texts = [text for text in texts if text not in missing]
     standard = _standard(texts, options)
     strange = [text for text in texts if text not in standard]
     if found := find_notation(strange):
@@ -91,11 +91,11 @@ def _amounts(
         _refuse(column, foreign[0], _REMEDIES["decimal"] + alternative)
     numbers = {text: _number(standard.get(text, text)) for text in texts}
     if not (words := [text for text, number in numbers.items() if number is None]):
-        cells = replaced(column, numbers | dict.fromkeys(gaps, np.nan))
+        cells = replaced(column, numbers | dict.fromkeys(missing, np.nan))
         return cells.where(cells.notna(), np.nan).infer_objects()
     if not words_allowed:
         _refuse(column, words[0], _REMEDIES[""] + alternative)
-    return replaced(column, standard | dict.fromkeys(gaps))
+    return replaced(column, standard | dict.fromkeys(missing))
 
 
 def _number(text: str) -> float | None:
@@ -130,9 +130,9 @@ def _texts(column: pd.Series) -> list[str]:
     return [value for value in factorize(RawColumn(column.name, column.array))[1] if isinstance(value, str)]
 
 
-def _gaps(texts: list[str], options: Namespace) -> set[str]:
+def _missing_words(texts: list[str], options: Namespace) -> set[str]:
     """Parquet has nulls, and needs no word for them."""
-    return set() if format_of(options.data) == "parquet" else _GAPS.intersection(texts)
+    return set() if format_of(options.data) == "parquet" else _MISSING_WORDS.intersection(texts)
 
 
 def replaced(column: pd.Series, new: Mapping[str, object]) -> pd.Series:

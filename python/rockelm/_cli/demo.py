@@ -41,7 +41,7 @@ def _mixed_table() -> None:
     X_test, y_test = subscribers(_TEST_ROWS, _SEED + 1)
     _, given = flip_labels(X, truth, _WRONG_LABELS, random_state=_SEED)
     is_wrong = given != truth
-    print(f"1. Text, gaps and wrong labels. Generated data: {len(X):,} subscribers, who leave or stay.")
+    print(f"1. Text, missing values and wrong labels. Generated data: {len(X):,} subscribers, who may leave.")
     print(f"{X.isna().mean(axis=None):.0%} of the cells are empty, and {is_wrong.sum()} labels are flipped.")
     _show(X.assign(label=given)[:_ROWS_SHOWN], na_rep="", index=False, max_colwidth=45)
 
@@ -64,7 +64,7 @@ def _mixed_table() -> None:
 
 
 def _trees() -> Any:
-    """The trees take gaps in numbers as they are."""
+    """The trees take missing values in numbers as they are."""
     words = make_pipeline(FunctionTransformer(lambda notes: notes.fillna("")), CountVectorizer())
     encoder = make_column_transformer(
         (OneHotEncoder(), ["plan", "region"]), (words, "note"), remainder="passthrough", sparse_threshold=0

@@ -19,7 +19,7 @@ _REMARKS = {
 }
 _CONTACTS = ["Phoned and", "Wrote in and", "Came to the shop and", "Opened a chat and"]
 _REGIONS = ["north", "east", "south", "west"]  # which tell nothing
-_GAP_SHARE = 0.1
+_MISSING_SHARE = 0.1
 
 
 def subscribers(n_rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
@@ -44,4 +44,4 @@ def subscribers(n_rows: int, seed: int) -> tuple[pd.DataFrame, pd.Series]:
         + (X["plan"] == "monthly") * (X["fee"] - 40) / 6
     )
     leaves = log_odds + rng.logistic(size=n_rows) > 0
-    return X.mask(rng.random(X.shape) < _GAP_SHARE), leaves.map({True: "leaves", False: "stays"})
+    return X.mask(rng.random(X.shape) < _MISSING_SHARE), leaves.map({True: "leaves", False: "stays"})

@@ -20,7 +20,7 @@ _LONGEST_CELL = 2**31 - 1  # the csv module's own limit is 128 KiB
 
 
 def read_table(options: Namespace, text: Collection[str]) -> pd.DataFrame:
-    """Return the rows that are not blank. Only an empty cell is a gap, and `text` columns stay as typed."""
+    """Return the rows that are not blank. Only an empty cell is missing, and `text` columns stay as typed."""
     kind = format_of(options.data)
     require_extra(kind)
     try:
@@ -87,7 +87,7 @@ def _read_csv(options: Namespace, text: Collection[str]) -> pd.DataFrame:
 
 
 def _read_excel(options: Namespace, text: Collection[str]) -> pd.DataFrame:
-    """Read the first sheet with openpyxl, since pandas would turn an error such as #REF! into a gap."""
+    """Read the first sheet with openpyxl, since pandas would turn an error such as #REF! into NaN."""
     from openpyxl import load_workbook
 
     with open(options.data, "rb") as file:

@@ -10,7 +10,7 @@ from .types import Data
 
 
 def unmasked(values: Data) -> Data:
-    """Return a masked array with a gap in each masked cell, and anything else as it is."""
+    """Return a masked array with a missing value in each masked cell, and anything else as it is."""
     if not isinstance(values, np.ma.MaskedArray):
         return values
     if not np.ma.is_masked(values):

@@ -116,7 +116,7 @@ def _pandas_level(plain: Any) -> pd.Index:
         case ("intervals", left, right, closed):
             return pd.IntervalIndex.from_arrays(left, right, closed)
         case ("typed", values, dtype):
-            # "str" is pandas 3's own type of text, which pandas 2 would take as an order to spell gaps.
+            # "str" is pandas 3's own type of text, which pandas 2 would take as an order to spell out None.
             return pd.Index(values, dtype=None if dtype == "str" else dtype)
     return pd.Index(plain, tupleize_cols=False)
 

@@ -6,7 +6,7 @@ from .._table import kinds
 from .entry import Entry
 
 _LEVELS = {"levels": "levels: labels", "unseen share": "unseen_share: number"}
-_GAP_FLAG = {"flags gaps": "flags_gaps: flag"}
+_MISSING_FLAG = {"flags gaps": "flags_missing: flag"}
 
 COLUMNS = {
     "number column": Entry(kinds.NumberColumn, {}),
@@ -24,9 +24,9 @@ COLUMNS = {
     "time column": Entry(kinds.TimeColumn, {}),
     "duration column": Entry(kinds.DurationColumn, {}),
     "text column": Entry(
-        kinds.TextColumn, _LEVELS | _GAP_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
+        kinds.TextColumn, _LEVELS | _MISSING_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
     ),
-    "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _GAP_FLAG),
+    "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _MISSING_FLAG),
 }
 
 

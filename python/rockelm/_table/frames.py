@@ -29,7 +29,7 @@ def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
         return _not_empty(pd.DataFrame(cells).infer_objects())
     X = check_table(estimator, X, reset=reset)
     if sparse.issparse(X) and np.isnan(X.data).any():
-        raise ValueError("Sparse X contains NaN. Gaps are filled only in dense input.")
+        raise ValueError("Sparse X contains NaN. Missing values are filled only in dense input.")
     return X
 
 

@@ -24,7 +24,7 @@ _MOST_EXPECTED = 0.7  # so that a column whose cells are nearly all unseen is al
 
 @dataclass(frozen=True)
 class Cells:
-    numbers: Table  # NaN for a gap. Numeric arrays and CSR matrices pass through as they are.
+    numbers: Table  # NaN if missing. Numeric arrays and CSR matrices pass through as they are.
     codes: Array  # positions among each column's levels, or -1 for an unseen value
     words: Table | None  # TF-IDF, as CSR
 

@@ -91,16 +91,16 @@ def are_distinct_texts(values: Any) -> bool:
 
 
 def distinct(cells: RawColumn) -> tuple[Array, list[Any]]:
-    """Return values and each cell's position among them. The last is None, which stands for every gap."""
+    """Return values and each cell's position among them. The last is None, for every missing value."""
     array = cells.array
     if len(array) <= _FEW_CELLS and cells.dtype.kind == "O":
-        values = [None if _is_gap(value) else value for value in np.asarray(array, dtype=object).tolist()]
+        values = [None if _is_missing(value) else value for value in np.asarray(array, dtype=object).tolist()]
         return np.arange(len(values)), [*values, None]
     return factorize(cells)
 
 
 def factorize(cells: RawColumn) -> tuple[Array, list[Any]]:
-    """As `distinct`, but no value is repeated and a gap's position is -1."""
+    """As `distinct`, but no value is repeated and a missing value's position is -1."""
     array = cells.array
     try:
         positions, values = pd.factorize(array) if isinstance(array, np.ndarray) else array.factorize()
@@ -110,7 +110,7 @@ def factorize(cells: RawColumn) -> tuple[Array, list[Any]]:
     return positions, [*np.asarray(values, dtype=object).tolist(), None]
 
 
-def _is_gap(value: Any) -> bool:
+def _is_missing(value: Any) -> bool:
     return not isinstance(value, str) and pd.isna(value) is True
 
 

@@ -25,7 +25,7 @@ from .calendar import (
 from .ignored import IgnoredColumn
 from .profile import Profile
 
-_MOSTLY = 0.8  # of the different values: the others, such as "unknown", are read as gaps
+_MOSTLY = 0.8  # of the different values: the others, such as "unknown", count as missing
 _EPOCH = datetime(1970, 1, 1)
 _SECOND = np.timedelta64(1, "s")
 _HOW_TO_SETTLE = "Convert it with pandas.to_datetime(column, dayfirst=...), or write it as 2024-12-31."
@@ -73,14 +73,14 @@ class DateColumn(Column):
             if orders is not None and len(orders) != 1:
                 problem = "may have the day or the month first" if orders else "mix day first and month first"
                 warn(profile.name, f"holds dates that {problem}, and is ignored. {_HOW_TO_SETTLE}")
-                return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_gaps)
+                return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
             day_first = orders.pop() if orders else None
         column = cls(np.array([], dtype=object), 0.0, _zone(profile, bool(day_first)), day_first)
         seconds = column._seconds(profile.cells, quiet=True)
         known = seconds[~np.isnan(seconds)]
         parts = [name for name, part in _PARTS.items() if np.ptp(part(known)) > 0]
         if not parts:
-            return IgnoredColumn("one date", profile.has_gaps)
+            return IgnoredColumn("one date", profile.has_missing)
         return replace(column, parts=np.array(parts, dtype=object), origin=float(known.min() // DAY))
 
     @property
@@ -247,11 +247,11 @@ def _mostly(profile: Profile, matches: Callable[[str], Any]) -> bool:
 def _convert(
     name: Any, values: list[Any], seconds: Callable[[Any], float | None], what: str, quiet: bool = False
 ) -> Array:
-    """Return the seconds in each value. A word is a gap, but a bare number has no unit and is refused."""
+    """Return the seconds in each value. A word is missing, but a bare number has no unit and is refused."""
     converted = np.array([None if value is None else seconds(value) for value in values], dtype=float)
     unread = [values[k] for k in np.flatnonzero(np.isnan(converted)) if not is_blank(values[k])]
     if odd := [value for value in unread if not isinstance(value, str)]:
         raise ValueError(f"Column {name!r} must hold a {what} in each cell, not {odd[0]!r}. Convert it.")
     if unread and not quiet:
-        warn(name, f"has text that is no {what}, such as {quoted(min(unread))}. It is read as a gap.")
+        warn(name, f"has text that is no {what}, such as {quoted(min(unread))}. It is read as missing.")
     return converted

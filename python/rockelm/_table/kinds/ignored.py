@@ -9,11 +9,11 @@ from .profile import Profile
 @dataclass(frozen=True, eq=False)
 class IgnoredColumn(Column):
     reason: str = ""
-    flags_gaps: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
+    flags_missing: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
 
     def __post_init__(self) -> None:
         self._require(isinstance(self.reason, str), "its reason must be text")
-        self._require(isinstance(self.flags_gaps, bool), "flags_gaps must be true or false")
+        self._require(isinstance(self.flags_missing, bool), "flags_missing must be true or false")
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
@@ -24,14 +24,14 @@ class IgnoredColumn(Column):
             f"has {len(profile.values):,} different values, like an identifier, and is ignored. "
             "If it is a category, list it in categorical_features.",
         )
-        return cls("identifier", profile.has_gaps)
+        return cls("identifier", profile.has_missing)
 
     @property
     def n_numbers(self) -> int:
-        return int(self.flags_gaps)
+        return int(self.flags_missing)
 
     def read(self, cells: RawColumn) -> Parts:
-        return Parts([empty_cells(cells)] if self.flags_gaps else [])
+        return Parts([empty_cells(cells)] if self.flags_missing else [])
 
     def describe(self) -> tuple[str, str]:
-        return "ignored", self.reason + "; only whether it is empty counts" * self.flags_gaps
+        return "ignored", self.reason + "; only whether it is empty counts" * self.flags_missing

@@ -32,7 +32,7 @@ _REMEDIES = {
 
 
 def _not_a_number(name: Any, text: str, style: str, alternative: str = "") -> ValueError:
-    problem = f"must hold numbers, but has the text {quoted(text)}. Correct it, or make it a gap"
+    problem = f"must hold numbers, but has the text {quoted(text)}. Correct it, or leave it empty"
     if style:
         problem = f"looks numeric but holds text, such as {quoted(text)}, with {_REMEDIES[style]}"
     return ValueError(f"Column {name!r} {problem}{alternative}.")

@@ -44,7 +44,7 @@ class Profile:
 
     @cached_property
     def values(self) -> list[Any]:
-        """The different values, without gaps and blanks, in no set order."""
+        """The different values, without missing values and blanks, in no set order."""
         return [value for value in self._factorized[1] if not is_blank(value)]
 
     @cached_property
@@ -59,7 +59,7 @@ class Profile:
         return str(pd.api.types.infer_dtype(self.values))
 
     @cached_property
-    def has_gaps(self) -> bool:
+    def has_missing(self) -> bool:
         positions, values = self._factorized
         return bool(len(self.values) < len(values) - 1 or positions.min() < 0)
 
@@ -67,8 +67,8 @@ class Profile:
     def level_counts(self) -> dict[str, int]:
         """The number of different rows with each level, in the order of the levels' spelling."""
         positions, values = self._factorized
-        gaps_first = np.bincount(positions[self._table.distinct_rows] + 1, minlength=len(values))
-        counts = np.roll(gaps_first, -1)
+        missing_first = np.bincount(positions[self._table.distinct_rows] + 1, minlength=len(values))
+        counts = np.roll(missing_first, -1)
         totals: dict[str, int] = {}
         for level, count in zip(map(spell, values), counts.tolist(), strict=True):
             totals[level] = totals.get(level, 0) + count

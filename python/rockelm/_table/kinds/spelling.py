@@ -29,7 +29,7 @@ _NOTATIONS = {
 
 
 def spell(value: Any) -> str:
-    """Return the name of a value's level. A gap's is ""."""
+    """Return the name of a value's level. A missing value's is ""."""
     if isinstance(value, str):
         return str(value) if value.strip() else ""
     if isinstance(value, float | np.floating):

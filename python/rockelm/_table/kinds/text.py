@@ -49,7 +49,7 @@ class TextColumn(CodedColumn):
 
     terms: Array = field(kw_only=True)
     idf: Array = field(kw_only=True)
-    flags_gaps: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
+    flags_missing: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -57,7 +57,7 @@ class TextColumn(CodedColumn):
         self._require(isinstance(self.idf, np.ndarray) and self.idf.dtype.kind == "f", "idf must be floats")
         self._require(self.idf.shape == self.terms.shape, "each term needs one idf")
         self._require(np.all(np.isfinite(self.idf) & (self.idf > 0)), "idf must be positive")
-        self._require(isinstance(self.flags_gaps, bool), "flags_gaps must be true or false")
+        self._require(isinstance(self.flags_missing, bool), "flags_missing must be true or false")
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
@@ -70,12 +70,12 @@ class TextColumn(CodedColumn):
         if not np.any(idf > 1):  # a word that every value has, as in "Store 12", tells none apart
             return None
         if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.names_rows()):
-            return cls(terms[:0], terms=terms, idf=idf, flags_gaps=profile.has_gaps)
+            return cls(terms[:0], terms=terms, idf=idf, flags_missing=profile.has_missing)
         return cls(*fit_levels(profile.level_counts), terms=terms, idf=idf)
 
     @property
     def n_numbers(self) -> int:
-        return int(self.flags_gaps)
+        return int(self.flags_missing)
 
     @property
     def n_words(self) -> int:
@@ -88,8 +88,10 @@ class TextColumn(CodedColumn):
         rows = np.repeat(np.arange(len(texts)), np.diff(words.indptr))
         weights = (1 + np.log(words.data)) * self.idf[words.indices]
         words.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
-        gaps = [np.array([not text for text in texts], dtype=float)[positions]] if self.flags_gaps else []
-        return Parts(gaps, self._codes(texts)[positions] if self.n_levels else None, words[positions])
+        missing = (
+            [np.array([not text for text in texts], dtype=float)[positions]] if self.flags_missing else []
+        )
+        return Parts(missing, self._codes(texts)[positions] if self.n_levels else None, words[positions])
 
     def describe(self) -> tuple[str, str]:
         terms = f"{self.n_words:,} words and pairs of words"
