@@ -1,8 +1,9 @@
 """Python values to and from a JSON tree whose arrays are kept beside it, by number."""
 
 import math
+import re
 from collections.abc import Callable
-from datetime import date
+from datetime import date, timezone
 from itertools import pairwise
 from typing import Any
 
@@ -19,6 +20,8 @@ from .format_1 import build_from_format_1
 from .format_2 import build_from_format_2
 from .records import build
 from .schema import name_of, parts_of
+
+_HALF_PAIRS = "surrogatepass"  # text that was cut inside an emoji is still a level
 
 
 class Writer:
@@ -54,7 +57,9 @@ class Writer:
                 return {"array": self._numbers[id(value)]}
             case np.ndarray() if all(isinstance(item, str) for item in value):
                 ends = np.cumsum([0, *map(len, value)])
-                return {"texts": each([np.frombuffer("".join(value).encode(), np.uint8), ends])}
+                return {
+                    "texts": each([np.frombuffer("".join(value).encode(errors=_HALF_PAIRS), np.uint8), ends])
+                }
             case np.ndarray():
                 return {"objects": each(value)}
             case sparse.csr_array() | sparse.csr_matrix():
@@ -93,7 +98,9 @@ def _plain_level(level: pd.Index) -> Any:
     """Return an array or, for a type that NumPy lacks, its name and what it is made of."""
     match level:
         case pd.DatetimeIndex() if level.tz is not None:
-            return ("zoned", level.tz_convert(None).to_numpy(), str(level.tz))
+            is_fixed = not hasattr(level.tz, "key") and (offset := level.tz.utcoffset(None)) is not None
+            zone = timezone(offset) if is_fixed else level.tz  # a fixed offset may have any name
+            return ("zoned", level.tz_convert(None).to_numpy(), str(zone))
         case pd.PeriodIndex():
             return ("periods", level.asi8, level.freqstr)
         case pd.CategoricalIndex():
@@ -105,10 +112,18 @@ def _plain_level(level: pd.Index) -> Any:
     return level.to_numpy()
 
 
+def _zoned(instants: pd.DatetimeIndex, zone: str) -> pd.DatetimeIndex:
+    """dateutil names a zone by its file. In a zone that is unknown here, the instants stay in UTC."""
+    try:
+        return instants.tz_convert(re.sub(r"tzfile\('(?:.*zoneinfo/)?(.*)'\)", r"\1", zone))
+    except (KeyError, ValueError, OSError):
+        return instants
+
+
 def _pandas_level(plain: Any) -> pd.Index:
     match plain:
         case ("zoned", moments, zone):
-            return pd.DatetimeIndex(moments, tz="UTC").tz_convert(zone)
+            return _zoned(pd.DatetimeIndex(moments, tz="UTC"), zone)
         case ("periods", ordinals, frequency):
             return pd.PeriodIndex.from_ordinals(ordinals, freq=frequency)
         case ("categories", codes, categories, ordered):
@@ -145,7 +160,7 @@ def read(tree: Any, array: Callable[[int], Array], version: int) -> Any:
             return array(number)
         case {"texts": parts}:
             data, ends = each(parts)
-            text = data.tobytes().decode()
+            text = data.tobytes().decode(errors=_HALF_PAIRS)
             return np.array([text[start:end] for start, end in pairwise(ends)], dtype=object)
         case {"objects": items}:
             return np.fromiter(each(items), dtype=object)
