@@ -1,12 +1,18 @@
 """Other libraries' frames, series and masked arrays as pandas and NumPy hold them."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
 from .types import Data
+
+_NANOSECOND_RANGE = np.timedelta64(106_750, "D")  # either side of 1970
+_LAST_SECOND = datetime(9999, 12, 31, 23, 59, 59)
+_NEAR_THE_ENDS = datetime(1, 1, 3, tzinfo=UTC), datetime(9999, 12, 29, tzinfo=UTC)  # valid in any zone
 
 
 def unmasked(values: Data) -> Data:
@@ -24,6 +30,8 @@ def unmasked(values: Data) -> Data:
 
 def as_pandas(data: Data) -> Data:
     """Return any library's frame or series as pandas's, and anything else as it is."""
+    if isinstance(data, np.ndarray) and data.dtype.kind == "T":  # scikit-learn does not take StringDType
+        return data.astype(object)
     if isinstance(data, pd.DataFrame | pd.Series | np.ndarray | list):
         return data
     if hasattr(data, "column_names") and hasattr(data, "__arrow_c_stream__"):  # also a batch of a table
@@ -35,6 +43,27 @@ def as_pandas(data: Data) -> Data:
     if isinstance(wrapped, nw.DataFrame):
         return pd.DataFrame({column.name: _series(column) for column in wrapped.iter_columns()}, copy=False)
     return _series(wrapped) if isinstance(wrapped, nw.Series) else data
+
+
+def in_zone(moments: Any, zone: Any) -> Any:
+    """Convert a DatetimeArray. "Always" and "never" stay within the years 1 and 9999, as Python needs."""
+    instants = np.asarray(moments.tz_convert(None))
+    if moments.unit != "ns" and (abs(instants - np.datetime64("1970")) > _NANOSECOND_RANGE).any():
+        zone = ZoneInfo(zone.zone) if getattr(zone, "zone", None) else zone  # pandas 2 crashes with pytz's
+        early, late = (moment.astimezone(zone).utcoffset() or timedelta() for moment in _NEAR_THE_ENDS)
+        first, last = datetime.min - min(early, timedelta()), _LAST_SECOND - max(late, timedelta())
+        moments = pd.array(instants.clip(*np.array([first, last], instants.dtype))).tz_localize("UTC")
+    return moments.tz_convert(zone)
+
+
+def within_calendar(X: pd.DataFrame) -> pd.DataFrame:
+    """Return a frame whose zoned dates can all be shown in their own zone."""
+    for position, dtype in enumerate(X.dtypes.tolist()):
+        if zone := getattr(stored := getattr(dtype, "pyarrow_dtype", dtype), "tz", None):
+            instants = X.iloc[:, position].dt.tz_convert(None).astype(f"M8[{stored.unit}]").array
+            X = X.copy(deep=False)
+            X.isetitem(position, in_zone(instants.tz_localize("UTC"), pd.DatetimeTZDtype(tz=zone).tz))
+    return X
 
 
 def column_names(frame: pd.DataFrame) -> list[str]:
@@ -54,7 +83,11 @@ def _series(column: Any) -> pd.Series:
     """Convert through NumPy, since the libraries' own conversions need pyarrow."""
     dtype = column.dtype
     if dtype in (nw.Categorical, nw.Enum):
+        if column.implementation.is_pyarrow():  # whose dictionaries hold values of any type
+            return pd.Series(pd.Categorical(column.to_native().to_pylist()))
         return pd.Series(column.cast(nw.String).to_numpy(), dtype="category")
+    if dtype in (nw.Int128, nw.UInt128):  # which NumPy lacks
+        return pd.Series(column.to_list(), dtype=object).infer_objects()
     if dtype == nw.Datetime and dtype.time_zone:
         instants = column.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy()
         return pd.Series(instants).dt.tz_localize("UTC").dt.tz_convert(dtype.time_zone)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._common.containers import as_pandas, unmasked
+from .._common.containers import as_pandas, unmasked, within_calendar
 from .._common.types import Data, Table
 from .._common.validation import check_frame, check_table, check_width
 
@@ -16,7 +16,7 @@ def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
     X = as_pandas(unmasked(X))
     if isinstance(X, pd.DataFrame):
         check_frame(estimator, X, reset=reset)
-        return _not_empty(X)
+        return _not_empty(within_calendar(X))
     if not sparse.issparse(X) and (values := np.asarray(X)).ndim and values.dtype.kind in "OUTMm":
         if values.ndim != 2:
             raise ValueError(
