@@ -112,7 +112,7 @@ def test_values_are_corrected_in_the_files_dialect(run):
     edit(lambda sheet: sheet.assign(corrected=np.where(sheet["row"] == "5", "51,5", "")), "sheet.tsv", "\t")
     command = f"{FIT} {flags} --corrections sheet.tsv"
     assert changes(command) == {5: 51.5}
-    for change, cause in [({"corrected": "?"}, "Give a number"), ({"given": "1,5"}, "was given '1.5'")]:
+    for change, cause in [({"corrected": "?"}, "Give a number"), ({"given": "1,5"}, "was given '1,5'")]:
         edit(lambda sheet, change=change: sheet.assign(**change), "sheet.tsv", "\t")
         assert cause in run(command, status=1)
 

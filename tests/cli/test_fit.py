@@ -78,9 +78,9 @@ def test_a_numeric_target_is_read_in_the_files_notation(run):
     ("cell", "cause"),
     [
         ("n/a", "no label in 1 rows, first in row 82"),
-        ("high", "row 82 holds the text 'high'"),
-        ("#REF!", "row 82 holds the text '#REF!'"),
-        ('"1,524"', "Set --thousands"),
+        ("high", "'high' in row 82"),
+        ("#REF!", "'#REF!' in row 82"),
+        ('"1,5"', "'1,5' in row 82"),
         ("inf", "infinity in row 82"),
     ],
 )
@@ -91,4 +91,6 @@ def test_a_target_that_is_no_number_is_refused_with_its_row(run, cell, cause):
 def test_dates_are_no_numeric_target(run):
     pytest.importorskip("pyarrow")
     table().assign(kind=pd.date_range("2020-01-01", periods=80)).to_parquet("data.parquet")
-    assert "row 1 holds 2020" in run(f"fit data.parquet --target kind -o m {REGRESSION}", status=1)
+    assert "'2020-01-01 00:00:00' in row 1" in run(
+        f"fit data.parquet --target kind -o m {REGRESSION}", status=1
+    )

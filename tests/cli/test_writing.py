@@ -91,3 +91,9 @@ def test_parquet_in_and_out(run):
     found = pd.read_parquet("out.parquet")
     assert sorted(found["row"] + 1) == WRONG_ROWS
     assert "=a" in {*found["given"], *found["suggested"]}
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_fit(run):
+    Path("m").symlink_to("gone/m")
+    assert "Cannot write m" in run(FIT, csv(), status=1)
+    assert "Fitting" not in run.said

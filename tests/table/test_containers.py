@@ -141,3 +141,26 @@ def test_amounts_as_labels_point_to_the_regressor():
     with pytest.warns(UserWarning, match="300 different numbers.*RobustELMRegressor"):
         check_labels(np.repeat(np.arange(300) * 500, 5))
     check_labels(np.repeat(np.arange(300), 5))
+
+
+def test_dictionaries_and_wide_integers_keep_their_values():
+    assert check_labels(pa.chunked_array([pa.array([7, 3, 7]).dictionary_encode()])).tolist() == [7, 3, 7]
+    X = pl.DataFrame(
+        {"a": pl.Series([1, 2, 3], dtype=pl.Int128), "b": pl.Series([2**70, None, 5], dtype=pl.Int128)}
+    )
+    assert_array_equal(read(X)[1].numbers, [[1, 2.0**70], [2, np.nan], [3, 5]])
+
+
+@pytest.mark.skipif(not hasattr(np.dtypes, "StringDType"), reason="needs NumPy 2")
+def test_numpys_string_type_is_text():
+    assert check_labels(np.array(["b", "a"], "T")).tolist() == ["b", "a"]
+    assert read(np.array([["b", "0.5"], ["a", "2"]], "T"))[0] == ["category", "number"]
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York"])
+def test_the_first_and_last_years_fit_in_any_zone(zone):
+    instants = np.array(["0001-01-01", "9999-12-31T23:59:59", "2024-06-15", "NaT"], "M8[us]")
+    typed = pa.table({"until": pa.array(instants).cast(pa.timestamp("us", zone))})
+    zoned = pd.Series(instants).dt.tz_localize("UTC").dt.tz_convert(zone).to_frame("until")
+    for X in (zoned, typed, typed.to_pandas(types_mapper=pd.ArrowDtype), pl.from_arrow(typed)):
+        assert_array_equal(read(X)[1].numbers[:, 1], [1, 12, 6, np.nan])

@@ -77,15 +77,24 @@ def test_an_identifier_is_ignored_with_a_warning(mixed):
     assert_allclose(model.predict_proba(wider), fit(X, y).predict_proba(X))
 
 
-def test_numbers_held_as_text_are_refused_unless_listed_as_categories(mixed):
+def test_numbers_held_as_text_are_read_unless_listed_as_categories(mixed):
     X, y = mixed
-    X = X.assign(amount=X["amount"].round(1).astype(str).str.replace(".", ","))
-    with pytest.raises(ValueError, match="'amount' looks numeric"):
-        fit(X, y)
-    assert fit(X, y, categorical_features=["amount"]).score(X, y) > 0.8
+    clean = X.round({"amount": 1})
+    X = clean.assign(amount=clean["amount"].astype(str).str.replace(".", ","))
+    assert_allclose(fit(X, y).predict_proba(X), fit(clean, y).predict_proba(clean))
+    listed = fit(X, y, categorical_features=["amount"])
+    assert listed.columns_.loc["amount", "kind"] == "category"
+    assert listed.score(X, y) > 0.8
 
 
 def test_other_columns_at_prediction_are_refused(mixed):
     X, y = mixed
     with pytest.raises(ValueError, match="same order"):
         fit(X, y).predict(X.iloc[:, ::-1])
+
+
+def test_numeric_codes_in_single_precision_are_learnt():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(60, size=1501)
+    X, y = np.c_[codes, rng.normal(size=1501)].astype(np.float32), rng.integers(2, size=60)[codes]
+    assert fit(X[:1201], y[:1201]).score(X[1201:], y[1201:]) > 0.95

@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from rockelm._storage.format_2 import build_from_format_2
 from rockelm._table.kinds import CategoryColumn, DateColumn, IgnoredColumn, NumberColumn, category, text
 from rockelm._table.reader import Reader, fit_reader
 
@@ -91,7 +92,7 @@ def test_neither_order_nor_copies_change_what_is_learned(seed):
 
 
 @pytest.mark.usefixtures("quiet")
-def test_a_row_gives_the_same_cells_alone_and_after_pickling(monkeypatch):
+def test_a_row_gives_the_same_cells_alone_and_after_pickling():
     X = every_kind(0)
     reader = fit_reader(X)
     before = pickle.dumps(reader)
@@ -104,8 +105,6 @@ def test_a_row_gives_the_same_cells_alone_and_after_pickling(monkeypatch):
     assert list(reader.code_origins) == [1, 4, 6]
     assert list(reader.level_counts) == list(cells.codes.max(axis=0) + 1)
     assert len(reader.word_origins) == cells.words.shape[1]
-    monkeypatch.delattr(pd.DataFrame, "_iter_column_arrays")
-    assert_same_cells(reader(X), cells)
 
 
 def test_plain_numbers_pass_through_uncopied():
@@ -174,39 +173,80 @@ def test_numbers_with_words_give_a_number_and_a_word():
 
 
 @pytest.mark.parametrize(
-    ("cell", "cause"),
+    ("cell", "number"),
     [
-        ("1,524", "thousands"),
-        ("1 524", "thousands"),
-        ("1.524.000", "thousands"),
-        ("0,524", "decimal comma"),
-        ("1.524,5", "decimal comma"),
-        ("$5", "currency"),
-        ("(1.5)", "minus sign first"),
-        ("1.5-", "minus sign first"),
-        ("5,20 €", "currency"),
+        ("1,524.5", 1524.5),
+        ("1 524", 1524),
+        ("1\u202f524,5", 1524.5),
+        ("1'524.50", 1524.5),
+        ("1.524.000", 1_524_000),
+        ("12,34,567", 1_234_567),
+        ("0,524", 0.524),
+        ("1.524,5", 1524.5),
+        ("1,5E-03", 0.0015),
+        ("-$5", -5),
+        ("$-5", -5),
+        ("US$ 5", 5),
+        ("5,20 €", 5.2),
+        ("CHF 5.20", 5.2),
+        ("$ -", 0),
+        ("(1.5)", -1.5),
+        ("$(1,000.00)", -1000),
+        ("1.5-", -1.5),
+        ("\N{MINUS SIGN}7", -7),
+        ("85%", 0.85),
+        ("8,3 %", 0.083),
+        ("n/a", np.nan),
     ],
 )
+def test_notations_are_read_at_fit_and_at_prediction(cell, number):
+    digits = [str(k * k) for k in range(20)]
+    for training in ([*digits, cell], digits, np.sqrt(range(20))):
+        reader = fitted(training)
+        assert kind(reader) == "number"
+        assert_array_equal(numbers(reader, [cell, "12"])[:, 0], [number, 12])
+
+
+def test_what_may_be_thousands_is_settled_by_other_cells_or_by_training():
+    for sure, number in (("986.65", 1524), ("986,65", 1.524)):
+        assert numbers(fitted([sure, "1,524"]), ["1,524"])[0, 0] == number
+    with pytest.raises(ValueError, match=r"'c' has '1,524' in row 1.*thousands"):
+        fitted(["986", "1,524"])
+    with pytest.warns(UserWarning, match=r"'c' has '1\.524' in row 1.*read as 1\.524"):
+        fitted(["986", "1.524"])
+    with pytest.raises(ValueError, match="'c' mixes decimal points and decimal commas"):
+        fitted(["1.5", "2,5"])
+
+
+def test_several_currencies_are_reported():
+    with pytest.warns(UserWarning, match=r"'c' mixes the currencies \$, €"):
+        fitted(["$5", "€5"])
+
+
 @pytest.mark.usefixtures("quiet")
-def test_notations_are_refused_at_fit_and_at_prediction(cell, cause):
-    digits = [str(k) for k in range(20)]
-    with pytest.raises(ValueError, match=f"'c'.*{cause}"):
-        fitted([*digits, cell])
-    for training in (digits, np.sqrt(range(20))):
-        with pytest.raises(ValueError, match=f"'c'.*{cause}"):
-            numbers(fitted(training), [cell])
+def test_a_bound_keeps_its_notation():
+    reader = fitted([*(f"{k},5%" for k in range(20)), "<0,5%", "never"])
+    assert_array_equal(numbers(reader, ["<0,5%", "1,250%"])[:, 0], [0.005, 0.0125])
+    assert levels(reader, ["<0,5%", "3%"]) == ["<#", "#"]
+
+
+def test_texts_with_half_an_emoji_stay_apart():
+    cut = pd.Series(["good \ud83d", "bad \ud83d"] * ROWS, dtype=object)
+    assert levels(fitted(cut), cut) == list(cut)
 
 
 def test_a_number_column_takes_numerals_and_refuses_the_rest():
     reader = fitted([0.5, 2.0])
     assert_array_equal(numbers(reader, ["1.5", " ", None, "TRUE"])[:, 0], [1.5, np.nan, np.nan, 1])
     assert kind(fitted([True, 1.5, 2, None])) == "number"
-    for cells, cause in ((["n/a"], "'n/a'"), ([np.inf], "infinity"), (DAYS, "real numbers")):
+    for cells, cause in ((["high"], "'high' in row 0"), ([np.inf], "infinity"), (DAYS, "real numbers")):
         with pytest.raises(ValueError, match=f"'c'.*{cause}"):
             numbers(reader, cells)
 
 
-@pytest.mark.parametrize("pattern", ["c{}", "d250.{:02}", "{:05}", "{}A", "192.168.100.1{:02}"])
+@pytest.mark.parametrize(
+    "pattern", ["c{}", "d250.{:02}", "{:05}", "17900000000000000{:02}", "{}A", "192.168.100.1{:02}"]
+)
 def test_codes_are_categories(pattern):
     assert kind(fitted([pattern.format(k % 40) for k in range(ROWS)])) == "category"
 
@@ -234,6 +274,54 @@ def test_dates_as_text_equal_typed_ones(pattern):
     written, expected = MOMENTS.strftime(pattern), numbers(fitted(MOMENTS), MOMENTS)
     for training, later in ((written, written), (written, MOMENTS), (MOMENTS, written)):
         assert_allclose(numbers(fitted(training), later), expected)
+
+
+@pytest.mark.parametrize(
+    "pattern", ["%d.%m.%y", "%d-%m-%y", "%d%b%Y", "%d/%b/%Y", "%Y-%b-%d", "%a, %d %b %Y", "%d%b%y:00:00:00"]
+)
+def test_more_spellings_of_a_day(pattern):
+    written = DAYS.strftime(pattern).str.replace("Nov", "NOV")
+    assert_allclose(numbers(fitted(written), written), numbers(fitted(DAYS), DAYS))
+
+
+@pytest.mark.parametrize("pattern", ["%b-%y", "%b-%Y", "%B %Y", "%m/%Y", "%Y/%m", "%Y-%m"])
+def test_a_month_is_its_first_day(pattern):
+    months = pd.date_range("1992-08", periods=ROWS, freq="MS")
+    written = months.strftime(pattern)
+    assert_allclose(numbers(fitted(written), written), numbers(fitted(months), months))
+
+
+@pytest.mark.parametrize("years", [range(-75, -20), range(-3, 8)], ids=["births", "expiries"])
+def test_short_years_that_may_lie_ahead_are_read_and_reported(years):
+    days = pd.to_datetime([f"{dt.date.today().year + year}-03-15" for year in years])
+    written = days.strftime("%d/%m/%y")
+    with pytest.warns(UserWarning, match="'c' has years of two digits, read as"):
+        assert_allclose(numbers(fitted(written), written), numbers(fitted(days), days))
+
+
+def test_minutes_beside_hours_are_read_and_reported():
+    with pytest.warns(UserWarning, match="'59:30' in row 0, read as minutes and seconds"):
+        reader = fitted(["59:30", "1:02:10", "48:00"])
+    assert_allclose(numbers(reader, ["59:30", "1:02:10", "20:00"])[:, 0] * 86_400, [3570, 3730, 1200])
+    with pytest.warns(UserWarning, match="'19:30' in row 0, read as hours and minutes"):
+        numbers(fitted(["18:00", "20:15"]), ["19:30", "1:02:10"])
+
+
+@pytest.mark.usefixtures("quiet")
+def test_columns_of_format_2_read_cells_as_they_did():
+    def saved(name, parts):
+        return Reader([build_from_format_2(name, parts), NumberColumn()])
+
+    words = saved(
+        "number or word column", {"levels": np.array(["#", "#%", "NA"], object), "unseen share": 0.0}
+    )
+    assert_array_equal(numbers(words, ["85%", "1.524", "NA"])[:, 0], [85, 1.524, np.nan])
+    assert levels(words, ["85%", "1.524", "NA"]) == ["#%", "#", "NA"]
+    parts = {"parts": np.array(["days"], object), "origin": 0.0, "zone": "", "day first": True}
+    cells = ["02/01/70", "1970-01-03 12:00", "Jan 4, 1970", "01/01/68", "02.01.70", "Aug-92", "03/2019"]
+    expected = [1, 2.5, 3, 35_794, np.nan, np.nan, np.nan]
+    assert_array_equal(numbers(saved("date column", parts), cells)[:, 0], expected)
+    assert_allclose(numbers(saved("duration column", {}), ["36:00", "1:30:00"])[:, 0], [1.5, 1 / 16])
 
 
 def test_another_zone_gives_the_same_cells():

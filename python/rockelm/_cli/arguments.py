@@ -18,7 +18,7 @@ class _Parser(argparse.ArgumentParser):
 def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(arguments)
-    if options.command != "demo" and options.thousands == options.decimal:
+    if options.command != "demo" and options.decimal and options.thousands == options.decimal:
         parser.error("--thousands and --decimal must differ")
     if getattr(options, "task", None) == "regression" and (options.class_weight or options.threshold):
         parser.error("--class-weight and --threshold are for classes, not for --task regression")
@@ -52,11 +52,12 @@ def _threshold(text: str) -> float | str:
 def _reading() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False)
     add = parser.add_argument_group("reading a CSV or Excel file").add_argument
-    add("--sep", default=",", type=_separator, help=r"the separator, such as ';' or '\t' (default ',')")
-    add("--decimal", default=".", help="the decimal mark (default '.')")
-    add("--thousands", default="", metavar="MARK", help="the thousands separator, such as ',' (default none)")
+    add("--sep", type=_separator, help=r"the separator, such as ';' or '\t' (default: the header's)")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',' (default: as the numbers show)")
+    add("--thousands", metavar="MARK", help="',' or '.', which settles what 1,524 or 1.524 means")
     add("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default utf-8)")
-    add("--skip-rows", default=0, type=int, metavar="N", help="lines above the header, such as a title")
+    add("--skip-rows", type=_count, metavar="N", help="rows above the header (default: found by the names)")
+    add("--sheet", metavar="NAME", help="a workbook's sheet (default: the visible one that holds the names)")
     return parser
 
 

@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .._common.atomic_file import check_destination
+from .._common.atomic_file import check_writable
 from .._robust.overview import Overview
 from .._robust.review import review
 from .._storage.archive import load, save
@@ -29,14 +29,13 @@ def run(options: Namespace) -> None:
 
 def _check_output(options: Namespace) -> None:
     output = options.output
-    check_destination(output)
+    if open_descriptor(output) is None:
+        check_writable(output)
     inputs = filter(None, (getattr(options, name, None) for name in ("data", "model", "corrections")))
     if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
         raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
     if options.command != "fit" and not (options.command == "audit" and is_page(output)):
         check_table_name(output)
-        if options.command == "audit":
-            protect_corrections(options)
 
 
 def _fit(options: Namespace) -> None:
@@ -60,6 +59,7 @@ def _fit(options: Namespace) -> None:
 
 def _audit(options: Namespace) -> None:
     data = training_input(options)
+    protect_corrections(data, options)
     as_page = options.output and is_page(options.output)
     if as_page:
         data = named_by_kept(data)
@@ -71,6 +71,7 @@ def _audit(options: Namespace) -> None:
         with destination(options.output) as file:
             file.write(found.to_html().encode())
     else:
+        protect_corrections(data, options)  # again: someone may have saved it during the fit
         write_table(audit_sheet(model.label_issues(options.top), data, options), options)
 
 

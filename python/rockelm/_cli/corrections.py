@@ -1,39 +1,51 @@
 """An audit's sheet, read back once someone has filled in its `corrected` column."""
 
+import re
 import warnings
 from argparse import Namespace
 from collections import defaultdict
 from contextlib import suppress
+from lzma import LZMAError
 from pathlib import Path
 from typing import Any, NoReturn
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 import pandas as pd
 
 from .._table.kinds.base import quoted
+from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import meaning, spell
-from .cells import number_cells
+from .cells import file_notation, number_cells
+from .formats import format_of, is_page, read_bytes
+from .header import locate
 from .inputs import Training
-from .reading import read_table, require_columns
+from .reading import SEPARATORS, read_table
 from .sheet import fingerprints
 from .writing import inert_text, open_descriptor, say, separator_for, without_controls
 
 _SAME_VALUE = 1e-5  # relative: a spreadsheet saves only the digits that it shows
+_NEEDED = ["row", "given", "corrected"]
+_WRITTEN = {"row", "given", "suggested", "quality", "verdict", "fingerprint"}
+_SIGNS = re.compile(rb"(?i)corrected|fingerprint|suggested")  # of an audit's sheet, however it was edited
+_SHEET_OR_COMMENTS = re.compile(r"(?i)(worksheets/|comment).*xml$")  # among a workbook's parts
 _MOST_NAMED = 10  # classes in a message
 
 
 def corrected_targets(data: Training, options: Namespace) -> pd.Series:
     """Return the targets with the sheet's corrections. All its rows must match, filled in or not."""
-    is_numeric = options.task == "regression"
     reading = _reading(options.corrections, options)
-    sheet = read_table(reading, text=["row", "fingerprint"] + ([] if is_numeric else ["given", "corrected"]))
-    require_columns(sheet, ["row", "given", "corrected"], reading.data)
+    sheet = read_table(reading, _NEEDED)
+    sheet = sheet.rename(
+        columns=dict(zip(locate(sheet.columns, _NEEDED, reading.data), _NEEDED, strict=True))
+    )
     try:
         rows = _data_rows(sheet["row"], data.y.index)
-        read = _values if is_numeric else _labels
-        corrections = read(sheet, data.y.loc[rows].set_axis(sheet.index), data.y, reading)
+        read = _values if options.task == "regression" else _labels
+        recorded = data.y.loc[rows].set_axis(sheet.index)
+        corrections = read(sheet, recorded, data.y, file_notation(sheet, options))
         if "fingerprint" in sheet:
-            _check_fingerprints(sheet, fingerprints(data.cells.loc[rows], options))
+            _check_fingerprints(sheet, fingerprints(data, rows))
         corrections = _one_for_each_row(corrections, rows)
     except ValueError as error:
         raise ValueError(f"Cannot apply {reading.data} to {options.data}. {error}") from error
@@ -46,25 +58,38 @@ def corrected_targets(data: Training, options: Namespace) -> pd.Series:
     return y
 
 
-def protect_corrections(options: Namespace) -> None:
-    """Refuse to write over a sheet that someone has filled in."""
-    if not Path(options.output).is_file() or open_descriptor(options.output) is not None:
+def protect_corrections(data: Training, options: Namespace) -> None:
+    """Refuse to write over a file that someone may have filled in."""
+    path = options.output
+    if not path or is_page(path) or not Path(path).is_file() or open_descriptor(path) is not None:
         return
-    sheet = pd.DataFrame()
-    with suppress(ValueError, OSError):
-        sheet = read_table(_reading(options.output, options), text=["corrected"])
-    if "corrected" in sheet and len(_filled(sheet["corrected"])):
-        raise ValueError(f"{options.output} holds corrections, which would be lost. Choose another name.")
-    with open(options.output, "rb") as file:
-        if "corrected" not in sheet and b"fingerprint" in file.readline():  # saved again in another dialect
-            raise ValueError(
-                f"{options.output} may hold corrections, which would be lost. Choose another name."
-            )
+    with suppress(ValueError, OSError, EOFError, BadZipFile, LZMAError):  # what is unreadable may hold some
+        if not Path(path).stat().st_size or _holds_no_work(_reading(path, options), data):
+            return
+    raise ValueError(f"{path} may hold corrections, which would be lost. Delete it or choose another name.")
+
+
+def _holds_no_work(reading: Namespace, data: Training) -> bool:
+    """Say whether the file is a sheet as an audit left it, or was never one."""
+    if format_of(reading.data) == "excel":
+        with ZipFile(reading.data) as archive:
+            if sum(map(bool, map(_SHEET_OR_COMMENTS.search, archive.namelist()))) > 1:
+                return False
+    elif not _SIGNS.search(read_bytes(reading.data).replace(b"\0", b"")):  # UTF-16 has a zero in each letter
+        return True
+    sheet = read_table(reading, _NEEDED)
+    if not _SIGNS.search(" ".join(sheet.columns).encode()):
+        return True
+    ours = _WRITTEN | {name + ending for name in data.cells for ending in ("", "_kept")}
+    return "corrected" in sheet and all(
+        _filled(sheet[name]).empty for name in {*sheet} - (ours - {"corrected"})
+    )
 
 
 def _reading(path: str, options: Namespace) -> Namespace:
-    """A sheet is read in the dialect in which the audit writes it."""
-    return Namespace(**vars(options) | {"data": path, "sep": separator_for(path, options), "skip_rows": 0})
+    """A sheet may have been saved again with any usual separator."""
+    separator = None if (given := separator_for(path, options)) in SEPARATORS else given
+    return Namespace(**vars(options) | {"data": path, "sep": separator, "skip_rows": None, "sheet": None})
 
 
 def _filled(cells: pd.Series) -> pd.Series:
@@ -79,19 +104,19 @@ def _data_rows(cells: pd.Series, known: pd.Index) -> pd.Series:
     return rows.astype(int)
 
 
-def _values(sheet: pd.DataFrame, recorded: pd.Series, _: pd.Series, reading: Namespace) -> pd.Series:
-    given = number_cells(sheet["given"], reading)
+def _values(sheet: pd.DataFrame, recorded: pd.Series, _: pd.Series, notation: Notation) -> pd.Series:
+    given = number_cells(sheet["given"], notation)
     _check_given(sheet, recorded, np.isclose(given, recorded, rtol=_SAME_VALUE, atol=0))
-    values = number_cells(sheet["corrected"], reading)
-    for line, text in _filled(sheet["corrected"][values.isna()]).items():
+    values = number_cells(sheet["corrected"], notation)
+    for line, text in _filled(sheet["corrected"][~np.isfinite(values)]).items():
         raise ValueError(f"Its row {line} has the correction {quoted(text)}. Give a number, or clear it.")
     return values.dropna()
 
 
-def _labels(sheet: pd.DataFrame, recorded: pd.Series, y: pd.Series, reading: Namespace) -> pd.Series:
+def _labels(sheet: pd.DataFrame, recorded: pd.Series, y: pd.Series, _: Notation) -> pd.Series:
     def key(label: object) -> str | float:
         """Return what is left of a label that was written out, opened, typed again and saved."""
-        text = without_controls(spell(label)).replace(reading.decimal, ".")
+        text = without_controls(spell(label)).replace(",", ".")
         return meaning(" ".join(text.replace("'", "").casefold().split()))
 
     pairs = list(zip(sheet["given"].tolist(), recorded.tolist(), strict=True))

@@ -1,10 +1,18 @@
 """What a file's name says about its format."""
 
+import bz2
+import gzip
+import lzma
 from importlib.util import find_spec
 from pathlib import Path
+from zipfile import ZipFile
 
-_FORMATS = {".parquet": "parquet", ".pq": "parquet", ".xlsx": "excel"}
-_PACKAGES = {"parquet": "pyarrow", "excel": "openpyxl"}
+COMPRESSIONS = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+NO_RESULT = "#UNCALCULATED!"  # stands for a workbook's formula that has no stored result
+_FORMATS = {".parquet": "parquet", ".pq": "parquet"} | dict.fromkeys(
+    [".xlsx", ".xlsm", ".xls", ".ods"], "excel"
+)
+_PACKAGES = {"parquet": ["pyarrow"], "excel": ["openpyxl", "python_calamine"]}
 
 
 def format_of(path: str) -> str:
@@ -16,6 +24,15 @@ def is_page(path: str) -> bool:
     return Path(path).suffix.lower() in (".html", ".htm")
 
 
+def read_bytes(path: str) -> bytes:
+    if (suffix := Path(path).suffix.lower()) == ".zip":
+        with ZipFile(path) as archive:
+            if len(names := [name for name in archive.namelist() if not name.startswith("__MACOSX")]) != 1:
+                raise ValueError(f"it holds {len(names)} files. Unpack the one to read")
+            return archive.read(names[0])
+    return (COMPRESSIONS[suffix].decompress if suffix in COMPRESSIONS else bytes)(Path(path).read_bytes())
+
+
 def require_extra(kind: str) -> None:
-    if kind in _PACKAGES and find_spec(_PACKAGES[kind]) is None:
-        raise ImportError(f"{kind.title()} files need {_PACKAGES[kind]}: pip install 'rockelm[{kind}]'.")
+    if absent := [package for package in _PACKAGES.get(kind, []) if find_spec(package) is None]:
+        raise ImportError(f"{kind.title()} files need {absent[0]}: pip install 'rockelm[{kind}]'.")

@@ -7,8 +7,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from .._table.kinds import Column, NumberColumn
-from .cells import prediction_cells, training_cells
-from .reading import read_table, require_columns, require_rows
+from .._table.kinds.numerals import Notation
+from .cells import as_typed, file_notation, prediction_cells, training_cells
+from .formats import NO_RESULT
+from .header import locate
+from .reading import read_table
 from .targets import read_targets
 from .totals import warn_of_totals
 
@@ -21,10 +24,17 @@ class Training(NamedTuple):
     groups: pd.Series | None
     kept: pd.DataFrame
     cells: pd.DataFrame  # all the file's named columns but the target, as they were read
+    notation: Notation = Notation()
 
 
 def training_input(options: Namespace) -> Training:
-    target, groups = options.target, [] if options.groups is None else [options.groups]
+    """The options come to spell the columns' names as the file does."""
+    groups = [] if options.groups is None else [options.groups]
+    table = _table(options, [options.target, *options.categorical, *options.drop, *options.keep, *groups])
+    (target,), options.categorical, options.drop, options.keep, groups = (
+        locate(table.columns, names, options.data)
+        for names in ([options.target], options.categorical, options.drop, options.keep, groups)
+    )
     left_out = options.drop + options.keep + groups
     if target in options.categorical + left_out:
         raise ValueError(
@@ -32,30 +42,44 @@ def training_input(options: Namespace) -> Training:
         )
     if both := set(options.categorical) & set(left_out):
         raise ValueError(f"{min(both)!r} is left out of the fit, so it cannot be in --categorical.")
-    labels = [] if options.task == "regression" else [target]
-    table = read_table(options, text=labels + options.categorical + options.keep + groups)
-    require_columns(table, [target, *options.categorical, *left_out], options.data)
-    require_rows(table, options.data)
-    y = read_targets(table[target], options)
+    _require_results(table.drop(columns=options.drop), options.data)
+    notation = file_notation(table, options)
+    y = read_targets(table[target], notation, options)
     if len(y) < len(table):
         warnings.warn(f"Skipped {len(table) - len(y):,} rows without a label.", stacklevel=1)
     cells = table.loc[y.index].drop(columns=target)
-    X = _features(cells.drop(columns=left_out), options)
+    X = _features(cells.drop(columns=left_out), notation, options)
     warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y))
-    subjects = _groups(cells[options.groups]) if groups else None
-    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=_unnamed(cells)))
+    subjects = _groups(as_typed(cells[groups[0]], options)) if groups else None
+    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=_unnamed(cells)), notation)
+
+
+def _table(options: Namespace, names: list[str]) -> pd.DataFrame:
+    table = read_table(options, names)
+    locate(table.columns, names, options.data)
+    if table.empty:
+        raise ValueError(f"{options.data} has no rows below its header.")
+    return table
+
+
+def _require_results(table: pd.DataFrame, path: str) -> None:
+    for name, column in table.items():
+        if column.dtype == object and (rows := [row for row, cell in column.items() if cell is NO_RESULT]):
+            raise ValueError(
+                f"Column {name!r} has formulas without results, first in row {rows[0]}. "
+                f"Open {path} in a spreadsheet and save it, which calculates them."
+            )
 
 
 def _unnamed(table: pd.DataFrame) -> pd.Index:
     return table.filter(regex=r"^Unnamed: \d+$").columns
 
 
-def _features(cells: pd.DataFrame, options: Namespace) -> pd.DataFrame:
+def _features(cells: pd.DataFrame, notation: Notation, options: Namespace) -> pd.DataFrame:
     for name in _unnamed(cells).difference(options.categorical):
         if cells.pop(name).notna().any():
             warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
-    columns = {name: training_cells(cells[name], options, name in options.categorical) for name in cells}
-    return pd.DataFrame(columns, cells.index)
+    return pd.DataFrame({name: training_cells(cells[name], notation, options) for name in cells}, cells.index)
 
 
 def _groups(column: pd.Series) -> pd.Series:
@@ -68,7 +92,8 @@ def _groups(column: pd.Series) -> pd.Series:
 
 
 def _kept(table: pd.DataFrame, options: Namespace) -> pd.DataFrame:
-    return table[list(dict.fromkeys(options.keep))]
+    names = locate(table.columns, options.keep, options.data)
+    return pd.DataFrame({name: as_typed(table[name], options) for name in names}, table.index)
 
 
 def prediction_input(model: Any, options: Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -76,24 +101,15 @@ def prediction_input(model: Any, options: Namespace) -> tuple[pd.DataFrame, pd.D
     names = list(getattr(model, "feature_names_in_", []))
     if not names:
         raise ValueError(f"{options.model} was fitted without column names. Fit it on a data frame.")
-    headers, columns = [name.strip() for name in names], _columns(model) or [NumberColumn()] * len(names)
-    kinds = [column.describe()[0] for column in columns]
-    text = [header for header, kind in zip(headers, kinds, strict=True) if kind != "number"]
-    table = read_table(options, text=text + options.keep)
-    require_columns(table, headers + options.keep, options.data)
-    require_rows(table, options.data)
-    X = pd.DataFrame(
-        {
-            name: prediction_cells(table[header], options, kind, _levels(column))
-            for name, header, kind, column in zip(names, headers, kinds, columns, strict=True)
-        }
-    )
+    table = _table(options, names + options.keep)
+    headers, notation = locate(table.columns, names, options.data), file_notation(table, options)
+    if len(set(headers)) < len(headers):
+        raise ValueError(f"{options.data} lacks one of the model's columns that differ only in case.")
+    _require_results(table[headers], options.data)
+    columns = zip(names, headers, _columns(model) or [NumberColumn()] * len(names), strict=True)
+    X = pd.DataFrame({name: prediction_cells(table[at], c, notation, options) for name, at, c in columns})
     warn_of_totals(X.join(table.drop(columns=headers)))
     return X, _kept(table, options)
-
-
-def _levels(column: Column) -> set[str]:
-    return {level.strip() for level in getattr(column, "levels", [])}
 
 
 def _columns(model: Any) -> list[Column]:

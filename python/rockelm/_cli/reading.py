@@ -2,139 +2,101 @@
 
 import csv
 import io
+import lzma
+import warnings
 from argparse import Namespace
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import Any
 from zipfile import BadZipFile
 
 import pandas as pd
-from pandas.io.common import get_handle
 
-from .._table.kinds.base import quoted
-from .._table.kinds.spelling import spell
-from .cells import replaced
-from .formats import format_of, require_extra
+from .._common.containers import within_calendar
+from .formats import format_of, read_bytes, require_extra
+from .header import LAYOUT_HINT, find_header, header_names
 
-_LAYOUT_HINT = "Check --sep, and use --skip-rows if the header is not the first line."
+SEPARATORS = ",;\t|"
 _LONGEST_CELL = 2**31 - 1  # the csv module's own limit is 128 KiB
+_BATCH = 10_000  # rows that are held as Python lists at a time
 
 
-def read_table(options: Namespace, text: Collection[str]) -> pd.DataFrame:
-    """Return the rows that are not blank. Only an empty cell is missing, and `text` columns stay as typed."""
+def read_table(options: Namespace, names: Collection[str]) -> pd.DataFrame:
+    """Return the rows that are not blank, below the header that holds `names`. A CSV file gives only text."""
     kind = format_of(options.data)
     require_extra(kind)
     try:
-        table = {"csv": _read_csv, "parquet": _read_parquet, "excel": _read_excel}[kind](options, text)
+        table = {"csv": _read_csv, "parquet": _read_parquet, "excel": _read_excel}[kind](options, names)
     except UnicodeError as error:
         raise ValueError(
             f"{options.data} is not {options.encoding} text ({error}). Give its --encoding, "
-            "such as cp1252 or utf-16. Save a workbook as .xlsx or CSV first."
+            "such as cp1252 or utf-16. A workbook's name must end in .xlsx, .xls or .ods."
         ) from error
-    except (ValueError, EOFError, LookupError, BadZipFile, csv.Error) as error:
+    except (ValueError, EOFError, LookupError, BadZipFile, lzma.LZMAError, csv.Error) as error:
         raise ValueError(f"Cannot read {options.data}: {str(error).strip().rstrip('.')}.") from error
     return table.dropna(how="all")
 
 
-def require_columns(table: pd.DataFrame, names: Iterable[str], path: str) -> None:
-    if missing := [name for name in names if name not in table]:
-        found = ", ".join(map(quoted, table.columns[:12])) + ", ..." * (table.shape[1] > 12)
-        hint = "" if format_of(path) == "parquet" else _LAYOUT_HINT
-        raise ValueError(f"{path} has no column {missing[0]!r}. Its header has {found or 'nothing'}. {hint}")
-
-
-def require_rows(table: pd.DataFrame, path: str) -> None:
-    if table.empty:
-        raise ValueError(f"{path} has no rows below its header.")
-
-
 def _read_parquet(options: Namespace, _: Collection[str]) -> pd.DataFrame:
-    table = pd.read_parquet(options.data)
+    from pyarrow.parquet import read_table
+
+    # As floats, long integers would lose digits. In nanoseconds, the year 9999 would overflow.
+    table = read_table(options.data, coerce_int96_timestamp_unit="us").to_pandas(integer_object_nulls=True)
     levels = [name for name in table.index.names if name is not None and name not in table]
     table = table.reset_index(levels) if levels else table
-    return _numbered(table.set_axis(_names(table.columns), axis=1), first=1)
+    table = table.drop(columns=["__null_dask_index__", "__index_level_0__"], errors="ignore")
+    return _numbered(within_calendar(table.set_axis(header_names(table.columns), axis=1)), first=1)
 
 
-def _read_csv(options: Namespace, text: Collection[str]) -> pd.DataFrame:
-    with get_handle(options.data, "rb", compression="infer", is_text=False) as file:
-        content = file.handle.read()  # once, since it may be a pipe
+def _read_excel(options: Namespace, names: Collection[str]) -> pd.DataFrame:
+    from .workbook import read_sheet
 
-    def lines() -> io.TextIOWrapper:
+    first, rows = read_sheet(options, names)
+    return _table(iter(rows), first, object)
+
+
+def _read_csv(options: Namespace, names: Collection[str]) -> pd.DataFrame:
+    content = read_bytes(options.data)  # once, since it may be a pipe
+    csv.field_size_limit(_LONGEST_CELL)
+
+    def rows(separator: str) -> Iterator[list[str]]:
         stream = io.TextIOWrapper(io.BytesIO(content), options.encoding, newline="")
         if stream.read(1) != "\ufeff":
             stream.seek(0)
-        return stream
+        records = csv.reader(stream, delimiter=separator, skipinitialspace=True)
+        return (list(map(str.strip, cells)) for cells in records)
 
-    # pandas fills short rows and renames repeated headers in silence, so the shape is checked apart.
-    csv.field_size_limit(_LONGEST_CELL)
-    names = _check_shape(csv.reader(lines(), delimiter=options.sep, skipinitialspace=True), options.skip_rows)
-    table = pd.read_csv(
-        lines(),
-        sep=options.sep,
-        decimal=options.decimal,
-        skiprows=options.skip_rows,
-        header=0,
-        names=names,
-        usecols=range(len(names)),
-        dtype=dict.fromkeys(text, object),
-        keep_default_na=False,
-        na_values=[""],
-        skipinitialspace=True,
-        skip_blank_lines=False,
-        index_col=False,
-        low_memory=False,
-    )
-    return _numbered(_stripped(table), first=options.skip_rows + 2)
+    # The separator is the one that sets the names apart. csv.Sniffer fails on a title and on a single column.
+    tables = {separator: rows(separator) for separator in options.sep or SEPARATORS}
+    separator, first = next(iter(find_header(tables, names, options.skip_rows).items()))
+    table = _table(islice(rows(separator), first, None), first, str, separator)
+    table.attrs["sep"] = separator
+    return table
 
 
-def _read_excel(options: Namespace, text: Collection[str]) -> pd.DataFrame:
-    """Read the first sheet with openpyxl, since pandas would turn an error such as #REF! into NaN."""
-    from openpyxl import load_workbook
-
-    with open(options.data, "rb") as file:
-        sheet = load_workbook(file, read_only=True, data_only=True).worksheets[0]
-        sheet.reset_dimensions()  # some programs write wrong ones
-        rows = list(sheet.iter_rows(values_only=True))
-    cells = pd.DataFrame(rows, dtype=object)
-    records = cells.map(spell).to_numpy().tolist()
-    names = _check_shape(iter(records), options.skip_rows)
-    table = cells[options.skip_rows + 1 :].set_axis(names, axis=1)
-    as_typed = {name: table[name].map(spell) for name in names if name in text}
-    return _numbered(_stripped(table.assign(**as_typed)).infer_objects(), first=options.skip_rows + 2)
+def _table(rows: Iterator[list[Any]], first: int, dtype: type, separator: str = "") -> pd.DataFrame:
+    if not any(header := next(rows, [])):
+        raise ValueError(f"row {first + 1} is empty, but should be the header. {LAYOUT_HINT}")
+    names, checked = header_names(header), _fitted_rows(rows, header, first + 2, separator)
+    batches = iter(lambda: list(islice(checked, _BATCH)), [])
+    parts = [pd.DataFrame(batch, columns=names, dtype=dtype) for batch in batches]
+    table = pd.concat(parts or [pd.DataFrame(columns=names)])
+    return _numbered(table.mask(table == ""), first + 2)
 
 
-def _check_shape(records: Iterator[list[str]], skip_rows: int) -> list[str]:
-    """Return the names in the header, once every row is seen to fit them."""
-    rows = enumerate(records, 1)
-    header = next((cells for row, cells in rows if row > skip_rows), [])
-    if not any(header):
-        raise ValueError(f"row {skip_rows + 1} is empty, but should be the header. {_LAYOUT_HINT}")
-    names = _names(header)
-    named = max(position for position, name in enumerate(header, 1) if name)
-    for row, cells in rows:
+def _fitted_rows(rows: Iterator[list[Any]], header: list[Any], first: int, sep: str) -> Iterator[list[Any]]:
+    """Yield each row with the header's width, if that takes or adds only empty cells under no name."""
+    width, named = len(header), max(position for position, name in enumerate(header, 1) if name != "")
+    for row, cells in enumerate(rows, first):
         if cells == header:
             raise ValueError(f"row {row} repeats the header. Delete it")
-        is_short = len(cells) < named and any(map(str.strip, cells))
-        if is_short or (len(cells) > len(header) and any(map(str.strip, cells[len(header) :]))):
-            remedy = "Correct or delete it" if is_short else _LAYOUT_HINT
-            raise ValueError(f"row {row} has {len(cells)} cells, but the header has {len(header)}. {remedy}")
-    return names
-
-
-def _names(header: Iterable[Any]) -> list[str]:
-    positions: dict[str, int] = {}
-    for position, cell in enumerate(header):
-        name = str(cell).strip() or f"Unnamed: {position}"
-        if positions.setdefault(name, position) != position:
-            places = f"numbers {positions[name] + 1} and {position + 1}"
-            raise ValueError(f"{quoted(name)} heads two columns, {places}. Rename one")
-    return list(positions)
-
-
-def _stripped(table: pd.DataFrame) -> pd.DataFrame:
-    for name in [name for name, dtype in table.dtypes.items() if dtype.kind == "O"]:
-        texts = (cell for cell in table[name].unique() if isinstance(cell, str))
-        table[name] = replaced(table[name], {t: t.strip() or None for t in texts if t != t.strip() or not t})
-    return table
+        if (len(cells) < named and any(cells)) or any(cells[width:]):
+            remedy = f"Correct or delete it, or look for a stray quote. {LAYOUT_HINT}"
+            raise ValueError(f"row {row} has {len(cells)} cells, but the header has {width}. {remedy}")
+        has_break = sep and "\n" in "".join(cells)
+        if has_break and any(cell.count(sep) == cell.count("\n") * (width - 1) > 0 for cell in cells):
+            warnings.warn(f"A cell in row {row} seems to hold rows. Look for a stray quote.", stacklevel=1)
+        yield cells[:width] + [""] * (width - len(cells))
 
 
 def _numbered(table: pd.DataFrame, first: int) -> pd.DataFrame:

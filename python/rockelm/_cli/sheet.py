@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .._audit.markup import as_text
-from .cells import canonical
+from .._table.kinds.numerals import Notation, read_text
+from .._table.kinds.spelling import meaning, spell
 from .inputs import Training
 from .predictions import PROBABILITY_DECIMALS
+
+_SURE_DIGITS = 10  # on which any two readers of a number agree
 
 
 def with_rows_and_kept(results: pd.DataFrame, kept: pd.DataFrame) -> pd.DataFrame:
@@ -23,16 +26,24 @@ def audit_sheet(issues: pd.DataFrame, data: Training, options: Namespace) -> pd.
     """Add an empty column for someone to fill in: one of text for labels, so that "01" stays as typed."""
     sheet = issues.round({"quality": PROBABILITY_DECIMALS}).assign(
         corrected=np.nan if options.task == "regression" else "",
-        fingerprint=fingerprints(data.cells.loc[issues.index], options),
+        fingerprint=fingerprints(data, issues.index),
     )
     return with_rows_and_kept(sheet, data.kept)
 
 
-def fingerprints(cells: pd.DataFrame, options: Namespace) -> list[str]:
+def fingerprints(data: Training, chosen: pd.Index | pd.Series) -> list[str]:
     """Return a checksum of each row, which depends neither on the order of columns nor on their notation."""
-    rows = (row.dropna() for _, row in cells.sort_index(axis=1).astype(object).iterrows())
-    texts = ("\n".join(filter(None, (canonical(cell, options) for cell in row))) for row in rows)
+    rows = (row.dropna() for _, row in data.cells.loc[chosen].sort_index(axis=1).astype(object).iterrows())
+    texts = ("\n".join(filter(None, (_canonical(cell, data.notation) for cell in row))) for row in rows)
     return [f"x{zlib.crc32(text.encode()):08x}" for text in texts]  # no spreadsheet takes it for a number
+
+
+def _canonical(cell: object, notation: Notation) -> str:
+    """Spell a cell alike whether it was read as text or as a number. A missing value becomes ""."""
+    mark = notation.decimal or notation.likely or "."
+    text = spell(read_text(cell, mark) if isinstance(cell, str) else cell)
+    value = meaning(text)
+    return " ".join(value.split()) if isinstance(value, str) else f"{value:.{_SURE_DIGITS}g}"
 
 
 def named_by_kept(data: Training) -> Training:

@@ -1,34 +1,44 @@
 """The target column as classes or as amounts."""
 
+import re
 import warnings
 from argparse import Namespace
 
+import numpy as np
 import pandas as pd
 
 from .._table.kinds.base import quoted
+from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import plain
-from .cells import number_cells
+from .cells import as_typed, missing_words, number_cells, unified
 
 _MANY_CLASSES, _FEW_ROWS_EACH = 20, 4  # more values, with fewer rows each, are amounts or identifiers
 _SHEET_ERROR = r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d+"  # such as #DIV/0! and #NAME?, in any Latin-script Excel
 
 
-def read_targets(column: pd.Series, options: Namespace) -> pd.Series:
+def read_targets(column: pd.Series, notation: Notation, options: Namespace) -> pd.Series:
     """Return the targets of the rows to learn from, after checking that they suit the task."""
-    is_broken = column.astype(str).str.fullmatch(_SHEET_ERROR, na=False)
-    y = column[~is_broken] if options.skip_unlabelled else column
+    is_error = column.astype(str).str.fullmatch(_SHEET_ERROR, na=False)
+    # "NA" may be North America: it is skipped only beside two other classes, and if nothing else is.
+    is_word = column.isin(missing_words(column, options) - {"None"}) & (column[~is_error].nunique() > 2)
+    is_skipped = is_error if (is_error | column.isna()).any() else is_word
+    y = column[~is_skipped] if options.skip_unlabelled else column
     if options.task == "regression":
-        return _filled(
-            number_cells(y, options, ", or leave out --task regression if these are classes"), options
-        )
-    y = _filled(y, options)
-    if (is_broken := is_broken.loc[y.index]).any():
+        try:
+            y = number_cells(y, notation)
+        except ValueError as error:
+            raise ValueError(f"{error} If these are classes, leave out --task regression.") from error
+        if (is_infinite := np.isinf(y)).any():
+            raise ValueError(f"Column {y.name!r} holds infinity in row {is_infinite.idxmax()}. Correct it.")
+        return _filled(y, options)
+    y = unified(as_typed(_filled(y, options), options)).infer_objects()
+    if (is_doubtful := (is_error | is_word).loc[y.index]).any():
         _warn(
-            f"Column {y.name!r} holds a spreadsheet's error in {is_broken.sum()} rows, first "
-            f"{y[is_broken].iloc[0]} in row {is_broken.idxmax()}, which counts as a class. "
-            "Correct them, or add --skip-unlabelled."
+            f"Column {y.name!r} holds an error or a missing value in {is_doubtful.sum()} rows, first "
+            f"{y[is_doubtful].iloc[0]} in row {is_doubtful.idxmax()}, which counts as a class. "
+            "If it is none, clear it or add --skip-unlabelled."
         )
-    _check_classes(y[~is_broken].astype(str))
+    _check_classes(y[~is_doubtful].astype(str))
     return y
 
 
@@ -51,13 +61,8 @@ def _check_classes(y: pd.Series) -> None:
             f"Column {y.name!r} has {len(labels)} values in {len(y)} rows, too many for classes. "
             "If they are amounts, add --task regression."
         )
-    alike = labels[
-        labels.map(plain)
-        .astype(str)
-        .str.casefold()
-        .str.replace(r"[.,]0+$", "", regex=True)
-        .duplicated(keep=False)
-    ]
+    keys = labels.map(lambda label: re.sub(r"[.,]0*$", "", plain(label).casefold()))
+    alike = labels[keys.duplicated(keep=False)]
     if len(alike):
         _warn(f"The labels {sorted(alike)} look alike, but count as separate classes.")
     if len(lone := y.drop_duplicates(keep=False)):

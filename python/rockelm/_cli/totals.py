@@ -15,7 +15,7 @@ def warn_of_totals(table: pd.DataFrame) -> None:
     """Warn of a first or last row that says it is a total, or that holds the sums of the others."""
     if len(table) < _ENOUGH_ROWS:
         return
-    numbers = table.select_dtypes("number").astype(float)
+    numbers = table.select_dtypes("number", exclude="timedelta").astype(float)
     for row in table.index[[0, -1]]:
         named = [
             name for name, cell in table.loc[row].items() if isinstance(cell, str) and _TOTAL.fullmatch(cell)

@@ -1,14 +1,11 @@
 """Tables to files, in the format that the name promises. Text stays text in a spreadsheet."""
 
-import bz2
 import csv
-import gzip
-import lzma
 import os
 import re
 import sys
+import warnings
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -17,25 +14,22 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from .._common.atomic_file import replacing
-from .formats import format_of, require_extra
+from .formats import COMPRESSIONS, format_of, require_extra
 
-_COMPRESSORS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.compress,
-    ".bz2": bz2.compress,
-    ".xz": lzma.compress,
-}
 _OTHER_FORMATS = (
     ".xls .xlsb .xlsm .ods .numbers .json .jsonl .ndjson .xml .html .htm .md .pdf .doc .docx .feather .arrow "
     ".orc .avro .h5 .hdf5 .pkl .pickle .npy .npz .db .sqlite .dta .sav .zip .zst .7z .tar .tgz"
 )
 _SHEET_ROWS = 2**20
+_SHEET_CHARACTERS = 2**15 - 1  # in one cell
 _EXACT_IN_A_SHEET = 10**15  # a spreadsheet keeps 15 digits
 
 # A spreadsheet set to another separator starts a cell there. A bare sign or a signed number is harmless.
 _FORMULA = re.compile(
     r"""(\A|[\r\n\t;,|])(?=[ "\xa0\u3000]*[=+\-@\uff1d\uff0b\uff0d\uff20])(?![-+][\d.,]*\Z)"""
 )
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # which XML cannot hold
+_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # a workbook writes a character as _x000D_
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # which XML cannot hold
 
 
 def say(message: str) -> None:
@@ -73,9 +67,9 @@ def destination(path: str) -> AbstractContextManager[BinaryIO]:
 
 
 def write_table(table: pd.DataFrame, options: Namespace) -> None:
-    """Write to the output file, or to standard output. CSV has the dialect of the input."""
+    """Write to the output file, or to standard output. CSV has the dialect that the options name."""
     if not options.output:
-        sys.stdout.writelines(_as_csv(table, options.sep, options.decimal).splitlines(keepends=True))
+        sys.stdout.writelines(_as_csv(table, options.sep or ",", options.decimal).splitlines(keepends=True))
         return
     with destination(options.output) as file:
         if (kind := format_of(options.output)) == "parquet":
@@ -83,23 +77,25 @@ def write_table(table: pd.DataFrame, options: Namespace) -> None:
         elif kind == "excel":
             _write_excel(table, file)
         else:
-            separator = separator_for(options.output, options)
-            compress = _COMPRESSORS.get(Path(options.output).suffix.lower(), bytes)
-            file.write(compress(_as_csv(table, separator, options.decimal).encode(options.encoding)))
+            text = _as_csv(table, separator_for(options.output, options), options.decimal)
+            compression = COMPRESSIONS.get(Path(options.output).suffix.lower())
+            file.write((compression.compress if compression else bytes)(text.encode(options.encoding)))
 
 
 def separator_for(path: str, options: Namespace) -> str:
-    return "\t" if _uncompressed(path).suffix.lower() == ".tsv" else options.sep
+    return "\t" if _uncompressed(path).suffix.lower() == ".tsv" else options.sep or ","
 
 
 def _uncompressed(path: str) -> Path:
-    return Path(Path(path).stem if Path(path).suffix.lower() in _COMPRESSORS else path)
+    return Path(Path(path).stem if Path(path).suffix.lower() in COMPRESSIONS else path)
 
 
-def _as_csv(table: pd.DataFrame, separator: str, decimal: str) -> str:
-    texts = {name: table[name].map(_as_text) for name, dtype in table.dtypes.items() if dtype.kind in "OU"}
-    table = table.assign(**texts).rename(columns=_as_text)
-    dialect = {"sep": separator, "decimal": decimal, "lineterminator": "\n", "index": False}
+def _as_csv(table: pd.DataFrame, separator: str, decimal: str | None) -> str:
+    texts = [name for name, dtype in table.dtypes.items() if dtype.kind in "OU"]
+    # Series.map would turn long integers beside a missing value into floats.
+    inert = {name: pd.Series(map(_as_text, table[name]), table.index, object) for name in texts}
+    table = table.assign(**inert).rename(columns=_as_text)
+    dialect = {"sep": separator, "decimal": decimal or ".", "lineterminator": "\n", "index": False}
     text: str = table.to_csv(**dialect)
     # Before Python 3.13, the csv module leaves a lone carriage return unquoted.
     return table.to_csv(quoting=csv.QUOTE_ALL, **dialect) if "\r" in text else text
@@ -124,6 +120,13 @@ def _write_excel(table: pd.DataFrame, file: BinaryIO) -> None:
 
     if len(table) >= _SHEET_ROWS:
         raise ValueError(f"{len(table):,} rows do not fit in a sheet. Write .csv or .parquet instead.")
+    for name, column in table.items():
+        if n_cut := sum(isinstance(value, str) and len(value) > _SHEET_CHARACTERS for value in column):
+            warnings.warn(
+                f"Column {name!r} has {n_cut:,} texts that are cut at Excel's limit of {_SHEET_CHARACTERS:,} "
+                "characters. To keep them whole, write .csv or .parquet.",
+                stacklevel=1,
+            )
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("rockelm")
     sheet.freeze_panes = "A2"
@@ -132,7 +135,7 @@ def _write_excel(table: pd.DataFrame, file: BinaryIO) -> None:
         is_long = isinstance(value, int) and abs(value) >= _EXACT_IN_A_SHEET
         if not (isinstance(value, str) or is_long or (isinstance(value, datetime) and value.tzinfo)):
             return value
-        text = WriteOnlyCell(sheet, without_controls(str(value)))
+        text = WriteOnlyCell(sheet, _ESCAPE.sub("_x005F_", without_controls(str(value))))
         text.data_type, text.quotePrefix = "s", True  # no formula, even after someone edits the cell
         if value == "":
             text.number_format = "@"  # what is typed into it stays text

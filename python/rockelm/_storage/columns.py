@@ -6,12 +6,15 @@ from .._table import kinds
 from .entry import Entry
 
 _LEVELS = {"levels": "levels: labels", "unseen share": "unseen_share: number"}
+_DECIMAL = {"decimal mark": "decimal: text"}
 _MISSING_FLAG = {"flags gaps": "flags_missing: flag"}
 
 COLUMNS = {
-    "number column": Entry(kinds.NumberColumn, {}),
+    "number column": Entry(kinds.NumberColumn, _DECIMAL),
     "category column": Entry(kinds.CategoryColumn, _LEVELS),
-    "number or word column": Entry(kinds.NumberOrWordColumn, _LEVELS),
+    "number or word column": Entry(
+        kinds.NumberOrWordColumn, _LEVELS | _DECIMAL | {"reads symbols": "reads_symbols: flag"}
+    ),
     "date column": Entry(
         kinds.DateColumn,
         {
@@ -19,17 +22,26 @@ COLUMNS = {
             "origin": "origin: number",
             "zone": "zone: text",
             "day first": "day_first: optional flag",
+            "first year": "first_year: count",
+            "knows all forms": "knows_all_forms: flag",
         },
     ),
     "time column": Entry(kinds.TimeColumn, {}),
-    "duration column": Entry(kinds.DurationColumn, {}),
+    "duration column": Entry(kinds.DurationColumn, {"in minutes": "in_minutes: flag"}),
     "text column": Entry(
         kinds.TextColumn, _LEVELS | _MISSING_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
     ),
     "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _MISSING_FLAG),
 }
 
+_IN_FORMAT_2: dict[str, dict[str, Any]] = {
+    "number column": {"decimal mark": ""},
+    "number or word column": {"decimal mark": "", "reads symbols": False},
+    "date column": {"first year": 1969, "knows all forms": False},
+    "duration column": {"in minutes": False},
+}
+
 
 def column_from_format_2(name: str, parts: dict[str, Any]) -> dict[str, Any]:
     """Return the parts with which a column of an earlier format reads cells as it did."""
-    return parts
+    return parts | _IN_FORMAT_2.get(name, {})

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .._common.types import Array, Table
 from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
-from .kinds.base import quoted, raw_columns, warn
+from .kinds.base import quoted, warn
 from .kinds.category import UNSEEN, CodedColumn
 from .kinds.number import may_have_row_key
 from .kinds.profile import Profile, Profiles
@@ -67,7 +67,7 @@ class Reader:
         if self.n_plain:
             return Cells(self._plain_numbers(X), np.empty((X.shape[0], 0), np.int32, order="F"), None)
         X = _as_frame(X)
-        parts = [column.read(cells) for column, cells in zip(self.columns, raw_columns(X), strict=True)]
+        parts = [column.read(cells) for column, (_, cells) in zip(self.columns, X.items(), strict=True)]
         numbers = _as_matrix([each for part in parts for each in part.numbers], len(X), np.float64)
         codes = _as_matrix([part.codes for part in parts if part.codes is not None], len(X), np.int32)
         words = [part.words for part in parts if part.words is not None]
@@ -76,9 +76,7 @@ class Reader:
 
     def describe(self, names: Sequence[Any] | Array) -> pd.DataFrame:
         """Return what each column was taken for."""
-        described = [column.describe() for column in self.columns] or [
-            NumberColumn().describe()
-        ] * self.n_plain
+        described = [column.describe() for column in self.columns or [NumberColumn()] * self.n_plain]
         index = pd.Index(names, name="column", tupleize_cols=False)
         return pd.DataFrame(described, index=index, columns=["kind", "detail"])
 
@@ -106,15 +104,16 @@ class Reader:
         if _is_numeric(X):
             numbers = X.to_numpy(dtype=np.float64)
         else:
-            columns = [NumberColumn().read(cells).numbers[0] for cells in raw_columns(X)]
+            columns = [NumberColumn().read(cells).numbers[0] for _, cells in X.items()]
             numbers = _as_matrix(columns, len(X), np.float64)
         self._refuse_infinity(X, numbers)
         return numbers
 
     def _refuse_infinity(self, X: pd.DataFrame, numbers: Array) -> None:
         if (infinite := np.isinf(numbers)).any():
-            name = X.columns.tolist()[self.number_origins[infinite.any(axis=0).argmax()]]
-            raise ValueError(f"Column {name!r} contains infinity. Replace it, with NaN if unknown.")
+            row, position = np.argwhere(infinite)[0]
+            name = X.columns.tolist()[self.number_origins[position]]
+            raise ValueError(f"Column {name!r} contains infinity in row {X.index[row]}. Correct or clear it.")
 
 
 def fit_reader(X: Table, categorical_features: Any = None) -> Reader:
@@ -124,9 +123,9 @@ def fit_reader(X: Table, categorical_features: Any = None) -> Reader:
         raise ValueError("categorical_features needs dense input. Encode the columns of sparse X beforehand.")
     if not listed and _is_plain(X):
         return Reader([], X.shape[1])
-    profiles = Profiles(raw_columns(_as_frame(X))).columns
+    profiles = Profiles(_as_frame(X), listed).columns
     columns = [_recognise(profile, position in listed) for position, profile in enumerate(profiles)]
-    if all(isinstance(column, NumberColumn) for column in columns):
+    if all(isinstance(column, NumberColumn) and not column.decimal for column in columns):
         return Reader([], len(columns))
     if not any(column.n_numbers or column.n_levels or column.n_words for column in columns):
         reasons = "; ".join(sorted({column.describe()[1] for column in columns}))

@@ -1,8 +1,9 @@
 """What every kind of column offers, and a column's cells as distinct values."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,29 +14,7 @@ from ..._common.types import Array, Table
 if TYPE_CHECKING:
     from .profile import Profile
 
-_FEW_CELLS = 16  # below this, finding the distinct values costs more than it saves
-
-
-class RawColumn(NamedTuple):
-    """A column of the user's table. Making a Series of each would double the time to predict one row."""
-
-    name: Any
-    array: Any  # NumPy's, or one of pandas's extension arrays
-
-    @property
-    def dtype(self) -> Any:
-        return self.array.dtype
-
-    def is_empty(self) -> bool:
-        return bool(pd.isna(self.array).all())
-
-
-def raw_columns(X: pd.DataFrame) -> list[RawColumn]:
-    if hasattr(X, "_iter_column_arrays"):  # 25 times quicker than the public way, but pandas may drop it
-        arrays = X._iter_column_arrays()
-    else:
-        arrays = (cells.values if cells.dtype.kind in "biufc" else cells.array for _, cells in X.items())
-    return list(map(RawColumn, X.columns.tolist(), arrays))
+_FEW_CELLS = 100  # below this, a dict finds the distinct values sooner than pandas
 
 
 class Parts(NamedTuple):
@@ -55,7 +34,7 @@ class Column:
         """Return a fitted column if the training cells are of this kind."""
         raise NotImplementedError
 
-    def read(self, cells: RawColumn) -> Parts:
+    def read(self, cells: pd.Series) -> Parts:
         raise NotImplementedError
 
     def describe(self) -> tuple[str, str]:
@@ -90,44 +69,48 @@ def are_distinct_texts(values: Any) -> bool:
     return all(isinstance(value, str) for value in values) and len(set(values)) == len(values)
 
 
-def distinct(cells: RawColumn) -> tuple[Array, list[Any]]:
-    """Return values and each cell's position among them. The last is None, for every missing value."""
-    array = cells.array
-    if len(array) <= _FEW_CELLS and cells.dtype.kind == "O":
-        values = [None if _is_missing(value) else value for value in np.asarray(array, dtype=object).tolist()]
-        return np.arange(len(values)), [*values, None]
-    return factorize(cells)
+def is_categorical(cells: pd.Series) -> bool:
+    return str(cells.dtype).startswith(("category", "dictionary"))
 
 
-def factorize(cells: RawColumn) -> tuple[Array, list[Any]]:
-    """As `distinct`, but no value is repeated and a missing value's position is -1."""
-    array = cells.array
+def may_hold_text(cells: pd.Series) -> bool:
+    return cells.dtype.kind in "OU" and not is_categorical(cells)
+
+
+def distinct(cells: pd.Series) -> tuple[Array, list[Any]]:
+    """Return each cell's position among the different values, and those. A missing value is None, at -1."""
     try:
-        positions, values = pd.factorize(array) if isinstance(array, np.ndarray) else array.factorize()
+        if len(cells) > _FEW_CELLS and cells.dtype != object:
+            positions, values = cells.array.factorize()
+            return positions, [*np.asarray(values, dtype=object).tolist(), None]
+        items = cells.tolist()  # pandas 2 would take all texts with half an emoji for one
+        values = [value for value in dict.fromkeys(items) if isinstance(value, str) or not pd.isna(value)]
     except (TypeError, NotImplementedError):
-        odd = next(value for value in array if not pd.api.types.is_scalar(value))
-        raise not_a_cell(cells.name, odd) from None
-    return positions, [*np.asarray(values, dtype=object).tolist(), None]
+        odd = next(type(value).__name__ for value in cells if not pd.api.types.is_scalar(value))
+        rule = "each cell of the X argument must be a string, a date or a real number"
+        raise TypeError(f"Column {cells.name!r} holds a {odd}, but {rule}.") from None
+    known = {value: position for position, value in enumerate(values)}
+    return np.fromiter(map(known.get, items, repeat(-1)), np.intp, len(items)), [*values, None]
 
 
-def _is_missing(value: Any) -> bool:
-    return not isinstance(value, str) and pd.isna(value) is True
+def mapped(cells: pd.Series, function: Callable[[Any], Any], dtype: type = float) -> Array:
+    """Call the function once for each different value. As a float, a result of None is NaN."""
+    positions, values = distinct(cells)
+    return np.array([function(value) for value in values], dtype)[positions]
 
 
 def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def empty_cells(cells: RawColumn) -> Array:
-    positions, values = distinct(cells)
-    return np.array([is_blank(value) for value in values], dtype=float)[positions]
+def place(cells: pd.Series, value: Any) -> str:
+    """Return the value and its first row, for a message."""
+    row = next((row for row, cell in cells.items() if str(cell) == str(value)), cells.index[0])
+    return f"{quoted(value)} in row {row}"
 
 
-def not_a_cell(name: Any, value: Any) -> TypeError:
-    return TypeError(
-        f"Column {name!r} holds a {type(value).__name__}, but each cell of the X argument must be "
-        "a string, a date or a real number."
-    )
+def refusal(cells: pd.Series, finding: str) -> ValueError:
+    return ValueError(f"Column {cells.name!r} {finding}")
 
 
 def warn(name: Any, finding: str) -> None:

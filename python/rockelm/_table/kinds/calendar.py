@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
+from statistics import median
 
 from .spelling import LONGEST_VALUE
 
@@ -11,21 +12,31 @@ DAY = 86_400  # seconds
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:n]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for n in (3, 4, 9)}
 FIRST_SHORT_YEAR = 1969  # as in POSIX, the year "69" is 1969 and "68" is 2068
+_YEARS_AHEAD = 20  # dates to come, such as of expiry, centre within this, and births do not
 
 _ISO_DAY = re.compile(r"\d{4}-?(?:\d\d-?\d\d|W\d\d(?:-?\d)?)(?:[Tt ]|$)")  # Python would take any mark for T
-_THEN_TIME = r"(?:(?:T|,?\s+)(?P<time>\d\d?:.*))?"
-_EITHER_ORDER = re.compile(
-    rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{{4}}|(?<=/)\d\d){_THEN_TIME}"
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
+_YEAR, _MONTH, _DAY = (
+    r"(?P<year>\d{4}|\d\d)",
+    r"(?P<month>[A-Za-z]{3,9})\.?",
+    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?",
 )
-_ONE_ORDER = [
-    re.compile(pattern + _THEN_TIME)
-    for pattern in (
-        r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
-        r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)(?P<day>)",
-        r"(?P<day>\d\d?)[- ](?P<month>[A-Za-z]{3,9})[- ](?P<year>\d{4}|\d\d)",
-        r"(?P<month>[A-Za-z]{3,9})\.? (?P<day>\d\d?),? (?P<year>\d{4})",
+_FORMS = [
+    re.compile(_WEEKDAY + form + r"(?:(?:[T:]|,?\s+)(?P<time>\d\d?:.*))?")
+    for form in (
+        rf"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark){_YEAR}",  # day and month in either order
+        r"(?P<year>\d{4})(?P<mark>[-/.])(?P<month>\d\d?|[A-Za-z]{3})(?P=mark)(?P<day>\d\d?)",
+        r"(?P<year>(?:19|20)\d\d)[-/](?P<month>\d\d|[A-Za-z]{3})(?P<day>)",
+        r"(?P<month>\d\d?)[-/](?P<year>(?:19|20)\d\d)(?P<day>)",
+        rf"{_DAY}[-/ ]?{_MONTH}(?:[-/ ]|, )?{_YEAR}",
+        rf"{_MONTH}[-/ ]{_DAY}(?:[-/ ]|, ){_YEAR}",
+        rf"{_MONTH}(?:[-/]| ?(?=\d{{4}})){_YEAR}(?P<day>)",  # "Aug 12" is a day, and has no year
     )
 ]
+FORMS_OF_FORMAT_2 = re.compile(  # the beginnings by which a model of that format knows a date
+    r"\s*(?:\d{4}(?![-/][A-Za-z]|/\d\d\s*$)\S+|\d\d?(?:[-/.]\d\d?[-/.]\d{4}|/\d\d?/\d\d|[- ][A-Za-z]+[- ]\d+)"
+    r"|[A-Za-z]+\.? \d\d?,? \d{4})(?:$|[T,\s])"
+)
 _TIME = re.compile(
     r"(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?(?:([AP])M)?\s?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?", re.I
 )
@@ -36,25 +47,28 @@ _ISO_DURATION = re.compile(
     rf"(?:T(?:{_COUNT}H)?(?:{_COUNT}M)?(?:{_COUNT}S)?)?"
 )
 _ISO_UNITS = (365.25 * DAY, 365.25 / 12 * DAY, 7 * DAY, DAY, 3600, 60, 1)
+_SHORT_CLOCK, _LONG_CLOCK = re.compile(r"\d+:[0-5]\d"), re.compile(r"(\d\d?):\d\d:\d\d(?:\.\d+)?")
 _WRITTEN_DURATION = re.compile(r"(?:(-?\d+) days?,? ?)?(?:([-+])?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)?")
 
 
-def parse_date(text: str, day_first: bool) -> datetime | None:
-    if len(text := text.strip()) > LONGEST_VALUE:
-        return None
-    if _ISO_DAY.match(text):
+def _date_fields(text: str) -> dict[str, str]:
+    matches = (form.fullmatch(text.strip()) for form in _FORMS if len(text) <= LONGEST_VALUE)
+    return next((match.groupdict("") for match in matches if match), {})
+
+
+def parse_date(text: str, day_first: bool, first_year: int = FIRST_SHORT_YEAR) -> datetime | None:
+    """A year of two digits lies in the hundred years from `first_year`."""
+    if _ISO_DAY.match(text := text.strip()):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-    if match := _EITHER_ORDER.fullmatch(text):
-        day, month = match.group("first", "second") if day_first else match.group("second", "first")
-    elif match := next(filter(None, (pattern.fullmatch(text) for pattern in _ONE_ORDER)), None):
-        day, month = match.group("day", "month")
-    else:
+    if not (fields := _date_fields(text)):
         return None
-    year = int(match["year"])
-    if len(match["year"]) == 2:
-        year = FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100
-    clock = parse_time(match["time"]) if match["time"] else time()
+    names = ("day", "month") if "day" in fields else ("first", "second") if day_first else ("second", "first")
+    day, month = (fields[name] for name in names)
+    year = int(fields["year"])
+    if len(fields["year"]) == 2:
+        year = first_year + (year - first_year) % 100
+    clock = parse_time(fields["time"]) if fields["time"] else time()
     try:
         date = datetime(year, _MONTHS.get(month.lower()) or int(month), int(day or 1))
     except ValueError:
@@ -62,14 +76,21 @@ def parse_date(text: str, day_first: bool) -> datetime | None:
     return None if clock is None else datetime.combine(date, clock)
 
 
-def has_short_year(text: str) -> bool:
-    matches = (pattern.fullmatch(text.strip()[:LONGEST_VALUE]) for pattern in (_EITHER_ORDER, *_ONE_ORDER))
-    return any(match and len(match["year"]) == 2 for match in matches)
+def short_years(texts: list[str]) -> set[int]:
+    years = (_date_fields(text).get("year", "") for text in texts if not _ISO_DAY.match(text))
+    return {int(year) for year in years if len(year) == 2}
+
+
+def first_short_year(years: set[int]) -> int:
+    """Keep POSIX's century, unless it puts years far ahead, as it does with births."""
+    now = datetime.now().year
+    ahead = [2000 + year - now for year in years if now < 2000 + year < FIRST_SHORT_YEAR + 100]
+    return now - 99 if ahead and median(ahead) > _YEARS_AHEAD else FIRST_SHORT_YEAR
 
 
 def possible_orders(texts: list[str]) -> set[bool] | None:
     """Return the values of `day_first` that fit every date, or None if the order makes no difference."""
-    matches = (_EITHER_ORDER.fullmatch(text.strip()) for text in texts if len(text) <= LONGEST_VALUE)
+    matches = (_FORMS[0].fullmatch(text.strip()) for text in texts if len(text) <= LONGEST_VALUE)
     pairs = {(int(match["first"]), int(match["second"])) for match in matches if match}
     pairs = {(first, second) for first, second in pairs if first != second and 0 < min(first, second) <= 12}
     if not pairs:
@@ -95,8 +116,14 @@ def seconds_of_day(clock: time) -> float:
     return (seconds - (clock.utcoffset() or timedelta()).total_seconds()) % DAY
 
 
-def parse_duration(text: str) -> float | None:
-    """Return the seconds in "P1DT2H", "1 days 02:00:00" or "26:00"."""
+def mixed_clock(texts: list[str]) -> str | None:
+    """Return a text such as "59:30" that stands beside "1:02:10", and beside none such as "0:59:30"."""
+    hours = [int(clock[1]) for clock in map(_LONG_CLOCK.fullmatch, texts) if clock]
+    return max(filter(_SHORT_CLOCK.fullmatch, texts), default=None) if hours and min(hours) > 0 else None
+
+
+def parse_duration(text: str, in_minutes: bool = False) -> float | None:
+    """Return the seconds in "P1DT2H", "1 days 02:00:00" or "26:00", which is hours unless `in_minutes`."""
     if not 0 < len(text := text.strip()) <= LONGEST_VALUE:
         return None
     if match := _ISO_DURATION.fullmatch(text):
@@ -106,5 +133,6 @@ def parse_duration(text: str) -> float | None:
     if match := _WRITTEN_DURATION.fullmatch(text):
         days, sign, hours, minutes, seconds = match.groups(default="0")
         clock = 3600 * int(hours) + 60 * int(minutes) + float(seconds)
+        clock /= 60 if in_minutes and _SHORT_CLOCK.fullmatch(text) else 1
         return DAY * int(days) + (-clock if sign == "-" else clock)
     return None

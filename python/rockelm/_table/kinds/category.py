@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from ..._common.types import Array
-from .base import Column, Parts, RawColumn, are_distinct_texts, distinct
+from .base import Column, Parts, are_distinct_texts, mapped
 from .profile import MANY_LEVELS, Profile
 from .spelling import meaning, spell
 
@@ -30,13 +31,9 @@ class CodedColumn(Column):
     def n_levels(self) -> int:
         return len(self.levels)
 
-    def _codes(self, levels: list[str]) -> Array:
-        by_spelling = self._by_spelling
-        codes = [
-            by_spelling[level] if level in by_spelling else self._by_meaning.get(meaning(level), UNSEEN)
-            for level in levels
-        ]
-        return np.array(codes, dtype=np.int32)
+    def _code(self, level: str) -> int:
+        code = self._by_spelling.get(level)
+        return self._by_meaning.get(meaning(level), UNSEEN) if code is None else code
 
     @cached_property
     def _by_spelling(self) -> dict[str, int]:
@@ -70,9 +67,8 @@ class CategoryColumn(CodedColumn):
     def recognise(cls, profile: Profile) -> Column:
         return cls(*fit_levels(profile.level_counts))
 
-    def read(self, cells: RawColumn) -> Parts:
-        positions, values = distinct(cells)
-        return Parts(codes=self._codes([spell(value) for value in values])[positions])
+    def read(self, cells: pd.Series) -> Parts:
+        return Parts(codes=mapped(cells, lambda value: self._code(spell(value)), np.int32))
 
     def describe(self) -> tuple[str, str]:
         return "category", f"{self.n_levels:,} level{'s' * (self.n_levels > 1)}"

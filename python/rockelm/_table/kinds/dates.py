@@ -10,20 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..._common.containers import in_zone
 from ..._common.types import Array
-from .base import Column, Parts, RawColumn, are_distinct_texts, distinct, is_blank, quoted, warn
-from .calendar import (
-    DAY,
-    FIRST_SHORT_YEAR,
-    has_short_year,
-    parse_date,
-    parse_duration,
-    parse_time,
-    possible_orders,
-    seconds_of_day,
-)
+from . import calendar
+from .base import Column, Parts, are_distinct_texts, distinct, is_blank, mapped, place, refusal, warn
+from .calendar import DAY, FIRST_SHORT_YEAR, parse_date, parse_duration, parse_time, seconds_of_day
 from .ignored import IgnoredColumn
 from .profile import Profile
+from .spelling import MISSING_WORDS
 
 _MOSTLY = 0.8  # of the different values: the others, such as "unknown", count as missing
 _EPOCH = datetime(1970, 1, 1)
@@ -53,6 +47,8 @@ class DateColumn(Column):
     origin: float = 0.0  # days from 1970 to the first day of training
     zone: str = ""  # none if training had none
     day_first: bool | None = None  # None if training did not show it
+    first_year: int = FIRST_SHORT_YEAR  # that two digits can stand for
+    knows_all_forms: bool = True  # or only those of format 2
 
     def __post_init__(self) -> None:
         self._require(are_distinct_texts(self.parts) and set(self.parts) <= set(_PARTS), "unknown parts")
@@ -65,18 +61,21 @@ class DateColumn(Column):
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        day_first = None
-        if profile.holds not in ("datetime", "datetime64", "date", "period"):
-            if not _mostly(profile, _is_date):
-                return None
-            orders = possible_orders([value for value in profile.values if isinstance(value, str)])
-            if orders is not None and len(orders) != 1:
-                problem = "may have the day or the month first" if orders else "mix day first and month first"
-                warn(profile.name, f"holds dates that {problem}, and is ignored. {_HOW_TO_SETTLE}")
-                return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
-            day_first = orders.pop() if orders else None
-        column = cls(np.array([], dtype=object), 0.0, _zone(profile, bool(day_first)), day_first)
-        seconds = column._seconds(profile.cells, quiet=True)
+        if profile.holds not in ("datetime", "datetime64", "date", "period") and not _mostly(
+            profile, _is_date
+        ):
+            return None
+        texts = _texts(profile.values) if profile.cells.dtype.kind != "M" else []
+        if (orders := calendar.possible_orders(texts)) is not None and len(orders) != 1:
+            problem = "may have the day or the month first" if orders else "mix day first and month first"
+            warn(profile.name, f"holds dates that {problem}, and is ignored. {_HOW_TO_SETTLE}")
+            return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
+        day_first, first_year = (
+            orders.pop() if orders else None,
+            calendar.first_short_year(calendar.short_years(texts)),
+        )
+        column = cls(np.array([], dtype=object), 0.0, _zone(profile, bool(day_first)), day_first, first_year)
+        seconds = column._seconds(profile.cells)
         known = seconds[~np.isnan(seconds)]
         parts = [name for name, part in _PARTS.items() if np.ptp(part(known)) > 0]
         if not parts:
@@ -87,8 +86,8 @@ class DateColumn(Column):
     def n_numbers(self) -> int:
         return len(self.parts)
 
-    def read(self, cells: RawColumn) -> Parts:
-        seconds = self._seconds(cells)
+    def read(self, cells: pd.Series) -> Parts:
+        seconds = _checked(cells, self._seconds(cells), "date")
         return Parts([_PARTS[name](seconds) - self.origin * (name == "days") for name in self.parts])
 
     def describe(self) -> tuple[str, str]:
@@ -99,28 +98,26 @@ class DateColumn(Column):
     def _tzinfo(self) -> tzinfo:
         return pd.DatetimeTZDtype(tz=self.zone or "UTC").tz
 
-    def _seconds(self, cells: RawColumn, quiet: bool = False) -> Array:
+    def _seconds(self, cells: pd.Series) -> Array:
         if isinstance(array := cells.array, pd.arrays.DatetimeArray):
             self._check_zone(cells.name, {array.tz is not None})
-            wall = array if array.tz is None else array.tz_convert(self._tzinfo).tz_localize(None)
+            wall = array if array.tz is None else in_zone(array, self._tzinfo).tz_localize(None)
             return np.asarray((np.asarray(wall).astype("M8[us]") - np.datetime64(_EPOCH)) / _SECOND)
         positions, values = distinct(cells)
-        texts = [value for value in values if isinstance(value, str)]
-        day_first, are_zoned = self._order(cells.name, texts), set()
-        self._check_century(cells.name, texts)
+        if not self.knows_all_forms:
+            values = [
+                None if isinstance(v, str) and not calendar.FORMS_OF_FORMAT_2.match(v) else v for v in values
+            ]
+        day_first = self._order(cells, texts := _texts(values))
+        moments = [_moment(value, day_first, self.first_year) for value in values]
+        self._check_zone(cells.name, {moment.tzinfo is not None for moment in moments if moment})
+        self._check_century(cells.name, calendar.short_years(texts))
+        return np.array([self._wall_seconds(moment) if moment else np.nan for moment in moments])[positions]
 
-        def wall_seconds(value: Any) -> float | None:
-            if (moment := _moment(value, day_first)) is None:
-                return None
-            are_zoned.add(moment.tzinfo is not None)
-            if moment.tzinfo is not None:
-                with suppress(OverflowError):  # the years 1 and 9999 stand for "always" and "never"
-                    moment = moment.astimezone(self._tzinfo)
-            return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
-
-        seconds = _convert(cells.name, values, wall_seconds, "date", quiet)
-        self._check_zone(cells.name, are_zoned)
-        return seconds[positions]
+    def _wall_seconds(self, moment: datetime) -> float:
+        with suppress(OverflowError):  # the years 1 and 9999 stand for "always" and "never"
+            moment = moment.astimezone(self._tzinfo) if moment.tzinfo else moment
+        return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
     def _check_zone(self, name: Any, are_zoned: set[bool]) -> None:
         if are_zoned != {not self.zone} or "hour" not in self.parts:
@@ -130,26 +127,26 @@ class DateColumn(Column):
         else:
             warn(name, "has a time zone, unlike in training. Its times are moved to UTC.")
 
-    def _check_century(self, name: Any, texts: list[str]) -> None:
-        began = 1970 + int(self.origin // 365.25)
-        if began < FIRST_SHORT_YEAR and (short := next(filter(has_short_year, texts), None)):
-            warn(
-                name,
-                f"has years of two digits, such as {quoted(short)}, which are read as {FIRST_SHORT_YEAR} or "
-                f"later, but training began in {began}. Write all four digits.",
-            )
+    def _check_century(self, name: Any, years: set[int]) -> None:
+        began, first = 1970 + int(self.origin // 365.25), self.first_year
+        may_lie_ahead = any(datetime.now().year < 2000 + year < FIRST_SHORT_YEAR + 100 for year in years)
+        if len(self.parts) and years and (may_lie_ahead or began < first):
+            reading = f"read as {first} to {first + 99}, and training began in {began}"
+            warn(name, f"has years of two digits, {reading}. If that is wrong, write all four digits.")
 
-    def _order(self, name: Any, texts: list[str]) -> bool:
-        if (orders := possible_orders(texts)) is None:
+    def _order(self, cells: pd.Series, texts: list[str]) -> bool:
+        if (orders := calendar.possible_orders(texts)) is None:
             return bool(self.day_first)
         if self.day_first is not None:
             orders &= {self.day_first}
         if len(orders) != 1:
             problem = "was not settled in training" if orders else "is not the one seen in training"
-            raise ValueError(
-                f"Column {name!r} holds dates whose order of day and month {problem}. {_HOW_TO_SETTLE}"
-            )
+            raise refusal(cells, f"holds dates whose order of day and month {problem}. {_HOW_TO_SETTLE}")
         return orders.pop()
+
+
+def _texts(values: list[Any]) -> list[str]:
+    return [value for value in values if isinstance(value, str)]
 
 
 def _is_date(text: str) -> bool:
@@ -157,9 +154,9 @@ def _is_date(text: str) -> bool:
     return not text.strip().isdigit() and bool(parse_date(text, True) or parse_date(text, False))
 
 
-def _moment(value: Any, day_first: bool) -> datetime | None:
+def _moment(value: Any, day_first: bool, first_year: int = FIRST_SHORT_YEAR) -> datetime | None:
     if isinstance(value, str):
-        return parse_date(value, day_first)
+        return parse_date(value, day_first, first_year)
     if isinstance(value, pd.Period | np.datetime64):
         value = value.start_time if isinstance(value, pd.Period) else pd.Timestamp(value)
     if isinstance(value, datetime):
@@ -194,9 +191,9 @@ class TimeColumn(Column):
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: RawColumn) -> Parts:
-        positions, values = distinct(cells)
-        return Parts([_convert(cells.name, values, _clock_seconds, "time of day")[positions] / 3600])
+    def read(self, cells: pd.Series) -> Parts:
+        _check_clocks(cells, "hours and minutes")
+        return Parts([_checked(cells, mapped(cells, _clock_seconds), "time of day") / 3600])
 
     def describe(self) -> tuple[str, str]:
         return "time", "hours since midnight"
@@ -213,28 +210,42 @@ def _clock_seconds(value: Any) -> float | None:
 
 @dataclass(frozen=True, eq=False)
 class DurationColumn(Column):
+    in_minutes: bool = False  # "59:30" is minutes and seconds, since training had it beside "1:02:10"
+
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
         typed = profile.holds in ("timedelta", "timedelta64")
-        return cls() if typed or _mostly(profile, lambda text: parse_duration(text) is not None) else None
+        if not (typed or _mostly(profile, lambda text: parse_duration(text) is not None)):
+            return None
+        return cls(not typed and _check_clocks(profile.cells, "minutes and seconds"))
 
     @property
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: RawColumn) -> Parts:
+    def read(self, cells: pd.Series) -> Parts:
         if isinstance(cells.array, pd.arrays.TimedeltaArray):
             return Parts([np.asarray(cells.array) / _SECOND / DAY])
-        positions, values = distinct(cells)
-        return Parts([_convert(cells.name, values, _duration_seconds, "duration")[positions] / DAY])
+        if not self.in_minutes:
+            _check_clocks(cells, "hours and minutes")
+        seconds = mapped(cells, lambda value: _duration_seconds(value, self.in_minutes))
+        return Parts([_checked(cells, seconds, "duration") / DAY])
 
     def describe(self) -> tuple[str, str]:
         return "duration", "days"
 
 
-def _duration_seconds(value: Any) -> float | None:
+def _check_clocks(cells: pd.Series, reading: str) -> bool:
+    if text := calendar.mixed_clock(_texts(distinct(cells)[1])):
+        warn(
+            cells.name, f"has {place(cells, text)}, read as {reading}. If that is wrong, write it as h:mm:ss."
+        )
+    return bool(text)
+
+
+def _duration_seconds(value: Any, in_minutes: bool = False) -> float | None:
     if isinstance(value, str):
-        return parse_duration(value)
+        return parse_duration(value, in_minutes)
     if isinstance(value, time):  # as a spreadsheet gives a duration below one day
         return seconds_of_day(value)
     return pd.Timedelta(value).total_seconds() if isinstance(value, timedelta | np.timedelta64) else None
@@ -244,14 +255,15 @@ def _mostly(profile: Profile, matches: Callable[[str], Any]) -> bool:
     return profile.holds in ("string", "mixed") and profile.share(matches) >= _MOSTLY
 
 
-def _convert(
-    name: Any, values: list[Any], seconds: Callable[[Any], float | None], what: str, quiet: bool = False
-) -> Array:
-    """Return the seconds in each value. A word is missing, but a bare number has no unit and is refused."""
-    converted = np.array([None if value is None else seconds(value) for value in values], dtype=float)
-    unread = [values[k] for k in np.flatnonzero(np.isnan(converted)) if not is_blank(values[k])]
-    if odd := [value for value in unread if not isinstance(value, str)]:
-        raise ValueError(f"Column {name!r} must hold a {what} in each cell, not {odd[0]!r}. Convert it.")
-    if unread and not quiet:
-        warn(name, f"has text that is no {what}, such as {quoted(min(unread))}. It is read as missing.")
-    return converted
+def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
+    """A word is missing, as is Excel's date 0, which comes as midnight. A number has no unit."""
+    values = distinct(cells[is_nan])[1] if (is_nan := np.isnan(seconds)).any() else []
+    unread = [value for value in values if not is_blank(value) and value not in MISSING_WORDS]
+    if odd := [value for value in unread if not isinstance(value, str) and value != time()]:
+        raise refusal(cells, f"must hold a {what} in each cell, not {place(cells, odd[0])}. Convert it.")
+    if unread:
+        warn(
+            cells.name,
+            f"has text that is no {what}, such as {place(cells, unread[0])}. It is read as missing.",
+        )
+    return seconds

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from .base import Column, Parts, RawColumn, empty_cells, warn
+import pandas as pd
+
+from .base import Column, Parts, is_blank, mapped, warn
 from .profile import Profile
 
 
@@ -30,8 +32,8 @@ class IgnoredColumn(Column):
     def n_numbers(self) -> int:
         return int(self.flags_missing)
 
-    def read(self, cells: RawColumn) -> Parts:
-        return Parts([empty_cells(cells)] if self.flags_missing else [])
+    def read(self, cells: pd.Series) -> Parts:
+        return Parts([mapped(cells, is_blank)] if self.flags_missing else [])
 
     def describe(self) -> tuple[str, str]:
         return "ignored", self.reason + "; only whether it is empty counts" * self.flags_missing

@@ -3,51 +3,39 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from numbers import Number
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..._common.types import Array
-from .base import Column, Parts, RawColumn, distinct, is_blank, not_a_cell, quoted, warn
+from .base import Column, Parts, distinct, place, quoted, refusal, warn
 from .category import CodedColumn, fit_levels
 from .ignored import IgnoredColumn
+from .numerals import REAL, Notation, Numerals, possible_marks
 from .profile import MANY_LEVELS, Profile
-from .spelling import DIGITS, LONGEST_VALUE, NUMERAL, TRUTHS, find_notation, is_amount, notation, plain, spell
+from .spelling import LONGEST_VALUE, NUMERAL, plain, spell
 
 _NUMBERS = {"floating", "integer", "decimal", "boolean"}
-_FEW_VALUES = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
 _FIRST_ROWS = 64  # which rule out most columns as row keys
 _EVEN_STEPS = 0.8  # of the steps between sorted values: so many are equal only in a counter
 _EXPECTED_TIES = 12  # amounts that should tie this often fail to tie once in 160,000 columns
 
 _NO_WORD = "#"  # a word is the cell's text with this in place of its number
-_PADDED = re.compile(r"0\d+")
-_REMEDIES = {
-    "currency": "a currency sign. Remove the signs and any thousands separators",
-    "thousands": "a thousands separator. Remove the separators, as pandas.read_csv does with thousands=','",
-    "decimal": "a decimal comma. Convert it to numbers, as pandas.read_csv does with decimal=','",
-    "sign": "a ledger's notation. Write a negative number with its minus sign first",
-}
-
-
-def _not_a_number(name: Any, text: str, style: str, alternative: str = "") -> ValueError:
-    problem = f"must hold numbers, but has the text {quoted(text)}. Correct it, or leave it empty"
-    if style:
-        problem = f"looks numeric but holds text, such as {quoted(text)}, with {_REMEDIES[style]}"
-    return ValueError(f"Column {name!r} {problem}{alternative}.")
+_DIGITS = re.compile(r"(?:(?<![\w.])-)?(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*")  # in text
 
 
 @dataclass(frozen=True, eq=False)
 class NumberColumn(Column):
+    decimal: str = ""  # the mark, if training had text that showed it
+
+    def __post_init__(self) -> None:
+        self._require(self.decimal in ("", ".", ","), "its decimal mark is unknown")
+
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
         if profile.holds == "complex":
             raise ValueError(f"Column {profile.name!r} must hold real numbers. Complex data not supported.")
-        is_mixed = profile.holds.startswith("mixed")
-        if not (
-            all(isinstance(v, Number) for v in profile.values) if is_mixed else profile.holds in _NUMBERS
-        ):
+        if profile.holds not in _NUMBERS:
             return None
         if _is_row_key(profile):
             warn(
@@ -56,35 +44,23 @@ class NumberColumn(Column):
                 "If it measures time, pass it as a date or a duration.",
             )
             return IgnoredColumn("row key")
-        return cls()
+        return cls(profile.decimal or "")
 
     @property
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: RawColumn) -> Parts:
-        dtype = cells.dtype
-        if dtype.kind in "biuf":
-            in_numpy = isinstance(dtype, np.dtype)
-            return Parts([cells.array if in_numpy else cells.array.to_numpy(dtype=float, na_value=np.nan)])
-        if dtype.kind in "cmM" and not cells.is_empty():
-            raise ValueError(f"Column {cells.name!r} must hold real numbers, not {dtype}.")
-        positions, values = distinct(cells)
-        return Parts([np.array([_number(value, cells.name) for value in values])[positions]])
+    def read(self, cells: pd.Series) -> Parts:
+        if cells.dtype.kind not in "biuf":
+            cells, _ = Numerals(cells).read(Notation(self.decimal))
+        if cells.dtype == object:
+            odd = next(value for value in cells.dropna() if not isinstance(value, REAL))
+            raise refusal(cells, f"must hold real numbers, but has {place(cells, odd)}. Correct or clear it.")
+        in_numpy = isinstance(cells.dtype, np.dtype)
+        return Parts([cells.values if in_numpy else cells.to_numpy(dtype=float, na_value=np.nan)])
 
     def describe(self) -> tuple[str, str]:
         return "number", ""
-
-
-def _number(value: Any, name: Any) -> float:
-    if is_blank(value):
-        return np.nan
-    try:
-        return float(TRUTHS.get(value.strip().lower(), plain(value)) if isinstance(value, str) else value)
-    except ValueError:
-        raise _not_a_number(name, value, notation(value)) from None
-    except TypeError:
-        raise not_a_cell(name, value) from None
 
 
 def _are_whole(values: Array) -> bool:
@@ -131,45 +107,42 @@ def _counts_rows(profile: Profile) -> bool:
 class NumberOrWordColumn(CodedColumn):
     """Gives the number in each cell, if any, and a code for the text around it."""
 
+    decimal: str = ""
+    reads_symbols: bool = True
+
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require(self.n_levels, "it has no levels")
+        self._require(self.decimal in ("", ".", ","), "its decimal mark is unknown")
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if profile.holds == "categorical" or len(profile.values) <= _FEW_VALUES:
-            return None
-        if profile.share(is_amount) < 0.5:
-            return None
-        texts = [text for text in profile.level_counts if text]
-        _refuse_notations(profile.name, texts, ", or list the column in categorical_features")
-        if profile.share(lambda text: _PADDED.fullmatch(text.strip())) > 0.02:  # codes, such as "02134"
+        if profile.decimal is None:
             return None
         words: Counter[str] = Counter()
         for text, count in profile.level_counts.items():
             words[_split(text)[1]] += count
-        example = next((text for text in texts if _split(text)[1] != _NO_WORD), None)
-        finding = "holds numbers as text, and is used as numbers"
-        if example is not None:
-            finding = (
-                f"holds numbers and words, such as {quoted(example)}, and is used as a number and a word"
-            )
-        warn(profile.name, f"{finding}. If these are codes, list it in categorical_features.")
-        return cls(*fit_levels(dict(sorted(words.items()))))
+        example = next((text for text in profile.level_counts if _split(text)[1] not in ("", _NO_WORD)), "")
+        warn(
+            profile.name,
+            f"holds numbers and words, such as {quoted(example)}, and is used as a number and a word. "
+            "If these are codes, list it in categorical_features.",
+        )
+        return cls(*fit_levels(dict(sorted(words.items()))), profile.decimal)
 
     @property
     def n_numbers(self) -> int:
         return 1
 
-    def read(self, cells: RawColumn) -> Parts:
-        if cells.dtype.kind in "biufcmM":
+    def read(self, cells: pd.Series) -> Parts:
+        if cells.dtype.kind not in "biufcmM":
+            cells, _ = Numerals(cells).read(Notation(self.decimal, reads_symbols=self.reads_symbols))
+        if cells.dtype != object:
             numbers = NumberColumn().read(cells).numbers[0]
-            return Parts([numbers], self._codes([_NO_WORD, ""])[np.isnan(numbers).astype(int)])
+            return Parts([numbers], np.where(np.isnan(numbers), self._code(""), self._code(_NO_WORD)))
         positions, values = distinct(cells)
-        texts = [spell(value) for value in values]
-        _refuse_notations(cells.name, texts)
-        amounts, words = zip(*map(_split, texts), strict=True)
-        return Parts([np.array(amounts)[positions]], self._codes(list(words))[positions])
+        amounts, words = zip(*(_split(spell(value)) for value in values), strict=True)
+        return Parts([np.array(amounts)[positions]], np.array(list(map(self._code, words)))[positions])
 
     def describe(self) -> tuple[str, str]:
         words = [word for word in self.levels if word not in ("", _NO_WORD)]
@@ -181,12 +154,7 @@ def _split(text: str) -> tuple[float, str]:
     text = plain(text.strip()[:LONGEST_VALUE])
     if NUMERAL.fullmatch(text) or text.lower() in ("inf", "-inf"):
         return float(text), _NO_WORD
-    *_, last = None, *(NUMERAL if is_amount(text) else DIGITS).finditer(text)
+    *_, last = None, *(NUMERAL if possible_marks(text) else _DIGITS).finditer(text)
     if last is None or not NUMERAL.fullmatch(last[0]):
         return np.nan, text
     return float(last[0]), text[: last.start()] + _NO_WORD + text[last.end() :]
-
-
-def _refuse_notations(name: Any, texts: list[str], alternative: str = "") -> None:
-    if found := find_notation(texts):
-        raise _not_a_number(name, *found, alternative)

@@ -10,7 +10,8 @@ from pandas.util import hash_array
 
 from ..._common.runtime import by_runs
 from ..._common.types import Array
-from .base import RawColumn, factorize, is_blank
+from .base import distinct, is_blank, is_categorical, may_hold_text
+from .numerals import Notation, Numerals
 from .spelling import spell
 
 MANY_LEVELS = 30  # fewer values are a category, however few the rows
@@ -21,8 +22,8 @@ _EXAMPLES = 200  # different values that are enough to tell a column's kind
 class Profiles:
     """The columns of one table, and which of its rows are copies."""
 
-    def __init__(self, columns: list[RawColumn]) -> None:
-        self.columns = [Profile(cells, position, self) for position, cells in enumerate(columns)]
+    def __init__(self, X: pd.DataFrame, listed: set[int]) -> None:
+        self.columns = [Profile(cells, j, self, j in listed) for j, (_, cells) in enumerate(X.items())]
 
     @cached_property
     def row_hashes(self) -> Array:
@@ -35,12 +36,15 @@ class Profiles:
 
 
 class Profile:
-    def __init__(self, cells: RawColumn, position: int, table: Profiles) -> None:
+    def __init__(self, cells: pd.Series, position: int, table: Profiles, is_listed: bool) -> None:
         self.cells, self.name, self.position, self._table = cells, cells.name, position, table
+        self.decimal: str | None = None  # None unless numbers were read from text
+        if may_hold_text(cells) and not is_listed and (numerals := Numerals(cells)).is_numeric():
+            self.cells, self.decimal = numerals.read(Notation())
 
     @cached_property
     def _factorized(self) -> tuple[Array, list[Any]]:
-        return factorize(self.cells)
+        return distinct(self.cells)
 
     @cached_property
     def values(self) -> list[Any]:
@@ -53,8 +57,8 @@ class Profile:
         dtype = self.cells.dtype
         if dtype.kind in "biufcMm" and not isinstance(dtype, pd.ArrowDtype):
             names = {"b": "boolean", "f": "floating", "c": "complex", "M": "datetime", "m": "timedelta"}
-            return "empty" if self.cells.is_empty() else names.get(dtype.kind, "integer")
-        if self.values and str(dtype).startswith(("category", "dictionary")):
+            return "empty" if self.cells.isna().all() else names.get(dtype.kind, "integer")
+        if self.values and is_categorical(self.cells):
             return "categorical"
         return str(pd.api.types.infer_dtype(self.values))
 
@@ -115,7 +119,7 @@ class Profile:
     def as_numbers(self) -> Array:
         """Return a NumPy array that is equal where the cells are."""
         is_native = self.cells.dtype.kind in "biufMm" and isinstance(self.cells.dtype, np.dtype)
-        return np.asarray(self.cells.array) if is_native else self._factorized[0]
+        return self.cells.to_numpy() if is_native else self._factorized[0]
 
 
 def _summed_hashes(columns: list[Profile]) -> Array:
@@ -124,4 +128,4 @@ def _summed_hashes(columns: list[Profile]) -> Array:
     def of_run(rows: slice) -> Array:
         return np.asarray(sum(hash_array(hash_array(cells[rows]) + salt) for cells, salt in salted))
 
-    return by_runs(of_run, len(columns[0].cells.array))
+    return by_runs(of_run, len(columns[0].cells))

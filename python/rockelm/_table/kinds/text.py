@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from ..._common.types import Array
-from .base import Column, Parts, RawColumn, are_distinct_texts, distinct
+from .base import Column, Parts, are_distinct_texts, distinct
 from .category import CodedColumn, fit_levels
 from .profile import MANY_LEVELS, Profile
 from .spelling import spell
@@ -81,17 +82,16 @@ class TextColumn(CodedColumn):
     def n_words(self) -> int:
         return len(self.terms)
 
-    def read(self, cells: RawColumn) -> Parts:
+    def read(self, cells: pd.Series) -> Parts:
         positions, values = distinct(cells)
         texts = [spell(value) for value in values]
         words = self._counter.transform(texts)
         rows = np.repeat(np.arange(len(texts)), np.diff(words.indptr))
         weights = (1 + np.log(words.data)) * self.idf[words.indices]
         words.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
-        missing = (
-            [np.array([not text for text in texts], dtype=float)[positions]] if self.flags_missing else []
-        )
-        return Parts(missing, self._codes(texts)[positions] if self.n_levels else None, words[positions])
+        missing = [np.array([not text for text in texts], float)[positions]] if self.flags_missing else []
+        codes = np.array(list(map(self._code, texts)))[positions] if self.n_levels else None
+        return Parts(missing, codes, words[positions])
 
     def describe(self) -> tuple[str, str]:
         terms = f"{self.n_words:,} words and pairs of words"
