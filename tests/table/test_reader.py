@@ -318,8 +318,17 @@ def test_columns_of_format_2_read_cells_as_they_did():
     assert_array_equal(numbers(words, ["85%", "1.524", "NA"])[:, 0], [85, 1.524, np.nan])
     assert levels(words, ["85%", "1.524", "NA"]) == ["#%", "#", "NA"]
     parts = {"parts": np.array(["days"], object), "origin": 0.0, "zone": "", "day first": True}
-    cells = ["02/01/70", "1970-01-03 12:00", "Jan 4, 1970", "01/01/68", "02.01.70", "Aug-92", "03/2019"]
-    expected = [1, 2.5, 3, 35_794, np.nan, np.nan, np.nan]
+    cells = [
+        "02/01/70",
+        "1970-01-03 12:00",
+        "Jan 4, 1970",
+        "01/01/68",
+        "1970-W02-1",
+        "02.01.70",
+        "Aug-92",
+        "03/2019",
+    ]
+    expected = [1, 2.5, 3, 35_794, 4, np.nan, np.nan, np.nan]
     assert_array_equal(numbers(saved("date column", parts), cells)[:, 0], expected)
     assert_allclose(numbers(saved("duration column", {}), ["36:00", "1:30:00"])[:, 0], [1.5, 1 / 16])
 

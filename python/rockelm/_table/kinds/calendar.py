@@ -34,8 +34,8 @@ _FORMS = [
     )
 ]
 FORMS_OF_FORMAT_2 = re.compile(  # the beginnings by which a model of that format knows a date
-    r"\s*(?:\d{4}(?![-/][A-Za-z]|/\d\d\s*$)\S+|\d\d?(?:[-/.]\d\d?[-/.]\d{4}|/\d\d?/\d\d|[- ][A-Za-z]+[- ]\d+)"
-    r"|[A-Za-z]+\.? \d\d?,? \d{4})(?:$|[T,\s])"
+    r"\s*(?:\d{4}(?:[-/.]\d\d?[-/.]\d\d?|-?W\S+|-?\d\d-?\d\d|-\d\d)|[A-Za-z]+\.? \d\d?,? \d{4}"
+    r"|\d\d?(?:[-/.]\d\d?[-/.]\d{4}|/\d\d?/\d\d|[- ][A-Za-z]+[- ]\d+))(?:$|[Tt,\s])"
 )
 _TIME = re.compile(
     r"(\d\d?)(:\d\d(?::\d\d(?:\.\d+)?)?)\s?(?:([AP])M)?\s?(Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?", re.I

@@ -95,7 +95,9 @@ class Numerals:
         cells, mark, symbols = self._cells, self._decimal_mark(notation), notation.reads_symbols
         if len(signs := {sign for shape in self._examples for sign in _CURRENCY.findall(shape)}) > 1:
             warn(cells.name, f"mixes the currencies {', '.join(sorted(signs))}, which count alike.")
-        values = [read_text(v, mark or ".", symbols) if isinstance(v, str) else v for v in self._values]
+        are_plain = mark != "," and all(map(NUMERAL.fullmatch, self._examples))  # which is four times quicker
+        read: Any = float if are_plain else lambda text: read_text(text, mark or ".", symbols)
+        values = [read(value) if isinstance(value, str) else value for value in self._values]
         dtype = float if all(issubclass(kind, REAL | None) for kind in set(map(type, values))) else object
         return pd.Series(np.fromiter(values, dtype)[self._positions], cells.index, dtype, cells.name), mark
 
