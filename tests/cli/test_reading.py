@@ -143,7 +143,7 @@ def test_amounts_as_targets_may_have_signs():
 @pytest.mark.usefixtures("run")
 def test_na_beside_two_classes_is_reported_and_can_be_skipped():
     data = "x,kind\n" + "1,left\n2,stayed\n3,NA\n" * 2
-    with pytest.warns(UserWarning, match="NA in row 4.*--skip-unlabelled"):
+    with pytest.warns(UserWarning, match="'NA' in row 4.*--skip-unlabelled"):
         assert len(read_back(data)) == 6
     assert list(read_back(data, "--skip-unlabelled").index) == [2, 3, 5, 6]
     assert len(read_back(data + "4,\n", "--skip-unlabelled")) == 6
@@ -226,7 +226,7 @@ def test_a_word_for_a_missing_value_is_a_level_beside_empty_cells():
             csv() + f"{table()['length'].sum()},{table()['größe'].sum()},,NA\n",
             "total seems to stand in row 82",
         ),
-        (with_cell(9, "kind", "#DIV/0!"), "#DIV/0! in row 9"),
+        (with_cell(9, "kind", "#DIV/0!"), "'#DIV/0!' in row 9"),
         (with_cell(9, "kind", "08"), "'08' in row 9"),
     ],
     ids=range(4),

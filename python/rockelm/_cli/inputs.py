@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from .._table.kinds import Column, NumberColumn
+from .._table.kinds.base import refusal
 from .._table.kinds.numerals import Notation
 from .cells import as_typed, file_notation, prediction_cells, training_cells
 from .formats import NO_RESULT
@@ -63,12 +64,10 @@ def _table(options: Namespace, names: list[str]) -> pd.DataFrame:
 
 
 def _require_results(table: pd.DataFrame, path: str) -> None:
-    for name, column in table.items():
+    for _, column in table.items():
         if column.dtype == object and (rows := [row for row, cell in column.items() if cell is NO_RESULT]):
-            raise ValueError(
-                f"Column {name!r} has formulas without results, first in row {rows[0]}. "
-                f"Open {path} in a spreadsheet and save it, which calculates them."
-            )
+            remedy = f"Open {path} in a spreadsheet and save it, which calculates them."
+            raise refusal(column, f"has formulas without results, first in row {rows[0]}. {remedy}")
 
 
 def _unnamed(table: pd.DataFrame) -> pd.Index:
@@ -84,10 +83,8 @@ def _features(cells: pd.DataFrame, notation: Notation, options: Namespace) -> pd
 
 def _groups(column: pd.Series) -> pd.Series:
     if (is_empty := column.isna()).any():
-        raise ValueError(
-            f"Column {column.name!r} names no group in {is_empty.sum()} rows, first in row "
-            f"{is_empty.idxmax()}. Give each such row a group of its own."
-        )
+        finding = f"names no group in {is_empty.sum()} rows, first in row {is_empty.idxmax()}."
+        raise refusal(column, f"{finding} Give each such row a group of its own.")
     return column
 
 

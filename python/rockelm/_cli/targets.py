@@ -1,13 +1,12 @@
 """The target column as classes or as amounts."""
 
 import re
-import warnings
 from argparse import Namespace
 
 import numpy as np
 import pandas as pd
 
-from .._table.kinds.base import quoted
+from .._table.kinds.base import place, quoted, refusal, warn
 from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import plain
 from .cells import as_typed, missing_words, number_cells, unified
@@ -29,15 +28,13 @@ def read_targets(column: pd.Series, notation: Notation, options: Namespace) -> p
         except ValueError as error:
             raise ValueError(f"{error} If these are classes, leave out --task regression.") from error
         if (is_infinite := np.isinf(y)).any():
-            raise ValueError(f"Column {y.name!r} holds infinity in row {is_infinite.idxmax()}. Correct it.")
+            raise refusal(y, f"holds infinity in row {is_infinite.idxmax()}. Correct it.")
         return _filled(y, options)
     y = unified(as_typed(_filled(y, options), options)).infer_objects()
     if (is_doubtful := (is_error | is_word).loc[y.index]).any():
-        _warn(
-            f"Column {y.name!r} holds an error or a missing value in {is_doubtful.sum()} rows, first "
-            f"{y[is_doubtful].iloc[0]} in row {is_doubtful.idxmax()}, which counts as a class. "
-            "If it is none, clear it or add --skip-unlabelled."
-        )
+        first = place(y, y[is_doubtful].iloc[0])
+        finding = f"has an error or a missing value in {is_doubtful.sum()} rows, first {first}"
+        warn(y.name, f"{finding}, which counts as a class. If it is none, clear it or add --skip-unlabelled.")
     _check_classes(y[~is_doubtful].astype(str))
     return y
 
@@ -45,30 +42,21 @@ def read_targets(column: pd.Series, notation: Notation, options: Namespace) -> p
 def _filled(y: pd.Series, options: Namespace) -> pd.Series:
     is_empty = y.isna() | y.isin(["?"])
     if is_empty.all():
-        raise ValueError(f"Column {y.name!r} has no label in any row.")
+        raise refusal(y, "has no label in any row.")
     if is_empty.any() and not options.skip_unlabelled:
-        raise ValueError(
-            f"Column {y.name!r} has no label in {is_empty.sum()} rows, first in row {is_empty.idxmax()}. "
-            "Fill them in, or add --skip-unlabelled."
-        )
+        finding = f"has no label in {is_empty.sum()} rows, first in row {is_empty.idxmax()}."
+        raise refusal(y, f"{finding} Fill them in, or add --skip-unlabelled.")
     return y[~is_empty]
 
 
 def _check_classes(y: pd.Series) -> None:
     labels = y.drop_duplicates()
     if len(labels) > max(_MANY_CLASSES, len(y) / _FEW_ROWS_EACH):
-        raise ValueError(
-            f"Column {y.name!r} has {len(labels)} values in {len(y)} rows, too many for classes. "
-            "If they are amounts, add --task regression."
-        )
+        finding = f"has {len(labels)} values in {len(y)} rows, too many for classes."
+        raise refusal(y, f"{finding} If they are amounts, add --task regression.")
     keys = labels.map(lambda label: re.sub(r"[.,]0*$", "", plain(label).casefold()))
-    alike = labels[keys.duplicated(keep=False)]
-    if len(alike):
-        _warn(f"The labels {sorted(alike)} look alike, but count as separate classes.")
+    if len(alike := labels[keys.duplicated(keep=False)]):
+        warn(y.name, f"has the labels {sorted(alike)}, which look alike but count as separate classes.")
     if len(lone := y.drop_duplicates(keep=False)):
         places = ", ".join(f"{quoted(label)} in row {row}" for row, label in lone[:5].items())
-        _warn(f"Some labels appear only once, and count as classes: {places}{', ...' * (len(lone) > 5)}.")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
+        warn(y.name, f"has classes that appear only once: {places}{', ...' * (len(lone) > 5)}.")

@@ -4,7 +4,6 @@ import warnings
 from argparse import Namespace
 from collections.abc import Collection
 from datetime import date, datetime, time
-from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
@@ -27,19 +26,16 @@ def read_sheet(options: Namespace, names: Collection[str]) -> tuple[int, list[li
         if options.sheet not in (None, *book.sheet_names):
             raise ValueError(f"it has no sheet {options.sheet!r}, only {book.sheet_names}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {
-            title: book.get_sheet_by_name(title) for title in ([options.sheet] if options.sheet else visible)
-        }
+        titles = [options.sheet] if options.sheet else visible
+        sheets = {title: book.get_sheet_by_name(title) for title in titles}
     except CalamineError as error:
         raise ValueError(f"it is damaged, encrypted or not a workbook ({error})") from error
     tops = {title: _cells(sheet, TOP_ROWS + (options.skip_rows or 0)) for title, sheet in sheets.items()}
     (title, first), *others = find_header(tops, names, options.skip_rows).items()
     cells = _cells(sheets[title])[first:]
     if others:
-        warnings.warn(
-            f"Reading the sheet {title!r}, not {others[0][0]!r}. To choose, use --sheet.", stacklevel=1
-        )
-    if Path(options.data).suffix.lower() in (".xlsx", ".xlsm"):
+        warnings.warn(f"Reading the sheet {title!r}, not {others[0][0]!r}. See --sheet.", stacklevel=1)
+    if options.data.lower().endswith((".xlsx", ".xlsm")):
         _mark_failures(cells, first, options.data, title)
     for column in cells[1:].T:  # Excel counts days, so 24:00 comes as its first date
         dates = [row for row, cell in enumerate(column) if isinstance(cell, datetime)]
@@ -69,13 +65,11 @@ def _mark_failures(cells: Array, first: int, path: str, title: str) -> None:
         is_stale = b'fullCalcOnLoad="1"' in ZipFile(file).read("xl/workbook.xml")
         unsure = (cells == "") | (is_stale & (cells == 0))
         for data_only in (False, True):  # the formulas, then their results
-            if unsure.any():
-                sheet = openpyxl.load_workbook(file, read_only=True, data_only=data_only)[title]
-                for row, found in enumerate(
-                    sheet.iter_rows(first + 1, first + len(cells), 1, cells.shape[1])
-                ):
-                    for column in np.flatnonzero(unsure[row]):
-                        kind = found[column].data_type
-                        unsure[row, column] = kind == "f"
-                        if kind == "e" or (data_only and kind == "n"):
-                            cells[row, column] = found[column].value or NO_RESULT
+            if not unsure.any():
+                break
+            sheet = openpyxl.load_workbook(file, read_only=True, data_only=data_only)[title]
+            for row, found in enumerate(sheet.iter_rows(first + 1, first + len(cells), 1, cells.shape[1])):
+                for column in np.flatnonzero(unsure[row]):
+                    unsure[row, column] = (kind := found[column].data_type) == "f"
+                    if kind == "e" or (data_only and kind == "n"):
+                        cells[row, column] = found[column].value or NO_RESULT

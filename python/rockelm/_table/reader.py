@@ -42,9 +42,7 @@ class Reader:
     n_plain: int = 0  # their number in that case
 
     def __post_init__(self) -> None:
-        if not all(isinstance(column, Column) for column in self.columns):
-            raise ValueError("A Reader holds something that is not a column.")
-        if self.n_plain < 0 or bool(self.columns) == bool(self.n_plain):
+        if bool(self.columns) == bool(self.n_plain):
             raise ValueError("A Reader needs either columns or a number of plain columns.")
 
     @property

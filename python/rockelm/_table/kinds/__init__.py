@@ -1,6 +1,6 @@
 """The kinds of column. Each is one small class, which recognises its columns and reads their cells."""
 
-from .base import Column, Parts
+from .base import Column
 from .category import CategoryColumn
 from .dates import DateColumn, DurationColumn, TimeColumn
 from .ignored import IgnoredColumn
@@ -28,7 +28,6 @@ __all__ = [
     "IgnoredColumn",
     "NumberColumn",
     "NumberOrWordColumn",
-    "Parts",
     "TextColumn",
     "TimeColumn",
 ]

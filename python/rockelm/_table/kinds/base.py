@@ -27,7 +27,7 @@ class Parts(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """How to read one of the user's columns. The fields are plain data, and are saved."""
+    """How to read one of the user's columns. The fields are saved, and loading checks their types."""
 
     @classmethod
     def recognise(cls, profile: "Profile") -> "Column | None":
@@ -63,10 +63,10 @@ class Column:
             raise ValueError(f"The parts of a {type(self).__name__} do not fit together: {problem}.")
 
 
-def are_distinct_texts(values: Any) -> bool:
-    if not isinstance(values, np.ndarray) or values.dtype != object or values.ndim != 1:
-        return False
-    return all(isinstance(value, str) for value in values) and len(set(values)) == len(values)
+def are_distinct_texts(values: Array) -> bool:
+    return values.dtype == object and len({value for value in values if isinstance(value, str)}) == len(
+        values
+    )
 
 
 def is_categorical(cells: pd.Series) -> bool:

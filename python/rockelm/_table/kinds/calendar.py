@@ -16,11 +16,8 @@ _YEARS_AHEAD = 20  # dates to come, such as of expiry, centre within this, and b
 
 _ISO_DAY = re.compile(r"\d{4}-?(?:\d\d-?\d\d|W\d\d(?:-?\d)?)(?:[Tt ]|$)")  # Python would take any mark for T
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
-_YEAR, _MONTH, _DAY = (
-    r"(?P<year>\d{4}|\d\d)",
-    r"(?P<month>[A-Za-z]{3,9})\.?",
-    r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?",
-)
+_YEAR, _MONTH = r"(?P<year>\d{4}|\d\d)", r"(?P<month>[A-Za-z]{3,9})\.?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _FORMS = [
     re.compile(_WEEKDAY + form + r"(?:(?:[T:]|,?\s+)(?P<time>\d\d?:.*))?")
     for form in (
@@ -81,11 +78,15 @@ def short_years(texts: list[str]) -> set[int]:
     return {int(year) for year in years if len(year) == 2}
 
 
+def years_ahead(years: set[int]) -> list[int]:
+    """Return how far POSIX's century puts short years into the future."""
+    now = datetime.now().year % 100
+    return [ahead for year in years if year < FIRST_SHORT_YEAR % 100 and (ahead := year - now) > 0]
+
+
 def first_short_year(years: set[int]) -> int:
-    """Keep POSIX's century, unless it puts years far ahead, as it does with births."""
-    now = datetime.now().year
-    ahead = [2000 + year - now for year in years if now < 2000 + year < FIRST_SHORT_YEAR + 100]
-    return now - 99 if ahead and median(ahead) > _YEARS_AHEAD else FIRST_SHORT_YEAR
+    are_past = median(years_ahead(years) or [0]) > _YEARS_AHEAD
+    return datetime.now().year - 99 if are_past else FIRST_SHORT_YEAR
 
 
 def possible_orders(texts: list[str]) -> set[bool] | None:

@@ -24,7 +24,6 @@ class CodedColumn(Column):
 
     def __post_init__(self) -> None:
         self._require(are_distinct_texts(self.levels), "its levels must be different texts")
-        self._require(isinstance(self.unseen_share, float | int), "its unseen share must be a number")
         self._require(0 <= self.unseen_share <= 1, "its unseen share must lie between 0 and 1")
 
     @property

@@ -52,28 +52,22 @@ class DateColumn(Column):
 
     def __post_init__(self) -> None:
         self._require(are_distinct_texts(self.parts) and set(self.parts) <= set(_PARTS), "unknown parts")
-        self._require(isinstance(self.origin, float | int) and np.isfinite(self.origin), "no finite origin")
-        self._require(self.day_first in (None, True, False), "day_first must be true, false or none")
         try:
-            self._require(isinstance(self.zone, str) and self._tzinfo, "its zone must be named")
+            self._require(self._tzinfo, "its zone must be named")
         except (KeyError, TypeError, OSError):
             self._require(False, f"the time zone {self.zone!r} is unknown")
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if profile.holds not in ("datetime", "datetime64", "date", "period") and not _mostly(
-            profile, _is_date
-        ):
+        if not _mostly(profile, _is_date, "datetime", "datetime64", "date", "period"):
             return None
         texts = _texts(profile.values) if profile.cells.dtype.kind != "M" else []
         if (orders := calendar.possible_orders(texts)) is not None and len(orders) != 1:
             problem = "may have the day or the month first" if orders else "mix day first and month first"
             warn(profile.name, f"holds dates that {problem}, and is ignored. {_HOW_TO_SETTLE}")
             return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
-        day_first, first_year = (
-            orders.pop() if orders else None,
-            calendar.first_short_year(calendar.short_years(texts)),
-        )
+        day_first = orders.pop() if orders else None
+        first_year = calendar.first_short_year(calendar.short_years(texts))
         column = cls(np.array([], dtype=object), 0.0, _zone(profile, bool(day_first)), day_first, first_year)
         seconds = column._seconds(profile.cells)
         known = seconds[~np.isnan(seconds)]
@@ -105,9 +99,8 @@ class DateColumn(Column):
             return np.asarray((np.asarray(wall).astype("M8[us]") - np.datetime64(_EPOCH)) / _SECOND)
         positions, values = distinct(cells)
         if not self.knows_all_forms:
-            values = [
-                None if isinstance(v, str) and not calendar.FORMS_OF_FORMAT_2.match(v) else v for v in values
-            ]
+            is_known = calendar.FORMS_OF_FORMAT_2.match
+            values = [None if isinstance(value, str) and not is_known(value) else value for value in values]
         day_first = self._order(cells, texts := _texts(values))
         moments = [_moment(value, day_first, self.first_year) for value in values]
         self._check_zone(cells.name, {moment.tzinfo is not None for moment in moments if moment})
@@ -129,8 +122,7 @@ class DateColumn(Column):
 
     def _check_century(self, name: Any, years: set[int]) -> None:
         began, first = 1970 + int(self.origin // 365.25), self.first_year
-        may_lie_ahead = any(datetime.now().year < 2000 + year < FIRST_SHORT_YEAR + 100 for year in years)
-        if len(self.parts) and years and (may_lie_ahead or began < first):
+        if len(self.parts) and years and (calendar.years_ahead(years) or began < first):
             reading = f"read as {first} to {first + 99}, and training began in {began}"
             warn(name, f"has years of two digits, {reading}. If that is wrong, write all four digits.")
 
@@ -180,16 +172,13 @@ def _zone_name(zone: Any) -> str:
 
 @dataclass(frozen=True, eq=False)
 class TimeColumn(Column):
+    n_numbers = 1
+
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
         # "24:10" among times of day shows that they are durations.
-        if profile.holds != "time" and not (_mostly(profile, parse_time) and _within_a_day(profile)):
-            return None
-        return cls()
-
-    @property
-    def n_numbers(self) -> int:
-        return 1
+        is_time = _mostly(profile, parse_time, "time")
+        return cls() if is_time and all(map(_is_within_a_day, profile.level_counts)) else None
 
     def read(self, cells: pd.Series) -> Parts:
         _check_clocks(cells, "hours and minutes")
@@ -199,8 +188,8 @@ class TimeColumn(Column):
         return "time", "hours since midnight"
 
 
-def _within_a_day(profile: Profile) -> bool:
-    return all(parse_time(text) or parse_duration(text) is None for text in profile.level_counts)
+def _is_within_a_day(text: str) -> bool:
+    return bool(parse_time(text)) or parse_duration(text) is None
 
 
 def _clock_seconds(value: Any) -> float | None:
@@ -211,17 +200,13 @@ def _clock_seconds(value: Any) -> float | None:
 @dataclass(frozen=True, eq=False)
 class DurationColumn(Column):
     in_minutes: bool = False  # "59:30" is minutes and seconds, since training had it beside "1:02:10"
+    n_numbers = 1
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        typed = profile.holds in ("timedelta", "timedelta64")
-        if not (typed or _mostly(profile, lambda text: parse_duration(text) is not None)):
+        if not _mostly(profile, lambda text: parse_duration(text) is not None, "timedelta", "timedelta64"):
             return None
-        return cls(not typed and _check_clocks(profile.cells, "minutes and seconds"))
-
-    @property
-    def n_numbers(self) -> int:
-        return 1
+        return cls(_check_clocks(profile.cells, "minutes and seconds"))
 
     def read(self, cells: pd.Series) -> Parts:
         if isinstance(cells.array, pd.arrays.TimedeltaArray):
@@ -237,9 +222,7 @@ class DurationColumn(Column):
 
 def _check_clocks(cells: pd.Series, reading: str) -> bool:
     if text := calendar.mixed_clock(_texts(distinct(cells)[1])):
-        warn(
-            cells.name, f"has {place(cells, text)}, read as {reading}. If that is wrong, write it as h:mm:ss."
-        )
+        warn(cells.name, f"has {place(cells, text)}, read as {reading}. If that is wrong, write h:mm:ss.")
     return bool(text)
 
 
@@ -251,8 +234,9 @@ def _duration_seconds(value: Any, in_minutes: bool = False) -> float | None:
     return pd.Timedelta(value).total_seconds() if isinstance(value, timedelta | np.timedelta64) else None
 
 
-def _mostly(profile: Profile, matches: Callable[[str], Any]) -> bool:
-    return profile.holds in ("string", "mixed") and profile.share(matches) >= _MOSTLY
+def _mostly(profile: Profile, matches: Callable[[str], Any], *types: str) -> bool:
+    holds = profile.holds
+    return holds in types or (holds in ("string", "mixed") and profile.share(matches) >= _MOSTLY)
 
 
 def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
@@ -262,8 +246,5 @@ def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
     if odd := [value for value in unread if not isinstance(value, str) and value != time()]:
         raise refusal(cells, f"must hold a {what} in each cell, not {place(cells, odd[0])}. Convert it.")
     if unread:
-        warn(
-            cells.name,
-            f"has text that is no {what}, such as {place(cells, unread[0])}. It is read as missing.",
-        )
+        warn(cells.name, f"has {place(cells, unread[0])}, which is no {what}. It is read as missing.")
     return seconds

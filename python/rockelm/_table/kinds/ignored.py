@@ -13,10 +13,6 @@ class IgnoredColumn(Column):
     reason: str = ""
     flags_missing: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
 
-    def __post_init__(self) -> None:
-        self._require(isinstance(self.reason, str), "its reason must be text")
-        self._require(isinstance(self.flags_missing, bool), "flags_missing must be true or false")
-
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
         if not (profile.is_nearly_unique and profile.names_rows()):

@@ -27,6 +27,7 @@ _DIGITS = re.compile(r"(?:(?<![\w.])-)?(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*")  # in
 @dataclass(frozen=True, eq=False)
 class NumberColumn(Column):
     decimal: str = ""  # the mark, if training had text that showed it
+    n_numbers = 1
 
     def __post_init__(self) -> None:
         self._require(self.decimal in ("", ".", ","), "its decimal mark is unknown")
@@ -45,10 +46,6 @@ class NumberColumn(Column):
             )
             return IgnoredColumn("row key")
         return cls(profile.decimal or "")
-
-    @property
-    def n_numbers(self) -> int:
-        return 1
 
     def read(self, cells: pd.Series) -> Parts:
         if cells.dtype.kind not in "biuf":
@@ -109,6 +106,7 @@ class NumberOrWordColumn(CodedColumn):
 
     decimal: str = ""
     reads_symbols: bool = True
+    n_numbers = 1
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -123,16 +121,9 @@ class NumberOrWordColumn(CodedColumn):
         for text, count in profile.level_counts.items():
             words[_split(text)[1]] += count
         example = next((text for text in profile.level_counts if _split(text)[1] not in ("", _NO_WORD)), "")
-        warn(
-            profile.name,
-            f"holds numbers and words, such as {quoted(example)}, and is used as a number and a word. "
-            "If these are codes, list it in categorical_features.",
-        )
+        finding = f"holds numbers and words, such as {quoted(example)}, and is used as a number and a word."
+        warn(profile.name, f"{finding} If these are codes, list it in categorical_features.")
         return cls(*fit_levels(dict(sorted(words.items()))), profile.decimal)
-
-    @property
-    def n_numbers(self) -> int:
-        return 1
 
     def read(self, cells: pd.Series) -> Parts:
         if cells.dtype.kind not in "biufcmM":

@@ -55,10 +55,8 @@ class TextColumn(CodedColumn):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require(are_distinct_texts(self.terms) and self.n_words, "its terms must be different texts")
-        self._require(isinstance(self.idf, np.ndarray) and self.idf.dtype.kind == "f", "idf must be floats")
         self._require(self.idf.shape == self.terms.shape, "each term needs one idf")
-        self._require(np.all(np.isfinite(self.idf) & (self.idf > 0)), "idf must be positive")
-        self._require(isinstance(self.flags_missing, bool), "flags_missing must be true or false")
+        self._require(np.all(self.idf > 0), "idf must be positive")
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
