@@ -11,6 +11,7 @@ import rockelm
 from cli.tables import AUDIT, FIT, PREDICT, WRONG_ROWS, csv, parsed, table, with_cell
 from rockelm._cli.arguments import parse
 from rockelm._cli.inputs import training_input
+from rockelm._cli.reading import read_table
 
 
 def read_back(data, flags=""):
@@ -44,6 +45,12 @@ def read_back(data, flags=""):
 )
 def test_ordinary_ways_of_saving_give_the_clean_result(run, data, flags):
     assert run(f"{AUDIT} {flags}", data) == run(AUDIT, csv())
+
+
+@pytest.mark.usefixtures("run")
+def test_a_sheets_empty_columns_are_never_read():
+    Path("data.csv").write_text(csv().replace("\n", "," * 16_380 + "\n"), "utf-8")
+    assert list(read_table(parse(AUDIT.split()), ["kind"])) == list(table())
 
 
 def test_a_no_break_space_is_a_space(run):

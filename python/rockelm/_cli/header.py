@@ -36,7 +36,7 @@ def find_header(
 
 def _header(rows: Iterable[Sequence[Any]], sought: set[str], skip_rows: int | None) -> Header:
     first = skip_rows or 0
-    top = [set(map(_key, row)) - {""} for row in islice(rows, first, first + TOP_ROWS)] or [set()]
+    top = [set(map(_key, set(row))) - {""} for row in islice(rows, first, first + TOP_ROWS)] or [set()]
     telling = {name for name in sought if sum(name in row for row in top) <= _MOST_ROWS}
     widest = max(map(len, top))
 

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
 
 from .._common.containers import within_calendar
@@ -77,9 +78,12 @@ def _read_csv(options: Namespace, names: Collection[str]) -> pd.DataFrame:
 def _table(rows: Iterator[list[Any]], first: int, dtype: type, separator: str = "") -> pd.DataFrame:
     if not any(header := next(rows, [])):
         raise ValueError(f"row {first + 1} is empty, but should be the header. {LAYOUT_HINT}")
-    names, checked = header_names(header), _fitted_rows(rows, header, first + 2, separator)
-    batches = iter(lambda: list(islice(checked, _BATCH)), [])
-    parts = [pd.DataFrame(batch, columns=names, dtype=dtype) for batch in batches]
+    names, checked = pd.Index(header_names(header)), _fitted_rows(rows, header, first + 2, separator)
+    parts = []
+    while batch := list(islice(checked, _BATCH)):
+        cells = np.array(batch, object)
+        is_used = (np.array(header, object) != "") | (cells != "").any(axis=0)  # a sheet has 16,384 columns
+        parts.append(pd.DataFrame(cells[:, is_used], columns=names[is_used], dtype=dtype))
     table = pd.concat(parts or [pd.DataFrame(columns=names)])
     return _numbered(table.mask(table == ""), first + 2)
 
