@@ -7,13 +7,20 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -name '*.[ch]pp
 # A fixed build directory, with the build tools in .venv, makes rebuilds incremental.
 SETTINGS := -Cbuild-dir=build/release -Ccmake.define.ROCKELM_WERROR=$(if $(WERROR),ON,OFF)
 
-.PHONY: demo test lint docs bench papers quality sanitize test-arm dist
+READING_TESTS := $(patsubst %,tests/cli/test_%.py,reading workbooks parquet formats) \
+	$(patsubst %,tests/table/test_%.py,reader frames containers) tests/storage/test_awkward_values.py
+
+.PHONY: demo test test-oldest lint docs bench papers quality sanitize test-arm dist
 
 demo: .venv/package
 	$(BIN)/rockelm demo
 
 test: .venv/package .venv/group-test
 	$(BIN)/pytest -q -n 2
+
+# Reading leans most on pandas and NumPy, so it is also tested with each dependency at its lower bound.
+test-oldest: .venv/package .venv/group-test build/oldest
+	PYTHONPATH=$(abspath build/oldest) $(BIN)/pytest -q -n 2 $(READING_TESTS)
 
 lint: .venv/package .venv/group-test .venv/group-lint
 	$(BIN)/ruff check .
@@ -51,6 +58,10 @@ bench: .venv/package .venv/group-test .venv/group-bench
 
 papers quality: .venv/package .venv/group-test .venv/group-bench
 	$(BIN)/python -m benchmarks.$@ $(ARGS)
+
+build/oldest: pyproject.toml .venv/created
+	rm -rf $@
+	$(INSTALL) --no-compile --no-warn-conflicts --target $@ $$($(BIN)/python .ci/oldest.py)
 
 .venv/created:
 	$(PYTHON) -m venv .venv

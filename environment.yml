@@ -16,4 +16,6 @@ dependencies:
   - pandas>=2.2
   - narwhals>=2.0.1
   - osqp>=1.0
+  - threadpoolctl>=3.5
+  - joblib>=1.3
   - tqdm>=4.60
