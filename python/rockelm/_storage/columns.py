@@ -7,7 +7,7 @@ from .entry import Entry
 
 _LEVELS = {"levels": "levels: labels", "unseen share": "unseen_share: number"}
 _DECIMAL = {"decimal mark": "decimal: text"}
-_MISSING_FLAG = {"flags gaps": "flags_missing: flag"}
+_MISSING_FLAG = {"flags missing": "flags_missing: flag"}
 
 COLUMNS = {
     "number column": Entry(kinds.NumberColumn, _DECIMAL),
@@ -44,4 +44,5 @@ _IN_FORMAT_2: dict[str, dict[str, Any]] = {
 
 def column_from_format_2(name: str, parts: dict[str, Any]) -> dict[str, Any]:
     """Return the parts with which a column of an earlier format reads cells as it did."""
+    parts = {"flags missing" if part == "flags gaps" else part: value for part, value in parts.items()}
     return parts | _IN_FORMAT_2.get(name, {})
