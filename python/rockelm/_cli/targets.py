@@ -1,69 +1,62 @@
 """The target column as classes or as amounts."""
 
-import warnings
+import re
 from argparse import Namespace
 
+import numpy as np
 import pandas as pd
 
-from .._table.kinds.base import quoted
+from .._table.kinds.base import place, quoted, refusal, warn
+from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import plain
-from .cells import number_cells
+from .cells import as_typed, missing_words, number_cells, unified
 
 _MANY_CLASSES, _FEW_ROWS_EACH = 20, 4  # more values, with fewer rows each, are amounts or identifiers
 _SHEET_ERROR = r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d+"  # such as #DIV/0! and #NAME?, in any Latin-script Excel
 
 
-def read_targets(column: pd.Series, options: Namespace) -> pd.Series:
+def read_targets(column: pd.Series, notation: Notation, options: Namespace) -> pd.Series:
     """Return the targets of the rows to learn from, after checking that they suit the task."""
-    is_broken = column.astype(str).str.fullmatch(_SHEET_ERROR, na=False)
-    y = column[~is_broken] if options.skip_unlabelled else column
+    is_error = column.astype(str).str.fullmatch(_SHEET_ERROR, na=False)
+    # "NA" may be North America: it is skipped only beside two other classes, and if nothing else is.
+    is_word = column.isin(missing_words(column, options) - {"None"}) & (column[~is_error].nunique() > 2)
+    is_skipped = is_error if (is_error | column.isna()).any() else is_word
+    y = column[~is_skipped] if options.skip_unlabelled else column
     if options.task == "regression":
-        return _filled(
-            number_cells(y, options, ", or leave out --task regression if these are classes"), options
-        )
-    y = _filled(y, options)
-    if (is_broken := is_broken.loc[y.index]).any():
-        _warn(
-            f"Column {y.name!r} holds a spreadsheet's error in {is_broken.sum()} rows, first "
-            f"{y[is_broken].iloc[0]} in row {is_broken.idxmax()}, which counts as a class. "
-            "Correct them, or add --skip-unlabelled."
-        )
-    _check_classes(y[~is_broken].astype(str))
+        try:
+            y = number_cells(y, notation)
+        except ValueError as error:
+            raise ValueError(f"{error} If these are classes, leave out --task regression.") from error
+        if (is_infinite := np.isinf(y)).any():
+            raise refusal(y, f"holds infinity in row {is_infinite.idxmax()}. Correct it.")
+        return _filled(y, options)
+    y = unified(as_typed(_filled(y, options), options)).infer_objects()
+    if (is_doubtful := (is_error | is_word).loc[y.index]).any():
+        first = place(y, y[is_doubtful].iloc[0])
+        finding = f"has an error or a missing value in {is_doubtful.sum()} rows, first {first}"
+        warn(y.name, f"{finding}, which counts as a class. If it is none, clear it or add --skip-unlabelled.")
+    _check_classes(y[~is_doubtful].astype(str))
     return y
 
 
 def _filled(y: pd.Series, options: Namespace) -> pd.Series:
     is_empty = y.isna() | y.isin(["?"])
     if is_empty.all():
-        raise ValueError(f"Column {y.name!r} has no label in any row.")
+        raise refusal(y, "has no label in any row.")
     if is_empty.any() and not options.skip_unlabelled:
-        raise ValueError(
-            f"Column {y.name!r} has no label in {is_empty.sum()} rows, first in row {is_empty.idxmax()}. "
-            "Fill them in, or add --skip-unlabelled."
-        )
+        finding = f"has no label in {is_empty.sum()} rows, first in row {is_empty.idxmax()}."
+        raise refusal(y, f"{finding} Fill them in, or add --skip-unlabelled.")
     return y[~is_empty]
 
 
 def _check_classes(y: pd.Series) -> None:
     labels = y.drop_duplicates()
     if len(labels) > max(_MANY_CLASSES, len(y) / _FEW_ROWS_EACH):
-        raise ValueError(
-            f"Column {y.name!r} has {len(labels)} values in {len(y)} rows, too many for classes. "
-            "If they are amounts, add --task regression."
-        )
-    alike = labels[
-        labels.map(plain)
-        .astype(str)
-        .str.casefold()
-        .str.replace(r"[.,]0+$", "", regex=True)
-        .duplicated(keep=False)
-    ]
-    if len(alike):
-        _warn(f"The labels {sorted(alike)} look alike, but count as separate classes.")
+        finding = f"has {len(labels)} values in {len(y)} rows, too many for classes."
+        raise refusal(y, f"{finding} If they are amounts, add --task regression.")
+    keys = labels.map(lambda label: re.sub(r"[.,]0*$", "", plain(label).casefold()))
+    if len(alike := labels[keys.duplicated(keep=False)]):
+        warn(y.name, f"has the labels {sorted(alike)}, which look alike but count as separate classes.")
     if len(lone := y.drop_duplicates(keep=False)):
         places = ", ".join(f"{quoted(label)} in row {row}" for row, label in lone[:5].items())
-        _warn(f"Some labels appear only once, and count as classes: {places}{', ...' * (len(lone) > 5)}.")
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, stacklevel=2)
+        warn(y.name, f"has classes that appear only once: {places}{', ...' * (len(lone) > 5)}.")

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from ..._common.types import Array
-from .base import Column, Parts, RawColumn, are_distinct_texts, distinct
+from .base import Column, Parts, are_distinct_texts, distinct
 from .category import CodedColumn, fit_levels
 from .profile import MANY_LEVELS, Profile
 from .spelling import spell
@@ -49,15 +50,13 @@ class TextColumn(CodedColumn):
 
     terms: Array = field(kw_only=True)
     idf: Array = field(kw_only=True)
-    flags_gaps: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
+    flags_missing: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require(are_distinct_texts(self.terms) and self.n_words, "its terms must be different texts")
-        self._require(isinstance(self.idf, np.ndarray) and self.idf.dtype.kind == "f", "idf must be floats")
         self._require(self.idf.shape == self.terms.shape, "each term needs one idf")
-        self._require(np.all(np.isfinite(self.idf) & (self.idf > 0)), "idf must be positive")
-        self._require(isinstance(self.flags_gaps, bool), "flags_gaps must be true or false")
+        self._require(np.all(self.idf > 0), "idf must be positive")
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
@@ -70,26 +69,27 @@ class TextColumn(CodedColumn):
         if not np.any(idf > 1):  # a word that every value has, as in "Store 12", tells none apart
             return None
         if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.names_rows()):
-            return cls(terms[:0], terms=terms, idf=idf, flags_gaps=profile.has_gaps)
+            return cls(terms[:0], terms=terms, idf=idf, flags_missing=profile.has_missing)
         return cls(*fit_levels(profile.level_counts), terms=terms, idf=idf)
 
     @property
     def n_numbers(self) -> int:
-        return int(self.flags_gaps)
+        return int(self.flags_missing)
 
     @property
     def n_words(self) -> int:
         return len(self.terms)
 
-    def read(self, cells: RawColumn) -> Parts:
+    def read(self, cells: pd.Series) -> Parts:
         positions, values = distinct(cells)
         texts = [spell(value) for value in values]
         words = self._counter.transform(texts)
         rows = np.repeat(np.arange(len(texts)), np.diff(words.indptr))
         weights = (1 + np.log(words.data)) * self.idf[words.indices]
         words.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
-        gaps = [np.array([not text for text in texts], dtype=float)[positions]] if self.flags_gaps else []
-        return Parts(gaps, self._codes(texts)[positions] if self.n_levels else None, words[positions])
+        missing = [np.array([not text for text in texts], float)[positions]] if self.flags_missing else []
+        codes = np.array(list(map(self._code, texts)))[positions] if self.n_levels else None
+        return Parts(missing, codes, words[positions])
 
     def describe(self) -> tuple[str, str]:
         terms = f"{self.n_words:,} words and pairs of words"
