@@ -10,9 +10,9 @@ from .._common.docstrings import with_shared_entries
 from .._common.parameters import number
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._common.values import check_values, value_rows
 from .._fit.plan import Settings
 from .._objectives.numbers import BoundedSquares
+from .._table.values import check_values, value_rows
 from .estimator import SelfTuning
 
 

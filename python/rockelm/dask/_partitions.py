@@ -16,8 +16,8 @@ from .._common.sampling import drawn_rows
 from .._common.training_set import ROWS_OF_EVERY_CLASS, TrainingSet
 from .._common.types import Array, ClassWeight, Data, Table
 from .._common.validation import check_labels, check_weights, label_rows
-from .._common.values import check_values
 from .._table.copies import hash_groups
+from .._table.values import check_values
 from ._pieces import matched, pieces_of, task
 
 _FAN_IN = 4  # sums are added on the workers, this many at a time

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_consistent_length, column_or_1d
 
-from .containers import as_pandas, unmasked
-from .training_set import TrainingSet
-from .types import Array, Data, Table
-from .validation import check_weights
+from .._common.containers import as_pandas, unmasked
+from .._common.training_set import TrainingSet
+from .._common.types import Array, Data, Table
+from .._common.validation import check_weights
 
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 
