@@ -155,3 +155,9 @@ def test_slips_beside_a_common_value_do_not_widen_the_first_fit():
     grades = np.repeat([4.0, 5, 6, 7, 8, 60], [100, 200, 450, 150, 75, 25])
     objective = BoundedSquares().adapted(grades, np.ones(len(grades)))
     assert objective.centre + objective.spread * objective.bulk[1] == pytest.approx(8)
+
+
+def test_targets_may_be_written_as_money():
+    X, y, _ = hills(60)
+    amounts = np.round(100 * y, 2)
+    assert_allclose(fit(X, [f"${each:,.2f}" for each in amounts]).predict(X), fit(X, amounts).predict(X))

@@ -27,7 +27,7 @@ _SLOTS = INNER_FOLDS + 1  # for a level's rows: one in each inner fold, and one 
 def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
     """Return one integer for each row's values in up to two columns of codes, or in one of numbers."""
     if len(numbers):
-        return np.nan_to_num(cells.numbers[:, numbers[0]] + np.float64(0), nan=np.inf).view(np.int64)
+        return np.nan_to_num(cells.numbers[:, numbers[0]].astype(float) + 0.0, nan=np.inf).view(np.int64)
     keys = cells.codes[:, codes[0]].astype(np.int64)
     return keys if len(codes) == 1 else (keys << 32) + cells.codes[:, codes[1]]
 

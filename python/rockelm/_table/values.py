@@ -10,6 +10,7 @@ from .._common.containers import as_pandas, unmasked
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Table
 from .._common.validation import check_weights
+from .kinds.numerals import Notation, Numerals
 
 _NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
 
@@ -25,6 +26,11 @@ def check_values(y: Data) -> Array:
             "scikit-learn's MultiOutputRegressor does."
         )
     values = column_or_1d(values, warn=True)
+    if (
+        values.dtype.kind in "OU"
+        and (text := Numerals(pd.Series(values, dtype=object, name="y"))).is_numeric()
+    ):
+        values = text.read(Notation())[0].to_numpy()
     if np.any(missing := pd.isna(values)):
         raise ValueError(
             f"y has {missing.sum()} missing values (NaN or None). Drop those rows or fill them in."
