@@ -82,3 +82,11 @@ def test_a_table_beyond_the_sample_is_audited_in_full():
     _, noisy = flip_labels(X, y, 0.1, random_state=0)
     model = fit(X, noisy, n_hidden=20)
     assert len(set(model.label_issues().index) ^ set(np.flatnonzero(noisy != y))) < 100
+
+
+def test_one_sided_errors_are_undone_only_on_request():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2500, 3))
+    y, eligible = (X[:, 0] > 0) & (rng.random(2500) < 0.5), X[:, 0] > 0.5
+    assert fit(X, y).predict_proba(X[eligible])[:, 1].mean() == pytest.approx(0.5, abs=0.04)
+    assert fit(X, y, robustness=1).predict_proba(X[eligible])[:, 1].mean() > 0.6

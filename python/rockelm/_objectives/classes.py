@@ -63,7 +63,7 @@ class LogLoss:
         evident = min(1.0, _ROBUSTNESS_PER_NOISE * noise.rate)
         robustness = evident if self.robustness is None else self.robustness
         unbiased = replace(calibration, bias=calibration.bias + noise.offsets)
-        link = calibration if self.robustness == 0 else unbiased
+        link = unbiased if self.robustness else calibration  # a knock-out rule looks like asymmetric noise
 
         predicted = partial(self._predicted, link)
         of_sample, of_all = predicted(sample), rows.blocks.keep(predicted)

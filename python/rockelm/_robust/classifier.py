@@ -36,7 +36,7 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
     $self_tuning_parameters
     robustness : float in [0, 1] or "auto", default="auto"
         How much weight a doubtful row loses. "auto" rises with `noise_rate_`, and spares a table of more than
-        5,000 rows the refit. Unless it is 0, the bias from asymmetric label noise is undone too.
+        5,000 rows the refit. A number above 0 also undoes the bias from asymmetric label noise.
     $categorical_features
     $class_weight
     threshold : float in (0, 1), "f1" or "balanced_accuracy", default=0.5
@@ -134,7 +134,7 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         return self._shifted(self._log_probabilities(X))
 
     def predict_proba(self, X: Data) -> Array:
-        """Return each class's probability, calibrated to the training labels."""
+        """Return the probability of each recorded label."""
         return np.asarray(np.exp(self._log_probabilities(X)))
 
     def explain(self, X: Data, label: Any = None) -> pd.DataFrame:
