@@ -136,7 +136,7 @@ def test_a_level_is_its_value(training, later):
 
 def test_spellings_that_training_had_stay_apart():
     reader = fitted(["01", "1", "a", None])
-    assert levels(reader, ["01", 1.0, "001", "A", None, " "]) == ["01", "1", None, None, "", ""]
+    assert levels(reader, ["01", 1.0, "001", "A", None, " "]) == ["01", "1", None, "a", "", ""]
 
 
 def test_columns_can_be_built_from_levels_alone():
@@ -155,9 +155,9 @@ def test_unseen_levels_are_reported_only_when_unusual():
         reader.warn_unseen(X, reader(X))
 
     cities = fit_reader(pd.DataFrame({"city": ["Oslo", "Lima"] * 50}))
-    with pytest.warns(UserWarning, match="'city'.*50%.*'OSLO'"):
-        check(cities, pd.DataFrame({"city": ["OSLO", "Lima"] * 20}))
-    check(cities, pd.DataFrame({"city": ["OSLO"] * 3}))
+    with pytest.warns(UserWarning, match="'city'.*50%.*'Olso'"):
+        check(cities, pd.DataFrame({"city": ["Olso", "Lima"] * 20}))
+    check(cities, pd.DataFrame({"city": ["Olso"] * 3}))
     long_tail = frame([f"m{k}" for k in np.random.default_rng(0).zipf(1.2, 2000)])
     check(fit_reader(long_tail[:1000]), long_tail[1000:])
 

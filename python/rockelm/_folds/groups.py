@@ -72,3 +72,13 @@ class Grouping:
         moving = np.unique(row[shared[is_too_large[group[shared]]]])
         joined = Regrouping(Lookup(names[joining]), names[leader[joining]])
         return cls(common, True, joined, Regrouping(Lookup(distinct[moving]), names[owner[moving]]))
+
+
+def refuse_groups_that_are_classes(groups: Array, labels: Array) -> None:
+    """A class that lies in one group is never in training while its rows are predicted."""
+    is_confined = pd.Series(groups).groupby(labels).transform("nunique") == 1
+    if is_confined.mean() > 0.5 and (groups != groups[0]).any():
+        raise ValueError(
+            "Most rows belong to a class that occurs in one group alone, so a fit without that group cannot "
+            "predict them. groups should name subjects, such as patients, and not the classes."
+        )

@@ -19,7 +19,7 @@ from .._table.inputs import Inputs, Preprocessor
 from .._table.number_coding import fit_number_coding
 from .._table.reader import Reader, fit_reader
 from .block import Block, BlockReader
-from .groups import Grouping
+from .groups import Grouping, refuse_groups_that_are_classes
 
 SAMPLE_ROWS = training_set.SAMPLE_ROWS  # choices made on these hold for any more
 _ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the target's deviation
@@ -102,6 +102,7 @@ def _grouping(
 ) -> Grouping:
     if data.groups is None:
         return Grouping(common)
+    refuse_groups_that_are_classes(data.groups, data.labels)
     if len(data) == source.counts.sum():
         return Grouping.joining(common, hashes, data.groups)
     parts = source.blocks(partial(_hashes_and_groups, reader, seed), SAMPLE_ROWS).map(np.asarray)

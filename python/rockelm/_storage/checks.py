@@ -80,6 +80,7 @@ def _classifier_parts(parts: Parts, n: Sizes) -> bool:
 _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "scaling": lambda _, n: n["q"] * n["r"] in (0, n["q"] * n["d"]) and n["u"] == n["v"] in (0, n["d"]),
     "nodes": _node_parts,
+    "number coding": lambda parts, n: _below(parts["seldom missing"], n["d"]),
     "layer": lambda parts, _: parts["link"] in INVERSE_LINKS,
     "member": lambda _, n: n["l"] > 0,
     "assessment": lambda parts, _: 0 < parts["threshold"] < 1,

@@ -5,7 +5,11 @@ from typing import Any
 from .._table import kinds
 from .entry import Entry
 
-_LEVELS = {"levels": "levels: labels", "unseen share": "unseen_share: number"}
+_LEVELS = {
+    "levels": "levels: labels",
+    "unseen share": "unseen_share: number",
+    "ignores case": "ignores_case: flag",
+}
 _DECIMAL = {"decimal mark": "decimal: text"}
 _MISSING_FLAG = {"flags missing": "flags_missing: flag"}
 
@@ -45,4 +49,4 @@ _IN_FORMAT_2: dict[str, dict[str, Any]] = {
 def column_from_format_2(name: str, parts: dict[str, Any]) -> dict[str, Any]:
     """Return the parts with which a column of an earlier format reads cells as it did."""
     parts = {"flags missing" if part == "flags gaps" else part: value for part, value in parts.items()}
-    return parts | _IN_FORMAT_2.get(name, {})
+    return parts | _IN_FORMAT_2.get(name, {}) | ({"ignores case": False} if "levels" in parts else {})

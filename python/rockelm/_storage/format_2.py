@@ -54,7 +54,8 @@ def _assessment(parts: Parts) -> Any:
 
 def _preprocessor_and_encoding(reader: Any, numbers: Parts, **learnt: Any) -> tuple[Any, Any]:
     learnt |= {"flagged": numbers.pop("flagged"), "level counts": reader.level_counts[learnt["one-hot"]]}
-    preprocessor = build("preprocessor", {"reader": reader, "numbers": build("number coding", numbers)})
+    coding = build("number coding", numbers | {"seldom missing": np.empty(0, int)})
+    preprocessor = build("preprocessor", {"reader": reader, "numbers": coding})
     return preprocessor, build("encoding", learnt)
 
 

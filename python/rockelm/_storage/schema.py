@@ -74,6 +74,7 @@ _RECORDS = COLUMNS | {
             "gaussian": "gaussian: optional gaussian d",
             "medians": "medians: finite d",
             "sparse": "sparse: flag",
+            "seldom missing": "seldom_missing: integers f",
         },
     ),
     "preprocessor": Entry(Preprocessor, {"reader": "reader: reader", "numbers": "numbers: number_coding"}),

@@ -64,5 +64,6 @@ class Inputs:
         """Return the numbers' bins. The folds' trees share their cuts, so the last are remembered."""
         known = self._bins
         if known is None or known[0] is not cuts:
-            known = self._bins = cuts, _core.bin_columns(self.cells.numbers, cuts.T, runtime())
+            numbers = self.preprocessor.numbers.for_trees(self.cells.numbers)
+            known = self._bins = cuts, _core.bin_columns(numbers, cuts.T, runtime())
         return np.asarray(known[1])

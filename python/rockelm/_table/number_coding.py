@@ -13,6 +13,7 @@ from .scaling import Scaling, fit_scaling, quantiles
 _EM_COLUMNS = 300  # a wider table's missing values get the median
 _EM_WORK = 5e9  # rows times missing values cubed, in one step
 _EM_ROWS = 5000  # enough for the covariance, beside the noise in any one filled cell
+_LEAST_MISSING = 10  # rows. With fewer, a tree would take a missing value for the column's least or largest.
 _EM_TOL, _EM_STEPS = 1e-3, 30  # every step raises the likelihood, so the last is used either way
 
 
@@ -22,6 +23,7 @@ class NumberCoding:
     gaussian: Gaussian | None
     medians: Array  # of the scaled columns, which fill missing values where there is no Gaussian
     sparse: bool
+    seldom_missing: Array  # columns in which trees could not learn what a missing value means
 
     def __call__(self, numbers: Table) -> Table:
         if self.sparse:
@@ -36,15 +38,26 @@ class NumberCoding:
             return self.gaussian.fill(scaled)
         return np.where(np.isnan(scaled), self.medians, scaled)
 
+    def for_trees(self, numbers: Array) -> Array:
+        """Return the numbers in their own units, with only the `seldom_missing` columns filled."""
+        to_fill = np.isnan(numbers)
+        to_fill[:, np.delete(np.arange(numbers.shape[1]), self.seldom_missing)] = False
+        if not len(rows := np.flatnonzero(to_fill.any(axis=1))):
+            return numbers
+        filled = numbers.astype(float)
+        filled[rows] = np.where(to_fill[rows], self.scaling.undo(self(numbers[rows])), filled[rows])
+        return filled
+
 
 def fit_number_coding(numbers: Table, weights: Array, scaled: bool) -> NumberCoding:
     """Unless `scaled`, the columns are only filled, for a layer that has its own scaling."""
     scaling, zeros = fit_scaling("robust" if scaled else None, numbers, weights), np.zeros(numbers.shape[1])
     if sparse.issparse(numbers):
-        return NumberCoding(scaling, None, zeros, sparse=True)
+        return NumberCoding(scaling, None, zeros, True, np.empty(0, int))
     gaussian = _fit_imputer(numbers, weights, scaling) if 0 < numbers.shape[1] <= _EM_COLUMNS else None
     medians = zeros if scaled else quantiles(numbers, weights, [0.5])[0]
-    return NumberCoding(scaling, gaussian, medians, sparse=False)
+    seldom_missing = np.flatnonzero(np.isnan(numbers).sum(axis=0) < _LEAST_MISSING)
+    return NumberCoding(scaling, gaussian, medians, False, seldom_missing)
 
 
 def _fit_imputer(numbers: Array, weights: Array, scaling: Scaling) -> Gaussian:

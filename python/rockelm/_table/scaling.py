@@ -11,6 +11,7 @@ from .._common.runtime import runtime
 from .._common.types import Array, Table
 
 _IQR_OF_NORMAL = 1.349
+_SOFT_LIMIT = 3.0  # which the core's soft scaling approaches
 _GROSS = 1e4  # a cell this many typical deviations out says nothing about a column's spread
 
 
@@ -41,6 +42,14 @@ class Scaling:
             return self.compile().apply(X, runtime()).T
         values = np.clip(X.data / self.spread[X.indices], -1e100, 1e100)
         return sparse.csr_array((values, X.indices, X.indptr), shape=X.shape)
+
+    @np.errstate(over="ignore")
+    def undo(self, scaled: Array) -> Array:
+        """Invert a scaling that has no knots and no mixing."""
+        if self.soft:
+            squashed = np.clip(scaled / _SOFT_LIMIT, -1 + 1e-9, 1 - 1e-9)
+            scaled = _SOFT_LIMIT * squashed / np.sqrt(1 - squashed**2)
+        return np.asarray(self.offset + self.spread * scaled)
 
 
 def quantiles(X: Table, weights: Array, levels: list[float] | Array) -> Array:

@@ -32,6 +32,11 @@ def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
     return keys if len(codes) == 1 else (keys << 32) + cells.codes[:, codes[1]]
 
 
+@np.errstate(over="ignore")
+def _as_float32(keys: Array) -> Array:
+    return np.asarray(keys.view(float).astype(np.float32).astype(float).view(np.int64))
+
+
 @dataclass(frozen=True)
 class TargetEncoding(Record):
     """For each level, ``sum(w y) / (sum(w) + prior)`` along up to 3 axes, then ``log(1 + sum(w))``."""
@@ -51,7 +56,23 @@ class TargetEncoding(Record):
         return self.table.shape[1] > 1
 
     def rows_of(self, cells: Cells) -> Array:
-        return self._lookup(level_keys(cells, self.codes, self.numbers))
+        keys = level_keys(cells, self.codes, self.numbers)
+        rows = self._lookup(keys)
+        if len(self.numbers) and len(unseen := np.flatnonzero(rows < 0)):
+            rows[unseen] = self._rows_in_other_precision(keys[unseen])
+        return rows
+
+    def _rows_in_other_precision(self, keys: Array) -> Array:
+        """Match a number with its float32, whichever of them training had."""
+        rounded = _as_float32(keys)
+        rows = self._rounded_lookup(rounded)
+        return np.where((keys == rounded) | (self.levels[rows] == rounded), rows, -1)
+
+    @cached_property
+    def _rounded_lookup(self) -> Lookup:
+        """Levels that share a float32 get -1, which is a NaN's bits and no cell's key."""
+        rounded = _as_float32(self.levels)
+        return Lookup(np.where(pd.Index(rounded).duplicated(keep=False), -1, rounded))
 
     def __call__(self, cells: Cells) -> Array:
         return self.table.take(self.rows_of(cells), axis=0)

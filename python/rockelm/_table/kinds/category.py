@@ -1,6 +1,6 @@
 """Categories: each cell becomes the position of its level."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -21,6 +21,7 @@ class CodedColumn(Column):
 
     levels: Array
     unseen_share: float = 0.0  # of new cells, as expected from training
+    ignores_case: bool = field(default=True, kw_only=True)  # False in models of formats 1 and 2
 
     def __post_init__(self) -> None:
         self._require(are_distinct_texts(self.levels), "its levels must be different texts")
@@ -32,7 +33,11 @@ class CodedColumn(Column):
 
     def _code(self, level: str) -> int:
         code = self._by_spelling.get(level)
-        return self._by_meaning.get(meaning(level), UNSEEN) if code is None else code
+        return self._by_meaning.get(self._meaning(level), UNSEEN) if code is None else code
+
+    def _meaning(self, level: str) -> str | float:
+        value = meaning(level)
+        return " ".join(value.casefold().split()) if self.ignores_case and isinstance(value, str) else value
 
     @cached_property
     def _by_spelling(self) -> dict[str, int]:
@@ -42,7 +47,7 @@ class CodedColumn(Column):
     def _by_meaning(self) -> dict[str | float, int]:
         """A value that training spelled in two ways is neither of them."""
         codes: dict[str | float, int] = {}
-        for code, value in enumerate(map(meaning, self.levels)):
+        for code, value in enumerate(map(self._meaning, self.levels)):
             codes[value] = UNSEEN if value in codes else code
         return codes
 
