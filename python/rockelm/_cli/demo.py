@@ -1,5 +1,6 @@
 """Three messy tables in a few seconds, beside scikit-learn's models. Every figure is measured as it runs."""
 
+import warnings
 from textwrap import indent
 from typing import Any
 
@@ -81,6 +82,7 @@ def _numeric_target() -> None:
         "boosted trees": HistGradientBoostingRegressor(**_STOP_EARLY),
         "boosted trees, absolute loss": HistGradientBoostingRegressor(loss="absolute_error", **_STOP_EARLY),
     }
+    warnings.filterwarnings("ignore", "The fit set aside")  # those values are the generated errors
     _cross_validate(models, (X, y), "r2", _WRONG_VALUES)
 
 

@@ -9,6 +9,7 @@ from .._common.types import Array, Table
 from .._folds.block import Block, BlockReader
 from .._layers.layer import Member, estimates_of
 from .._learners.learner import Description
+from .._objectives.calibration import Rescaling
 from .._objectives.estimated import Estimated
 from .._objectives.intervals import Intervals
 from .._objectives.objective import Assessment, Findings
@@ -57,12 +58,13 @@ class FittedModel:
 
     def predict_interval(self, X: Table, coverage: float) -> Array:
         predictor, intervals = self.predictor, self.intervals
-        assert intervals is not None
+        link = predictor.link
+        assert intervals is not None and isinstance(link, Rescaling)
         intervals.check(coverage)
 
         def ends(inputs: Inputs) -> Array:
             estimates = predictor.estimates(inputs)
             spreads = spread_factors(estimates_of(self.spread, inputs)) if self.spread else np.ones(1)
-            return np.asarray(predictor.link(estimates)[:, None] + intervals(estimates, spreads, coverage))
+            return link.clipped(link(estimates)[:, None] + intervals(estimates, spreads, coverage))
 
         return predictor.map_blocks(X, ends)

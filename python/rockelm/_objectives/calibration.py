@@ -24,9 +24,13 @@ _BIAS_PRIOR = 10.0  # rows' worth of belief that out-of-fold estimates already h
 class Rescaling:
     slope: float
     shift: float
+    sign: float = 0.0  # 1 or -1 where no right target had the other sign
 
     def __call__(self, estimates: Array) -> Array:
-        return np.asarray(self.slope * estimates[:, 0] + self.shift)
+        return self.clipped(self.slope * estimates[:, 0] + self.shift)
+
+    def clipped(self, values: Array) -> Array:
+        return np.where(self.sign * values < 0, 0.0, values)
 
     def responses(self, estimates: Array) -> Array:
         return self(estimates)[:, None]

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._audit.audit import NOT_LISTED
-from .._audit.numbers import value_verdicts
+from .._audit.numbers import columns_can_judge, value_verdicts
 from .._common.rows import Sums
 from .._common.types import Array
 from .calibration import Rescaling
@@ -17,6 +17,7 @@ from .intervals import Intervals
 from .objective import Assessment, Calibrated, Findings
 from .residuals import ValueNoise, at_atom, quantiles_of
 from .scores import Predicted, Scores, number_scores
+from .totals import warn_of_what_is_set_aside, with_total
 
 _BULK_TAIL = 0.03  # compressed at each end for the first fit: slips of a decimal point are rarely more
 _MOST_BULK_TAIL = 0.1  # of the values beside an atom: more would flatten what little they tell
@@ -26,6 +27,7 @@ _FULL_CUT = 3.2  # deviations, at which a row is as likely wrong as right if a t
 _SF_PER_CUT = 1.1  # the SF weight falls slowly, so it must be down to a third where the odds are even
 _SLOPE_PRIOR = 20.0  # residuals' worth of belief that the blend needs no stretching
 _LEAST_JUDGED_ROWS = 5  # the residuals of fewer say nothing of which row is wrong
+_LEAST_DOUBT = 0.01  # where the columns cannot judge: it lists no row, and keeps them ranked
 _NOISE_ROWS = 250_000  # so that a value in one row of two hundred still shows the shape of its tail
 
 
@@ -71,6 +73,10 @@ class BoundedSquares:
         z = np.clip(y - self.centre, -limit, limit) / self.spread
         return np.asarray(np.round(z / _TARGET_GRID) * _TARGET_GRID + 0.0 if self.on_grid else z)
 
+    def bounded(self, y: Array) -> Array:
+        """Return the targets in their own units, but no larger than `standardised` lets them be."""
+        return self.centre + self.spread * self.standardised(y)
+
     def signal(self, y: Array, weights: Array) -> Array:
         centred = self.response(y)
         centred -= np.average(centred, 0, weights)
@@ -98,16 +104,28 @@ class BoundedSquares:
         return min(1.0, _FULL_CUT / noise.cut) if self.robustness is None else self.robustness
 
     def calibrate(self, rows: EstimatedRows) -> Calibrated:
-        drawn, can_judge = rows.gathered(_NOISE_ROWS), len(rows.sample) >= _LEAST_JUDGED_ROWS
+        drawn, has_rows = rows.gathered(_NOISE_ROWS), len(rows.sample) >= _LEAST_JUDGED_ROWS
         noise = ValueNoise.fit(self.standardised(drawn.y), drawn.estimates[:, 0], drawn.weights)
-        noise = noise if can_judge else replace(noise, rate=0.0)
-        link = (
-            self._line(rows, noise) if self.reweights and can_judge else Rescaling(self.spread, self.centre)
+        noise = noise if has_rows else replace(noise, rate=0.0)
+        can_judge = has_rows and columns_can_judge(
+            rows.sample.y, rows.sample.estimates[:, 0], rows.sample.weights
         )
-        judge = _ValueJudge(self, link, noise)
+        judge = _ValueJudge(self, self._link(rows, drawn, noise), noise, can_judge)
         scores, rate = judge.scores_and_rate(rows)
         assessment = Assessment(scores, rate, can_judge, self._robustness_under(noise))
-        return Calibrated(link, assessment, judge, judge.intervals(drawn))
+        return Calibrated(judge.link, assessment, judge, judge.intervals(drawn))
+
+    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise) -> Rescaling:
+        if not (self.reweights and noise.rate):
+            return Rescaling(self.spread, self.centre, _common_sign(drawn.y))
+        quality = partial(self._quality, noise)
+        link = replace(self._line(rows, noise), sign=_common_sign(drawn.y[quality(drawn) > 0.5]))
+        link = with_total(link, rows.blocks, self.bounded, quality) if link.sign else link
+        warn_of_what_is_set_aside(link, rows.blocks)
+        return link
+
+    def _quality(self, noise: ValueNoise, rows: Estimated) -> Array:
+        return noise.quality(self.standardised(rows.y), rows.estimates[:, 0])
 
     def _line(self, rows: EstimatedRows, noise: ValueNoise) -> Rescaling:
         """The bounded loss shaves a long tail. A line through the probably right rows restores it."""
@@ -132,9 +150,11 @@ class _ValueJudge:
     objective: BoundedSquares
     link: Rescaling
     noise: ValueNoise
+    can_judge: bool
 
     def __call__(self, rows: Estimated) -> Findings:
         quality = self.noise.quality(self.objective.standardised(rows.y), rows.estimates[:, 0], rows.spreads)
+        quality = quality if self.can_judge else 1 - _LEAST_DOUBT * (1 - quality)
         predictions = self.link(rows.estimates)
         return Findings(predictions, quality, predictions, value_verdicts(quality))
 
@@ -153,10 +173,13 @@ class _ValueJudge:
         return [Predicted(found.predictions, rows.y, rows.weights * each) for each in factors]
 
     def intervals(self, rows: Estimated) -> Intervals:
-        found, objective = self(rows), self.objective
-        values = objective.centre + objective.spread * objective.standardised(rows.y)  # so they are bounded
+        found, values = self(rows), self.objective.bounded(rows.y)
         residuals = (values - found.predictions) / (self.noise.scale(rows.estimates[:, 0]) * rows.spreads)
         return Intervals.fit(self.noise.scale, residuals, rows.weights * found.quality + 1e-12)
+
+
+def _common_sign(y: Array) -> float:
+    return 1.0 if np.all(y >= 0) else -1.0 if np.all(y <= 0) else 0.0
 
 
 def _bulk_range(y: Array, weights: Array) -> Array:

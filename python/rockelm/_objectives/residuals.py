@@ -22,6 +22,8 @@ _LEAST_SCALE = 1e-6  # in spreads, for targets that are fitted exactly
 _RESIDUAL_DOF = 10  # heavier tails would explain slips away, and lighter ones would condemn hard rows
 _LEAST_SIDE, _MOST_SKEW = 0.2, 1.5  # bounds on the skew; 1.5 is a lognormal with a mean of 3 medians
 _ATOM_SHARE = 0.25  # of the rows at one value, such as no claim, which are then left out of the scale
+_DETACHED = 16.0  # times the next smaller residual. Even a Pareto tail of index 1.5 jumps so once in 64.
+_SURELY = 40.0  # log odds
 _MOST_WRONG = 0.4  # nearer a half, right and wrong targets could change places
 
 _MAD_TO_DEVIATION = 1.4826
@@ -118,6 +120,7 @@ class ValueNoise:
     skew: Skew
     wrong_centre: float
     wrong_spread: float
+    tail_end: float  # in local scales: a residual beyond it is wrong, however skewed the others are
     rate: float
     cut: float  # the symmetric residual beyond which a typical row is more likely wrong than right
 
@@ -127,9 +130,11 @@ class ValueNoise:
         share = weights[telling].sum() / weights.sum()
         y, estimates, weights = _dithered(y, weights)[telling], estimates[telling], weights[telling]
         scale = LocalScale.fit(y, estimates, weights)
-        skew = Skew.fit((y - estimates) / scale(estimates), weights)
+        residuals = (y - estimates) / scale(estimates)
+        skew = Skew.fit(residuals, weights)
         low, centre, high = quantiles_of(y, weights, [0.05, 0.5, 0.95])
-        model = cls(scale, skew, centre, max((high - low) / 2, scale.scales.mean()), 0.0, np.inf)
+        wrong_spread = max((high - low) / 2, scale.scales.mean())
+        model = cls(scale, skew, centre, wrong_spread, _tail_end(np.abs(residuals)), 0.0, np.inf)
 
         rate = _mixing_rate(model._log_odds(y, estimates, 1.0), weights)
         peak = (
@@ -150,7 +155,8 @@ class ValueNoise:
         wrong = -np.log(np.pi * self.wrong_spread) - np.log1p(
             ((y - self.wrong_centre) / self.wrong_spread) ** 2
         )
-        return np.asarray(wrong - right)
+        is_detached = np.abs(y - estimates) > self.tail_end * scales / factors
+        return np.asarray(np.where(is_detached, np.maximum(wrong - right, _SURELY), wrong - right))
 
     def quality(self, y: Array, estimates: Array, factors: Array | float = 1.0) -> Array:
         """Return the chance that each target is right. `factors` multiply the local scale."""
@@ -173,6 +179,13 @@ def at_atom(y: Array, weights: Array) -> Array:
     totals = np.bincount(value, weights)
     is_atom = totals.max() > _ATOM_SHARE * totals.sum() and len(totals) > 1
     return np.asarray((value == totals.argmax()) & is_atom)
+
+
+def _tail_end(sizes: Array) -> float:
+    """Return where the largest tenth of the residuals first jump. A skewed density accepts any size."""
+    largest = np.maximum(np.sort(sizes)[-len(sizes) // 10 - 1 :], 1)
+    jumps = np.flatnonzero(largest[1:] > _DETACHED * largest[:-1])
+    return float(_DETACHED * largest[jumps[0]]) if len(jumps) else np.inf
 
 
 def _dithered(y: Array, weights: Array) -> Array:

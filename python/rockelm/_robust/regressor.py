@@ -27,7 +27,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
 
     Each learner minimises its quadratic upper bound at the out-of-fold estimates of a quick kernel fit. The
     width is about ``3.5 / robustness`` times the usual size of a residual near the row's estimate, and more
-    on a skewed side. `predict` estimates the mean of the rows that are right, long tails included.
+    on a skewed side. `predict` estimates the mean of the rows that are right, long tails included. It warns
+    if the other rows hold over a tenth of the total.
 
     Parameters
     ----------

@@ -17,6 +17,8 @@ def build_from_format_2(name: str, parts: Parts, parameters: dict[str, Any] | No
         return parts
     if name in COLUMNS:
         parts = column_from_format_2(name, parts)
+    elif name == "rescaling":
+        parts = parts | {"sign": 0.0}
     elif name.startswith("RobustELM") and parts:
         parts = _estimator(dict(parts))
     return build("target encoding" if name == "level means" else name, parts, parameters)

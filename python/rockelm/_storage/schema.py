@@ -130,7 +130,9 @@ _RECORDS = COLUMNS | {
             "knee": "knee: number",
         },
     ),
-    "rescaling": Entry(Rescaling, {"slope": "slope: number", "shift": "shift: number"}),
+    "rescaling": Entry(
+        Rescaling, {"slope": "slope: number", "shift": "shift: number", "sign": "sign: number"}
+    ),
     "predictor": Entry(
         Predictor,
         {
