@@ -64,6 +64,8 @@ def ablation_tables(scope: Scope) -> Results:
 
 
 def ablation_regression(scope: Scope) -> Results:
-    models = _variants(RobustELMRegressor, ["the second probe", "the guide to wrong values"])
+    models = _variants(
+        RobustELMRegressor, ["the linear model", "the second probe", "the guide to wrong values"]
+    )
     models["the bounded loss"] = RobustELMRegressor(robustness=0, random_state=0)
     yield "ablation-regression", _changes(_on_tables(scope, "regression", models), "change in R², points")

@@ -1,4 +1,4 @@
-"""Whether a model's account of itself holds on new rows: its held-out scores and its importances."""
+"""Whether what a model says of itself holds on new rows: its out-of-fold scores and its importances."""
 
 from typing import Any
 
@@ -17,9 +17,9 @@ _SUBJECTS, _VISITS, _DRIFT = 1000, 5, 0.05
 _PERMUTED_ROWS = 3000
 
 
-def _flattery(model: Any, task: str, data: Split) -> float:
-    held_out = 100 * model.cv_scores_.loc[_METRICS[task][0], "model"]
-    return float(held_out - points(data.y_test, predictions(model, data.X_test)))
+def _optimism(model: Any, task: str, data: Split) -> float:
+    out_of_fold = 100 * model.cv_scores_.loc[_METRICS[task][0], "model"]
+    return float(out_of_fold - points(data.y_test, predictions(model, data.X_test)))
 
 
 def _visits(data: Split) -> tuple[Split, Any]:
@@ -37,15 +37,15 @@ def _trial(task: str, name: str) -> dict[str, float]:
     for title, rows in {"up to 15,000 rows": MOST_TRAINING_ROWS, "1,000 rows": 1000, "300 rows": 300}.items():
         data = split(task, name, most_rows=rows)
         model = fitted(MODELS[task], data)
-        found[title] = _flattery(model, task, data)
+        found[title] = _optimism(model, task, data)
         if rows == MOST_TRAINING_ROWS:
             found["agreement"] = _agreement(model, data)
     data, groups = _visits(split(task, name, most_rows=_SUBJECTS))
     if data.X.select_dtypes("number").shape[1]:
-        found["1,000 subjects seen 5 times, with `groups`"] = _flattery(
+        found["1,000 subjects seen 5 times, with `groups`"] = _optimism(
             fitted(MODELS[task], data, groups), task, data
         )
-        found["the same without `groups`"] = _flattery(fitted(MODELS[task], data), task, data)
+        found["the same without `groups`"] = _optimism(fitted(MODELS[task], data), task, data)
     return found
 
 

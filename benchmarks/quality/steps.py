@@ -36,6 +36,7 @@ WITHOUT: dict[str, Callable[[Plan], Plan]] = {
     "kernel ridge": _learners(lambda kind: kind == "trees"),
     "the kernel on ranks": _learners(lambda kind: kind != "ranks"),
     "the whitened kernel": _learners(lambda kind: kind != "whitened"),
+    "the linear model": _learners(lambda kind: kind != "linear"),
     "column relevance": _no_relevance,
     "the second probe": _one_relevance_probe,
     "missing indicators": _extra("indicators"),

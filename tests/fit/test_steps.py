@@ -40,6 +40,11 @@ def small_difference_of_like_columns(rng):
     return z + 8 * rng.normal(size=(60 + NEW, 1)), z[:, :4].sum(axis=1) > z[:, 4:].sum(axis=1)
 
 
+def sum_of_skewed_columns(rng):
+    X = rng.exponential(size=(200 + NEW, 4))
+    return X, X.sum(axis=1)
+
+
 def useless_columns(rng):
     X = rng.normal(size=(400 + NEW, 20))
     return X, np.sin(2 * X[:, 0]) + X[:, 1]
@@ -102,6 +107,7 @@ NEEDS = {
     "kernel ridge": (slanted_wave, 0.25),
     "the kernel on ranks": (stripes_on_a_log_scale, 0.16),
     "the whitened kernel": (small_difference_of_like_columns, 0.135),
+    "the linear model": (sum_of_skewed_columns, 0.02),
     "column relevance": (useless_columns, 0.28),
     "the second probe": (product_among_useless_columns, 0.185),
     "missing indicators": (informative_absence, 0.1),

@@ -58,3 +58,23 @@ def test_groups_that_are_the_classes_are_refused():
     X, y = blobs(classes=3)
     with pytest.raises(ValueError, match="not the classes"):
         RobustELMClassifier().fit(X, y, groups=y)
+
+
+@pytest.mark.parametrize("hidden", ["auto", "rbf"])
+def test_a_prediction_does_not_turn_back_beyond_the_training_range(hidden):
+    rng = np.random.default_rng(0)
+    X = rng.uniform(0, 10, (400, 2))
+    model = fit(X, 3 * X[:, 0] + X[:, 1] + rng.normal(size=400), hidden=hidden)
+    edge, beyond, far, wild = model.predict(np.array([[x, 5] for x in (10, 15, 50, 1e30)]))
+    assert edge == pytest.approx(35, abs=1.5)
+    assert edge <= beyond <= far == wild < 66
+    assert hidden == "rbf" or beyond > edge + 3
+
+
+@pytest.mark.parametrize("rows", [60, 600])
+def test_an_exact_linear_relation_is_found_and_no_row_doubted(rows):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(rows + 500, 4))
+    model = fit(X[:rows], X[:rows] @ [1, -2, 0.5, 3])
+    assert_allclose(model.predict(X[rows:]), X[rows:] @ [1, -2, 0.5, 3], atol=0.01)
+    assert model.label_issues().empty

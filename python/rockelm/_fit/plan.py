@@ -14,7 +14,7 @@ from .._table.fold_encoding import FEW_LEVELS, Extras
 
 N_FOLDS = 4  # more gained little, and four keep up to four threads busy
 SMALL_TABLE = 5000  # rows, up to which more kernels are affordable, and their variety pays
-WIDE_TABLE = 500  # columns, beyond which whitening costs more than it gives
+WIDE_TABLE = 500  # columns, beyond which whitening and a dense linear model cost more than they give
 LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
 
 POWER = 2 / 3  # of the relevance. Less than 1 allows for its being an estimate.
@@ -24,6 +24,7 @@ WHITENED = KernelRidge("whitened", RBF_WIDTH)
 WEIGHTED = KernelRidge("rbf", RBF_WIDTH, POWER)
 SMALL_KERNELS = [RANKS, WHITENED, WEIGHTED]  # the first two insure against errors of the relevance
 LARGE_KERNELS = [replace(WEIGHTED, n_nodes=500)]  # the one least like the trees
+LINEAR = KernelRidge("linear", squashed=False)  # gets exact sums and trends right
 SPARSE_KERNELS = [KernelRidge("laplace"), KernelRidge("rbf", 0.5), KernelRidge("rbf", RBF_WIDTH)]
 
 PROBE_ROWS = 3000  # enough to rank the columns, at a fifth of the cost of the sample
@@ -66,7 +67,7 @@ class Plan:
 
 def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -> Plan:
     is_small, is_sparse = rows.n_rows <= SMALL_TABLE, rows.preprocessor.numbers.sparse
-    kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, settings)]
+    kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, objective, settings)]
     kernels = list({(each.kind, each.width, each.power): each for each in kernels}.values())
 
     probes = _probes(rows, objective, settings, kernels)
@@ -97,26 +98,28 @@ def _probes(rows: Rows, objective: Objective, settings: Settings, kernels: list[
     return first + [Probe(guide, len(rows.sample)) for guide in guides]
 
 
-def _kernels(rows: Rows, settings: Settings) -> list[KernelRidge]:
+def _kernels(rows: Rows, objective: Objective, settings: Settings) -> list[KernelRidge]:
     if settings.frozen:
         return [KernelRidge(settings.frozen.kind, frozen=settings.frozen)]
     if not settings.kinds:
-        return _usual_kernels(rows)
+        return _usual_kernels(rows, objective)
     if rows.preprocessor.numbers.sparse and (refused := [k for k in settings.kinds if KINDS[k].dense_only]):
         raise ValueError(f"hidden={refused[0]!r} needs dense input. Use 'rbf' or 'laplace'.")
     kinds = [kind for kind in settings.kinds if kind != "grown"]
     plain = [KernelRidge(kind, RBF_WIDTH if KINDS[kind].kernel == "rbf" else 1.0) for kind in kinds]
     if rows.preprocessor.numbers.sparse:
         return plain + [each for each in SPARSE_KERNELS if each.kind in kinds]
+    plain = [LINEAR if each.kind == "linear" else each for each in plain]
     return plain + [replace(each, power=POWER) for each in plain if each.kind in ("rbf", "laplace")]
 
 
-def _usual_kernels(rows: Rows) -> list[KernelRidge]:
+def _usual_kernels(rows: Rows, objective: Objective) -> list[KernelRidge]:
     if rows.preprocessor.numbers.sparse:
         return SPARSE_KERNELS
     is_wide = rows.preprocessor.n_columns > WIDE_TABLE
     usual = SMALL_KERNELS if rows.n_rows <= SMALL_TABLE else LARGE_KERNELS
-    return [each for each in usual if not (is_wide and each is WHITENED)]
+    usual = usual if objective.has_classes else [*usual, LINEAR]
+    return [each for each in usual if not (is_wide and each in (WHITENED, LINEAR))]
 
 
 def _fixed(kernel: KernelRidge, rows: Rows, settings: Settings, seed: int) -> KernelRidge:

@@ -30,9 +30,10 @@ class KernelReadout:
     """A readout of nodes on the dense view of the features."""
 
     readout: Readout
+    squashed: bool = True
 
     def __call__(self, features: Features) -> Array:
-        return self.readout(features.dense)
+        return self.readout(features.columns(self.squashed))
 
 
 @dataclass(frozen=True)

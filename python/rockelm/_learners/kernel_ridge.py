@@ -15,8 +15,8 @@ from .._folds.block import Block
 from .._folds.fold import Fold, FoldRows
 from .._folds.folds import Folds
 from .._layers.kinds import KINDS, CentrePool, NodeSpec
-from .._layers.layer import KernelReadout, Layer
-from .._layers.nodes import Nodes, Readout
+from .._layers.layer import Layer
+from .._layers.nodes import Nodes
 from .._layers.relevance import Relevance
 from .._table.scaling import Scaling
 from .learner import Candidate, Description, seed_for
@@ -42,11 +42,12 @@ class KernelRidge:
     relevance: tuple[float, ...] | None = None  # of each of the user's columns
     frozen: Nodes | None = None
     leaves_one_out: bool = False
+    squashed: bool = True  # whether it reads the numbers with their extremes pulled in
 
     @property
     def single_precision(self) -> bool:
-        """Users compare a frozen layer's fit with their own, and may fix a width too great for floats."""
-        return self.frozen is None and self.gamma is None
+        """Users compare a frozen layer's fit with their own. A fixed width or raw numbers need digits."""
+        return self.frozen is None and self.gamma is None and self.squashed
 
     def require_memory(self, n_rows: int, n_columns: int) -> None:
         size = len(self.frozen) if self.frozen else KINDS[self.kind].n_nodes(self.n_nodes, n_rows, n_columns)
@@ -62,7 +63,7 @@ class KernelRidge:
 
         is_light = self.n_nodes <= _LIGHT_NODES
         fits = side_by_side(in_fold, folds.folds) if is_light else list(map(in_fold, folds.folds))
-        layers = _layers([fit.readout for fit in fits])
+        layers = [fit.layer for fit in fits]
         estimates = fits[0].left_out if self.leaves_one_out else folds.out_of_fold(layers)
         return KernelCandidate(folds, layers, estimates, self._describe(fits, folds), 0.0, self, fits)
 
@@ -70,7 +71,7 @@ class KernelRidge:
         """Fit to some of the fold's training rows, at the ridge of least leave-one-out error among them."""
         self.require_memory(*rows.features.dense.shape)
         nodes, start = self.frozen or self._draw(fold, rows), self.ridge or fold.ridge or FIRST_RIDGE
-        walk = RidgeWalk(start, self.ridge is not None, self.single_precision, scores_rows)
+        walk = RidgeWalk(start, self.ridge is not None, self.squashed, self.single_precision, scores_rows)
         return walk(nodes, fold.view, rows, core)
 
     def _draw(self, fold: Fold, rows: FoldRows) -> Nodes:
@@ -116,24 +117,19 @@ class KernelCandidate(Candidate):
         """Fit to the training rows beyond the sample too."""
         if not self.folds.rows.is_sampled:
             return self
-        readouts = self._solved(_training_weights, core)
-        fits = [replace(fit, readout=readout) for fit, readout in zip(self.fits, readouts, strict=True)]
-        layers = _layers(readouts)
+        fits = self._solved(_training_weights, core)
+        layers = [fit.layer for fit in fits]
         return replace(self, fits=fits, layers=layers, estimates=self.folds.out_of_fold(layers))
 
     def reweighted(self, trust: Callable[[Block], Array], core: _core.Runtime) -> list[Layer]:
         """Without doubtful rows a fit is steeper, so it is put back on the scale that was calibrated."""
-        readouts = self._solved(partial(_trusted_weights, trust), core)
-        triples = zip(self.fits, readouts, self.folds.folds, strict=True)
-        return _layers([on_the_scale_of(fit.readout, steeper, fold.sample) for fit, steeper, fold in triples])
+        refits = self._solved(partial(_trusted_weights, trust), core)
+        triples = zip(self.fits, refits, self.folds.folds, strict=True)
+        return [on_the_scale_of(fit, steeper, fold.sample).layer for fit, steeper, fold in triples]
 
-    def _solved(self, weigh: Callable[[FoldRows], Array], core: _core.Runtime) -> list[Readout]:
+    def _solved(self, weigh: Callable[[FoldRows], Array], core: _core.Runtime) -> list[RidgeFit]:
         share = _MOST_ROWS / self.folds.rows.n_rows
         return solve_on_all(self.fits, self.folds, weigh, share, self.learner.single_precision, core)
-
-
-def _layers(readouts: list[Readout]) -> list[Layer]:
-    return [Layer(KernelReadout(readout)) for readout in readouts]
 
 
 def _training_weights(rows: FoldRows) -> Array:

@@ -8,7 +8,6 @@ import pandas as pd
 from .. import _core
 from .._common.types import Array
 from .._folds.fold import Fold
-from .._layers.layer import KernelReadout, Layer
 from .._layers.relevance import Relevance
 from .kernel_ridge import KernelRidge
 
@@ -29,7 +28,7 @@ class Probe:
         if not reweights:
             return fold
 
-        guide, others = Layer(KernelReadout(fit.readout)), np.delete(np.arange(len(fold.sample.y)), rows)
+        guide, others = fit.layer, np.delete(np.arange(len(fold.sample.y)), rows)
         estimates = np.empty((len(fold.sample.y), fit.left_out.shape[1]))
         estimates[rows], estimates[others] = fit.left_out, guide(fold.sample.features.take(others))
         return fold.guided(guide, estimates)

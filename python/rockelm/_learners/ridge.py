@@ -1,7 +1,7 @@
 """Ridge regression on a layer of nodes: tuned on some rows, or solved from sums over all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -13,6 +13,7 @@ from .._common.runtime import runtime, side_by_side
 from .._common.types import Array
 from .._folds.fold import FoldRows, FoldView
 from .._folds.folds import Folds
+from .._layers.layer import KernelReadout, Layer
 from .._layers.nodes import KERNEL_WIDTHS, Nodes, Readout
 from .._objectives.objective import Objective
 
@@ -28,8 +29,13 @@ _NODE_VARIANCE = 0.25  # of a step or a sigmoid. Summed over nodes, it plays the
 @dataclass(frozen=True)
 class RidgeFit:
     readout: Readout
+    squashed: bool
     ridge: float
     left_out: Array  # each row's estimate from a fit without its group
+
+    @property
+    def layer(self) -> Layer:
+        return Layer(KernelReadout(self.readout, self.squashed))
 
 
 def _penalty(nodes: Nodes) -> Array:
@@ -47,11 +53,13 @@ class RidgeWalk:
 
     start: float
     is_fixed: bool
+    squashed: bool
     single_precision: bool
     scores_rows: bool  # whether to give `left_out`, which costs as much as the fit
 
     def __call__(self, nodes: Nodes, view: FoldView, rows: FoldRows, core: _core.Runtime) -> RidgeFit:
-        hidden = _core.HiddenRows(rows.features.dense, nodes.compile(), self.single_precision, True, core)
+        columns = rows.features.columns(self.squashed)
+        hidden = _core.HiddenRows(columns, nodes.compile(), self.single_precision, True, core)
         groups = pd.factorize(view.splits.inner_groups(rows.block))[0].astype(np.int64)
         problem = hidden, view.objective.response(rows.y).T, rows.weights, groups, _penalty(nodes)
         fit = _core.tune_ridge(
@@ -59,7 +67,7 @@ class RidgeWalk:
         )
         if not self.is_fixed and fit.ridge > (most := max(_MOST_RIDGE_PER_ROW * len(groups), FIRST_RIDGE)):
             fit = _core.tune_ridge(*problem, most, 1, self.scores_rows, core)
-        return RidgeFit(Readout.of(nodes, fit.planes), fit.ridge, np.array(fit.held_out.T))
+        return RidgeFit(Readout.of(nodes, fit.planes), self.squashed, fit.ridge, np.array(fit.held_out.T))
 
 
 def solve_on_all(
@@ -69,18 +77,23 @@ def solve_on_all(
     share: float,
     single: bool,
     core: _core.Runtime,
-) -> list[Readout]:
+) -> list[RidgeFit]:
     """Solve each fold's ridge again, in one pass over a `share` of all rows, with the weights of `weigh`."""
-    jobs = [(fit.readout.nodes, fold.view.objective) for fit, fold in zip(fits, folds.folds, strict=True)]
+    jobs = [
+        (fit.readout.nodes, fit.squashed, fold.view.objective)
+        for fit, fold in zip(fits, folds.folds, strict=True)
+    ]
     sums = folds.total(partial(_moments, jobs, weigh, single), share)
     return [
-        Readout.of(nodes, _core.solve_ridge(gram, cross, _penalty(nodes), fit.ridge, core))
-        for fit, (nodes, _), gram, cross in zip(fits, jobs, sums[::2], sums[1::2], strict=True)
+        replace(
+            fit, readout=Readout.of(nodes, _core.solve_ridge(gram, cross, _penalty(nodes), fit.ridge, core))
+        )
+        for fit, (nodes, *_), gram, cross in zip(fits, jobs, sums[::2], sums[1::2], strict=True)
     ]
 
 
 def _moments(
-    jobs: list[tuple[Nodes, Objective]],
+    jobs: list[tuple[Nodes, bool, Objective]],
     weigh: Callable[[FoldRows], Array],
     single: bool,
     views: list[FoldRows],
@@ -88,24 +101,25 @@ def _moments(
     """Return H'WH and H'WY of each fold in turn."""
 
     def of_fold(number: int) -> tuple[Array, Array]:
-        (nodes, objective), view = jobs[number], views[number]
+        (nodes, squashed, objective), view = jobs[number], views[number]
         weights = weigh(view)
         rows = np.flatnonzero(weights)
-        hidden = _core.HiddenRows(view.features.dense[rows], nodes.compile(), single, False, runtime())
+        hidden = _core.HiddenRows(
+            view.features.columns(squashed)[rows], nodes.compile(), single, False, runtime()
+        )
         return hidden.moments(objective.response(view.y[rows]).T, weights[rows])
 
     return [each for pair in side_by_side(of_fold, range(len(jobs))) for each in pair]
 
 
-def on_the_scale_of(calibrated: Readout, steeper: Readout, rows: FoldRows) -> Readout:
+def on_the_scale_of(calibrated: RidgeFit, steeper: RidgeFit, rows: FoldRows) -> RidgeFit:
     """Return the multiple of `steeper`, shifted, that is nearest to `calibrated` on the rows."""
-    both = steeper.nodes.scores(
-        rows.features.dense,
-        np.vstack([steeper.coef, calibrated.coef]),
-        np.r_[steeper.intercept, calibrated.intercept],
-    )
+    new, old = steeper.readout, calibrated.readout
+    columns = rows.features.columns(steeper.squashed)
+    both = new.nodes.scores(columns, np.vstack([new.coef, old.coef]), np.r_[new.intercept, old.intercept])
     our_mean, their_mean = np.split(np.average(both, 0, rows.weights), 2)
     ours, theirs = np.hsplit(both - np.r_[our_mean, their_mean], 2)
     weighted = ours * rows.weights[:, None]
     slope = max(np.sum(weighted * theirs), 0) / max(np.sum(weighted * ours), 1e-300)
-    return Readout(steeper.nodes, slope * steeper.coef, slope * (steeper.intercept - our_mean) + their_mean)
+    intercept = slope * (new.intercept - our_mean) + their_mean
+    return replace(steeper, readout=Readout(new.nodes, slope * new.coef, intercept))

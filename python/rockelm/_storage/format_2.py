@@ -56,7 +56,8 @@ def _assessment(parts: Parts) -> Any:
 
 def _preprocessor_and_encoding(reader: Any, numbers: Parts, **learnt: Any) -> tuple[Any, Any]:
     learnt |= {"flagged": numbers.pop("flagged"), "level counts": reader.level_counts[learnt["one-hot"]]}
-    coding = build("number coding", numbers | {"seldom missing": np.empty(0, int)})
+    unbounded = np.outer([-np.inf, np.inf], np.ones(len(numbers["medians"])))
+    coding = build("number coding", numbers | {"seldom missing": np.empty(0, int), "ranges": unbounded})
     preprocessor = build("preprocessor", {"reader": reader, "numbers": coding})
     return preprocessor, build("encoding", learnt)
 
@@ -67,6 +68,6 @@ def _layer(old: Parts, n_numbers: int) -> Any:
         binning = build("binning", {"number cuts": number_cuts, "coded cuts": coded_cuts})
         scorer = build("trees", trees | {"binning": binning})
     else:
-        scorer = build("kernel readout", {"readout": old["readout"]})
+        scorer = build("kernel readout", {"readout": old["readout"], "squashed": True})
     link = "logit" if old["logistic"] else "identity"
     return build("layer", {"scorer": scorer, "link": link, "weight": old["weight"]})

@@ -75,6 +75,7 @@ _RECORDS = COLUMNS | {
             "medians": "medians: finite d",
             "sparse": "sparse: flag",
             "seldom missing": "seldom_missing: integers f",
+            "ranges": "ranges: floats two d",
         },
     ),
     "preprocessor": Entry(Preprocessor, {"reader": "reader: reader", "numbers": "numbers: number_coding"}),
@@ -110,7 +111,7 @@ _RECORDS = COLUMNS | {
             "values": "values: finite t o m",
         },
     ),
-    "kernel readout": Entry(KernelReadout, {"readout": "readout: readout"}),
+    "kernel readout": Entry(KernelReadout, {"readout": "readout: readout", "squashed": "squashed: flag"}),
     "layer": Entry(Layer, {"scorer": "scorer: scorer", "link": "link: text", "weight": "weight: number"}),
     "member": Entry(
         Member,

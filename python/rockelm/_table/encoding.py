@@ -64,6 +64,14 @@ class Features:
             self._dense = self._stacked()
         return self._dense
 
+    def columns(self, squashed: bool) -> Table:
+        """Return `dense` or, for a linear model, the same with the numbers on a straight scale."""
+        if squashed:
+            return self.dense
+        inputs, n_numbers = self.inputs, self.inputs.filled.shape[1]
+        numbers = inputs.preprocessor.numbers.unsquashed(inputs.cells.numbers, inputs.filled)
+        return np.hstack([numbers, self.dense[:, n_numbers:]])
+
     def _stacked(self) -> Table:
         encoding, cells = self.encoding, self.inputs.cells
         columns, levels = encoding.indicators

@@ -1,6 +1,6 @@
 """Columns of numbers as kernel layers need them: scaled, and with missing values imputed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +13,8 @@ from .scaling import Scaling, fit_scaling, quantiles
 _EM_COLUMNS = 300  # a wider table's missing values get the median
 _EM_WORK = 5e9  # rows times missing values cubed, in one step
 _EM_ROWS = 5000  # enough for the covariance, beside the noise in any one filled cell
+_REACH = 1.0  # widths of a column's range. A value further out is more likely a code or a slip than a trend.
+_LARGEST = 1e4  # deviations, so that one gross cell leaves a Gram matrix some digits
 _LEAST_MISSING = 10  # rows. With fewer, a tree would take a missing value for the column's least or largest.
 _EM_TOL, _EM_STEPS = 1e-3, 30  # every step raises the likelihood, so the last is used either way
 
@@ -24,6 +26,7 @@ class NumberCoding:
     medians: Array  # of the scaled columns, which fill missing values where there is no Gaussian
     sparse: bool
     seldom_missing: Array  # columns in which trees could not learn what a missing value means
+    ranges: Array  # each column's least and largest value in training
 
     def __call__(self, numbers: Table) -> Table:
         if self.sparse:
@@ -33,10 +36,20 @@ class NumberCoding:
                     "X contains NaN, but a model fitted on sparse input fills no missing values."
                 )
             return self.scaling.apply(rows)
-        scaled = self.scaling.apply(numbers)
+        scaled = self.scaling.apply(np.clip(numbers, *self.ranges))  # beyond them, a kernel would turn back
         if self.gaussian:
             return self.gaussian.fill(scaled)
         return np.where(np.isnan(scaled), self.medians, scaled)
+
+    @np.errstate(over="ignore")
+    def unsquashed(self, numbers: Array, filled: Array) -> Array:
+        """Return the numbers scaled along a straight line, which goes on a little beyond their range."""
+        low, high = self.ranges
+        reach = _REACH * (high - low)
+        within = np.clip(
+            np.where(np.isnan(numbers), self.scaling.undo(filled), numbers), low - reach, high + reach
+        )
+        return np.asarray(np.clip(replace(self.scaling, soft=False).apply(within), -_LARGEST, _LARGEST))
 
     def for_trees(self, numbers: Array) -> Array:
         """Return the numbers in their own units, with only the `seldom_missing` columns filled."""
@@ -52,12 +65,14 @@ class NumberCoding:
 def fit_number_coding(numbers: Table, weights: Array, scaled: bool) -> NumberCoding:
     """Unless `scaled`, the columns are only filled, for a layer that has its own scaling."""
     scaling, zeros = fit_scaling("robust" if scaled else None, numbers, weights), np.zeros(numbers.shape[1])
+    unbounded = np.array([zeros - np.inf, zeros + np.inf])
     if sparse.issparse(numbers):
-        return NumberCoding(scaling, None, zeros, True, np.empty(0, int))
+        return NumberCoding(scaling, None, zeros, True, np.empty(0, int), unbounded)
     gaussian = _fit_imputer(numbers, weights, scaling) if 0 < numbers.shape[1] <= _EM_COLUMNS else None
     medians = zeros if scaled else quantiles(numbers, weights, [0.5])[0]
     seldom_missing = np.flatnonzero(np.isnan(numbers).sum(axis=0) < _LEAST_MISSING)
-    return NumberCoding(scaling, gaussian, medians, False, seldom_missing)
+    ranges = quantiles(numbers, weights, [0, 1]) if scaled else unbounded
+    return NumberCoding(scaling, gaussian, medians, False, seldom_missing, ranges)
 
 
 def _fit_imputer(numbers: Array, weights: Array, scaling: Scaling) -> Gaussian:
