@@ -154,3 +154,10 @@ def test_the_rate_of_wrong_values_is_recovered(share):
         mean + rng.normal(size=5000),
     )
     assert ValueNoise.fit(y, mean, np.ones(5000)).rate == pytest.approx(share, rel=1 / 3)
+
+
+def test_the_blend_allows_for_the_variance_that_the_mean_of_the_folds_removes():
+    """With independent errors, weights go by the inverse of the variances that new rows will meet."""
+    kept, shares = blend_weights(np.eye(2), np.array([0, 0.5]), np.inf)
+    assert list(kept) == [0, 1]
+    assert_allclose(shares, [1 / 3, 2 / 3])
