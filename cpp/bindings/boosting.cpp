@@ -84,6 +84,7 @@ void bind_boosting(py::module_& module) {
       .def_readonly("losses", &BoostedFolds::losses);
   py::class_<TreeObjective>(module, "TreeObjective");
   py::class_<SquaredError, TreeObjective>(module, "SquaredError").def(py::init<>());
+  py::class_<TweedieLoss, TreeObjective>(module, "TweedieLoss").def(py::init<float>());
   py::class_<BinomialLoss, TreeObjective>(module, "BinomialLoss").def(py::init<>());
   py::class_<MultinomialLoss, TreeObjective>(module, "MultinomialLoss").def(py::init<Index>());
   module.def("boost", &boost_arrays);

@@ -83,6 +83,17 @@ void squared_error_terms(const LossTile& tile) {
   for (Size i = 0, count = tile.count; i < count; ++i) g[i] = weights[i] * (f[i] - y[i]), h[i] = weights[i];
 }
 
+void tweedie_terms(const LossTile& tile, float power) {
+  const float *y = tile.targets, *f = tile.scores;
+  float weights[kTileRows], *g = tile.gradients, *h = tile.hessians;
+  training_weights(tile, weights);
+  for (Size i = 0, count = tile.count; i < count; ++i) {
+    const float rising = bounded_exp((2 - power) * f[i]), falling = y[i] * bounded_exp((1 - power) * f[i]);
+    g[i] = weights[i] * (rising - falling);
+    h[i] = weights[i] * ((2 - power) * rising + (power - 1) * falling);
+  }
+}
+
 void binomial_terms(const LossTile& tile) {
   const float *y = tile.targets, *f = tile.scores;
   float weights[kTileRows], *g = tile.gradients, *h = tile.hessians;

@@ -5,6 +5,7 @@ namespace {
 
 constexpr double kPriorWeight = 0.5;   // of each class, so that an absent one starts finite
 constexpr float kLeastExponent = -60;  // above the subnormal numbers
+constexpr float kLeastMean = 1e-20f;   // has a finite log
 
 double weighted_sum(const FloatsView& values, const FloatsView& weights) {
   return (weights * values).cast<double>().sum();
@@ -19,6 +20,17 @@ Eigen::ArrayXf SquaredError::start(const FloatsView& targets, const FloatsView& 
 
 double SquaredError::loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const {
   return weighted_sum((targets - scores.col(0)).square(), weights) / 2;
+}
+
+Eigen::ArrayXf TweedieLoss::start(const FloatsView& targets, const FloatsView& weights) const {
+  return SquaredError().start(targets, weights).max(kLeastMean).log();
+}
+
+double TweedieLoss::loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const {
+  const float a = 2 - power, b = power - 1;
+  const auto f = scores.col(0).max(kLeastExponent).min(-kLeastExponent);
+  const auto least = targets.pow(a) / (a * b);
+  return weighted_sum((a * f).exp() / a + targets * (-b * f).exp() / b - least, weights);
 }
 
 Eigen::ArrayXf BinomialLoss::start(const FloatsView& targets, const FloatsView& weights) const {

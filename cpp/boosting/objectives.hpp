@@ -35,6 +35,23 @@ struct SquaredError final : TreeObjective {
   double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
 };
 
+// Half the Tweedie deviance of the mean m = e^f, for y >= 0 and a power p in (1, 2):
+// m^(2 - p) / (2 - p) + y m^(1 - p) / (p - 1) - y^(2 - p) / ((2 - p) (p - 1))
+struct TweedieLoss final : TreeObjective {
+  explicit TweedieLoss(float variance_power) : power(variance_power) {
+    require(1 < power && power < 2, "The Tweedie power must lie between 1 and 2.");
+  }
+
+  bool accepts(const FloatsView& targets) const override {
+    return targets.allFinite() && (targets >= 0).all();
+  }
+  Eigen::ArrayXf start(const FloatsView& targets, const FloatsView& weights) const override;
+  void differentiate(const LossTile& tile) const override { tweedie_terms(tile, power); }
+  double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
+
+  float power;
+};
+
 // log(1 + e^f) - y f, for y in [0, 1]
 struct BinomialLoss final : TreeObjective {
   bool accepts(const FloatsView& targets) const override { return (targets >= 0 && targets <= 1).all(); }

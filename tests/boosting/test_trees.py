@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
-from sklearn.metrics import log_loss
+from sklearn.metrics import log_loss, mean_tweedie_deviance
 
 from rockelm import _core
 from rockelm._common.runtime import runtime
@@ -101,6 +101,33 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
         assert_allclose(
             values, -RATE * np.bincount(leaf, g[:, k], 8) / (np.bincount(leaf, h[:, k], 8) + L2), atol=1e-4
         )
+
+
+@pytest.mark.parametrize("power", [1.2, 1.5, 1.8])
+@pytest.mark.usefixtures("instruction_set")
+def test_the_tweedie_loss_and_its_newton_step_agree_with_scikit_learns_deviance(power):
+    bins, score, weights, folds = problem(0, 0, rows=401)
+    y, trains = np.random.default_rng(0).poisson(np.exp(score / 2)).astype("f4"), folds != 0
+    options = _core.TreeOptions(depth=1, rate=RATE, l2=L2, leaf_rows=10**9, **EXHAUSTIVE)
+    stopping = _core.StoppingRule(most_trees=2, trees_per_check=1, patience=9, least_gain=0)
+    fold = [bins], [False] * 4, y, weights, ~trains
+    boosted = _core.boost([fold], _core.TweedieLoss(power), options, stopping, 0, runtime())
+    (model,) = boosted.folds
+
+    def half_deviance(scores, rows):
+        w = weights[rows].astype(float)
+        return (
+            w.sum() * mean_tweedie_deviance(y[rows], np.exp(scores[rows]), sample_weight=w, power=power) / 2
+        )
+
+    validation_loss = half_deviance(scores_of(model, bins)[0], ~trains) / weights[~trains].sum()
+    assert boosted.losses[-1] == pytest.approx(validation_loss, rel=1e-4)
+    before = _core.tree_scores(model.splits[:2], model.values[:2], [bins], runtime())[0]
+    for leaf, value in enumerate(model.values[2, 0]):
+        rows = trains & (leaves_of(bins, model.splits[2]) == leaf)
+        low, at, high = (half_deviance(before + step, rows) for step in (-0.01, 0, 0.01))
+        gradient, hessian = (high - low) / 0.02, (high - 2 * at + low) / 0.01**2
+        assert value == pytest.approx(-RATE * gradient / (hessian + L2), abs=1e-3)
 
 
 @pytest.mark.parametrize("depth", [1, 6, 8])

@@ -12,11 +12,12 @@ from rockelm import RobustELMClassifier, RobustELMRegressor
 from rockelm._common.rows import LocalSource
 from rockelm._common.runtime import runtime
 from rockelm._fit.fit import fit_folds, fit_learners
-from rockelm._fit.plan import Settings, make_plan
+from rockelm._fit.plan import N_FOLDS, Settings, make_plan
 from rockelm._folds import rows as sampled
 from rockelm._folds.splits import Splits
 from rockelm._layers.kinds import KINDS
 from rockelm._layers.trees import Trees
+from rockelm._objectives.log_link import BoundedDeviance
 from rockelm._table.copies import hash_groups
 from rockelm._table.target_encoding import TargetEncoding
 from rockelm._table.word_scores import WordScores
@@ -34,7 +35,7 @@ def prepared(estimator, X, y, settings, groups=None, seed=0):
         estimator._objective(data, settings),
     )
     plan = make_plan(rows, objective, settings, seed)
-    return rows, Splits.deal(rows.sample, plan.n_folds), objective, plan
+    return rows, Splits.deal(rows.sample, N_FOLDS), objective, plan
 
 
 def candidates(rows, splits, objective, plan):
@@ -93,6 +94,22 @@ def test_a_folds_learners_never_see_its_validation_targets(n_classes, sample_row
     for pair in zip(before, after, strict=True):
         assert_array_equal(*(predictions(each, fold, rows.sample.inputs, n_trees) for each in pair))
         assert not np.allclose(*(predictions(each, fold - 1, rows.sample.inputs, n_trees) for each in pair))
+
+
+def test_nor_do_they_under_a_log_link():
+    X, y = table_that_needs_every_encoding(0)
+    rows, splits, *_ = prepared(RobustELMRegressor(), X, np.exp(y / 4), EVERY_LEARNER)
+    objective = BoundedDeviance()
+    plan, sample = make_plan(rows, objective, EVERY_LEARNER, 0), rows.sample
+    changed = replace(sample, y=np.where(splits.validated(sample) == 1, 3 * sample.y, sample.y))
+    before, after = (
+        candidates(replace(rows, sample=each, level_sample=each), splits, objective, plan)
+        for each in (sample, changed)
+    )
+    n_trees = min(len(each[-1].layers[0].scorer.splits) for each in (before, after))
+    for pair in zip(before, after, strict=True):
+        assert_array_equal(*(predictions(each, 1, sample.inputs, n_trees) for each in pair))
+        assert not np.allclose(*(predictions(each, 0, sample.inputs, n_trees) for each in pair))
 
 
 def test_that_table_does_need_every_encoding():

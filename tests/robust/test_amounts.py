@@ -61,3 +61,66 @@ def test_predictions_and_intervals_keep_the_targets_sign(sign):
     assert (sign * model.predict(X[800:])).min() >= 0 <= low.min()
     assert np.mean((low <= y[800:]) & (y[800:] <= high)) > 0.87
     assert (sign * fit(X[:800], sign * (y[:800] - 1)).predict(X[800:])).min() < -0.5
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_slipped_decimals_beside_real_jumps_do_not_pass_for_skew(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1500, 3))
+    usual, slipped = 100 + 20 * X[:, 0], rng.random(1500) < 0.05
+    y = usual + 3 * rng.normal(size=1500) + (rng.random(1500) < 0.15) * rng.exponential(30, 1500)
+    with pytest.warns(UserWarning, match="set aside"):
+        model = fit(X, np.where(slipped, 10 * y, y))
+    assert np.sqrt(np.mean((model.predict(X) - (usual + 0.15 * 30)) ** 2)) < 5
+    assert (model.label_quality_[slipped] < 0.01).all()
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_errors_are_listed_whichever_side_is_long(sign):
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    y = sign * (np.exp(X[:, 0] / 2) + X[:, 1] / 10)
+    y[:5] += 5
+    assert set(fit(X, y).label_issues(top=5).index) == set(range(5))
+
+
+def product(rows, seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(rows, 3))
+    return X, np.exp(3 + 1.5 * X[:, 0] + X[:, 1]), rng
+
+
+@pytest.mark.parametrize("robustness", ["auto", 0])
+@pytest.mark.parametrize("rows", [300, 1000])
+def test_a_product_of_columns_gets_a_log_link_and_small_values_are_right_too(rows, robustness):
+    X, means, rng = product(rows + 2000)
+    y = means * rng.gamma(20, 0.05, len(X))
+    auto = fit(X[:rows], y[:rows], robustness=robustness)
+    plain = fit(X[:rows], y[:rows], loss="squared_error", robustness=0)
+    assert (auto.link_, plain.link_) == ("log", "identity")
+    errors = [np.median(np.abs(model.predict(X[rows:]) / means[rows:] - 1)) for model in (auto, plain)]
+    assert errors[0] < 0.12 < 0.2 < errors[1]
+    low, high = auto.predict_interval(X[rows:]).T
+    is_covered, is_small = (low <= y[rows:]) & (y[rows:] <= high), means[rows:] < 20
+    assert min(is_covered[is_small].mean(), is_covered[~is_small].mean()) > 0.8
+    assert len(auto.label_issues()) < 0.01 * rows
+
+
+def test_a_log_link_estimates_the_mean_and_not_the_median():
+    X, means, rng = product(4000)
+    is_noisy = X[:, 2] > 0
+    model = fit(
+        X, means * np.where(is_noisy, rng.exponential(size=4000), rng.gamma(20, 0.05, 4000)), robustness=0
+    )
+    assert model.link_ == "log"
+    ratios = model.predict(X) / means
+    assert np.median(ratios[is_noisy]) == pytest.approx(np.median(ratios[~is_noisy]), rel=0.1)
+
+
+def test_a_sum_of_skewed_columns_keeps_the_identity_link():
+    X = np.exp(1.5 * np.random.default_rng(0).normal(size=(600, 2)))
+    assert fit(X, X.sum(axis=1)).link_ == "identity"
+
+
+def test_a_log_link_does_not_blow_up_beyond_the_training_rows():
+    X, means, _ = product(300)
+    assert means.max() < fit(X, means).predict(np.full((1, 3), 50.0))[0] < 2.5 * means.max()

@@ -1,9 +1,12 @@
 """New rows are read as the training rows were."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from sklearn.metrics import roc_auc_score
 
 from rockelm import RobustELMClassifier, RobustELMRegressor
 from samples import blobs
@@ -78,3 +81,31 @@ def test_an_exact_linear_relation_is_found_and_no_row_doubted(rows):
     model = fit(X[:rows], X[:rows] @ [1, -2, 0.5, 3])
     assert_allclose(model.predict(X[rows:]), X[rows:] @ [1, -2, 0.5, 3], atol=0.01)
     assert model.label_issues().empty
+
+
+def test_an_unseen_level_is_an_average_one_whatever_rare_levels_did():
+    rng = np.random.default_rng(0)
+    is_rare, x = rng.random(3000) < 0.1, rng.normal(size=3000)
+    shop = np.where(is_rare, 100 + np.arange(3000), rng.integers(40, size=3000))
+    y = x + np.where(is_rare, 3, np.cos(shop)) + 0.3 * rng.normal(size=3000)
+    X = pd.DataFrame({"shop": [f"s{k}" for k in shop], "x": x})
+    predicted = fit(X, y).predict(pd.DataFrame({"shop": "new", "x": [-1.0, 0, 1]}))
+    assert_allclose(predicted, y.mean() + np.array([-1, 0, 1]), atol=0.5)
+
+
+@pytest.mark.parametrize("key", [float, "p{}".format])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_new_subject_is_judged_by_the_other_columns_where_a_code_gave_the_old_ones_away(seed, key):
+    def visits(n_subjects, rng):
+        code, risk = rng.random(n_subjects), rng.normal(size=n_subjects)
+        fails = risk + rng.normal(size=n_subjects) > 0.7
+        who = np.repeat(np.arange(n_subjects), rng.integers(1, np.where(fails, 5, 12)))
+        columns = {"code": list(map(key, code[who])), "test": risk[who] + rng.normal(0, 0.5, len(who))}
+        return pd.DataFrame(columns), fails[who]
+
+    rng = np.random.default_rng(seed)
+    model, (X, y) = RobustELMClassifier(random_state=0, n_hidden=50).fit(*visits(300, rng)), visits(1000, rng)
+    with warnings.catch_warnings(action="ignore"):
+        risks = model.predict_proba(X)[:, 1]
+    assert 1 / 1.5 < risks.mean() / y.mean() < 1.5
+    assert roc_auc_score(y, risks) > 0.7

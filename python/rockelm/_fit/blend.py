@@ -10,6 +10,7 @@ from .._common.types import Array
 from .._folds.block import Block
 from .._learners.learner import Candidate, Description
 from .._objectives.objective import Objective
+from .._objectives.residuals import variances
 
 _SHRINKAGE = 1.0  # toward equal weights, over the square root of the rows: the size of an error's noise
 _SLIGHT_WEIGHT = 0.05  # a learner with less is not worth its time at prediction
@@ -30,6 +31,7 @@ class Blend:
             return rough
         closer = objective.around(y, rough.estimates, sample.weights)
         weights = sample.weights * closer.factors(y, rough.estimates)
+        weights /= variances(rough.estimates[:, 0], objective.power)
         return cls._of_least_error(candidates, closer.response(y), weights, sample.weights.sum())
 
     @classmethod

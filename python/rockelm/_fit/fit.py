@@ -15,8 +15,10 @@ from .._folds.fold import Fold
 from .._folds.folds import Folds
 from .._folds.rows import Rows
 from .._folds.splits import Splits
+from .._layers.layer import Member
 from .._learners.learner import Candidate
 from .._objectives.estimated import Estimated, EstimatedRows
+from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
 from .._table.reader import Cells
 from .blend import Blend
@@ -41,10 +43,11 @@ def fit(
 
     target, spread = OutOfFold.of(blend.pairs(), splits, sample), None
     if plan.spread:
-        y, estimates = objective.standardised(sample.y), blend.estimates[:, 0]
-        spread = OutOfFold.of([(fit_spread(plan.spread, folds, y, estimates, core), 1.0)], splits, sample)
+        assert isinstance(objective, BoundedSquares)
+        sizes = fit_spread(plan.spread, folds, objective, blend.estimates, core)
+        spread = OutOfFold.of([(sizes, 1.0)], splits, sample)
     estimate = RowEstimates(target, spread)
-    calibrated = objective.calibrate(_estimated_rows(rows, estimate))
+    calibrated = objective.calibrate(_estimated_rows(folds, estimate))
 
     members = target.members
     if calibrated.trust and plan.refits_trusted:
@@ -89,11 +92,23 @@ def fit_learners(
     return side_by_side(lambda learner: learner.fit(target_free, core), closed_form) + candidates
 
 
-def _estimated_rows(rows: Rows, estimate: RowEstimates) -> EstimatedRows:
+def _estimated_rows(folds: Folds, estimate: RowEstimates) -> EstimatedRows:
     """A sample that has every row stands for the table, so that a weight of k is exactly k copies."""
+    rows = folds.rows
     sample = estimate(rows.sample)
     blocks = rows.blocks.keep(estimate) if rows.is_sampled else LocalBlocks([sample])
-    return EstimatedRows(sample, blocks, rows.n_rows)
+    masked = [_masked(fold, sample, estimate.target.members.get(fold.view.number)) for fold in folds.folds]
+    return EstimatedRows(sample, blocks, rows.n_rows, [each for each in masked if each])
+
+
+def _masked(fold: Fold, sample: Estimated, member: Member | None) -> Estimated | None:
+    """Return some of the fold's validation rows, with their levels masked as its training rows' are."""
+    view, block = fold.view, fold.sample.block
+    rows = np.flatnonzero(fold.sample.validates & (block.draws < view.encoding.masked_share))
+    if member is None or not len(rows):
+        return None
+    features = view.features(block.take(rows), block.draws[rows])
+    return replace(sample.take(rows), estimates=member.estimates(features))
 
 
 def _trust_in(estimate: RowEstimates, trust: Callable[[Estimated], Array], block: Block) -> Array:

@@ -1,6 +1,7 @@
 """What a fit will do, given the table's size and what the user fixed. It reads no target."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 from .._folds.rows import Rows
 from .._layers.kinds import KINDS
@@ -29,6 +30,7 @@ SPARSE_KERNELS = [KernelRidge("laplace"), KernelRidge("rbf", 0.5), KernelRidge("
 
 PROBE_ROWS = 3000  # enough to rank the columns, at a fifth of the cost of the sample
 PROBES = [Probe(replace(WEIGHTED, power=power, n_nodes=250), PROBE_ROWS, True) for power in (0, POWER)]
+TRIAL_ROWS = 4000  # of which a fold trains on as many as a probe takes
 GUIDE = KernelRidge("laplace", power=POWER)  # follows steps, so it doubts fewer right targets than RBF nodes
 
 CLASS_TREES = BoostedTrees(bagged_variance=0.25)
@@ -57,12 +59,26 @@ class Settings:
 
 @dataclass(frozen=True)
 class Plan:
-    n_folds: int
     extras: Extras
     probes: tuple[Probe, ...]  # each uses what the one before learnt
     learners: tuple[Learner, ...]
     spread: Learner | None  # of the size of a numeric target's residuals
     refits_trusted: bool  # whether learners are fitted again once wrong labels are known
+
+
+@dataclass(frozen=True)
+class LinkTrial:
+    """The quick fits by which the links of a numeric target are compared."""
+
+    n_rows: int
+    extras: Extras
+    probes: tuple[Probe, ...]
+    rivals: tuple[Probe, ...]  # of the last probe. A linear model shows a sum, or a product, that is exact.
+
+    @classmethod
+    def of(cls, plan: Plan) -> Self:
+        linear = [each for each in plan.learners if isinstance(each, KernelRidge) and not each.squashed]
+        return cls(TRIAL_ROWS, plan.extras, plan.probes, tuple(Probe(each, TRIAL_ROWS) for each in linear))
 
 
 def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -> Plan:
@@ -81,7 +97,6 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
     if is_small and objective.has_classes:
         trees = replace(trees, bagged_variance=0)  # there it adds more noise to the weights than it is worth
     return Plan(
-        N_FOLDS,
         Extras(False, False, False) if settings.frozen or is_sparse else Extras(),
         tuple(_fixed_probe(each, rows, settings, seed) for each in probes),
         (*kernels, *([replace(trees, seed=seed)] if wants_trees else [])),

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, fields
 
+import numpy as np
+
 from .._common.training_set import TrainingSet
 from .._common.types import Array
 from .._table.copies import hash_cells, mix
@@ -22,6 +24,16 @@ class Block:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def secret(self) -> int:
+        """A seed that nobody can know without every one of the rows."""
+        return int(np.unique(self.hashes).sum())
+
+    @property
+    def draws(self) -> Array:
+        """A random number from 0 to 1 for each row, which its copies share."""
+        return np.asarray((self.ids >> np.uint64(8) & np.uint64(0xFFFF)) / 0x10000)
 
     def take(self, rows: Array | slice) -> "Block":
         return Block(self.inputs.take(rows), *(getattr(self, each.name)[rows] for each in fields(self)[1:]))

@@ -28,13 +28,17 @@ class FoldRows:
     weights: Array  # with the objective's factors
     trains: Array
     validates: Array
+    guesses: Array | None = None  # the guide's estimates
 
     def take(self, rows: Array) -> "FoldRows":
         block = self.block.take(rows)
         features = Features(self.features.encoding, block.inputs, [s[rows] for s in self.features.statistics])
-        return FoldRows(
-            block, features, self.y[rows], self.weights[rows], self.trains[rows], self.validates[rows]
+        y, weights, guesses = (
+            self.y[rows],
+            self.weights[rows],
+            None if self.guesses is None else self.guesses[rows],
         )
+        return FoldRows(block, features, y, weights, self.trains[rows], self.validates[rows], guesses)
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,18 @@ class FoldView:
     guide: Layer | None = None  # whose estimates the objective reweights rows by
 
     def __call__(self, block: Block) -> FoldRows:
-        features = self.encoding(block.inputs, self.splits.inner_folds(block, self.number))
+        trains, validates = (
+            self.splits.trains(block, self.number),
+            self.splits.validated(block) == self.number,
+        )
+        features = self.features(block, np.where(trains, block.draws, 1))
         y = self.objective.standardised(block.y)
-        weights = block.weights * (self.objective.factors(y, self.guide(features)) if self.guide else 1)
-        validates = self.splits.validated(block) == self.number
-        return FoldRows(block, features, y, weights, self.splits.trains(block, self.number), validates)
+        guesses = self.guide(features) if self.guide else None
+        weights = block.weights * (1 if guesses is None else self.objective.factors(y, guesses))
+        return FoldRows(block, features, y, weights, trains, validates, guesses)
+
+    def features(self, block: Block, draws: Array) -> Features:
+        return self.encoding(block.inputs, self.splits.inner_folds(block, self.number), draws)
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,7 @@ class Fold:
         objective = self.view.objective.around(sample.y[trains], estimates[trains], given[trains])
         weights = given * objective.factors(sample.y, estimates)
         view = replace(self.view, objective=objective, guide=guide)
-        return replace(self, view=view, sample=replace(sample, weights=weights))
+        return replace(self, view=view, sample=replace(sample, weights=weights, guesses=estimates))
 
     def converted(self, estimates: Array) -> Array:
         scale, shift = self.conversion

@@ -22,7 +22,11 @@ def probabilities(logits: Array) -> Array:
     return np.asarray(powers / powers.sum(axis=0)).T
 
 
-INVERSE_LINKS: dict[str, Callable[[Array], Array]] = {"identity": np.asarray, "logit": probabilities}
+INVERSE_LINKS: dict[str, Callable[[Array], Array]] = {
+    "identity": np.asarray,
+    "logit": probabilities,
+    "log": np.exp,
+}
 
 
 @dataclass(frozen=True)
@@ -43,9 +47,13 @@ class Layer:
     scorer: KernelReadout | Trees
     link: str = "identity"
     weight: float = 1.0  # in the blend
+    ceiling: float | None = None  # on the scores, which a log link would blow up
 
     def __call__(self, features: Features) -> Array:
-        return INVERSE_LINKS[self.link](self.scorer(features))
+        return self.from_scores(self.scorer(features))
+
+    def from_scores(self, scores: Array) -> Array:
+        return INVERSE_LINKS[self.link](scores if self.ceiling is None else np.minimum(scores, self.ceiling))
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,9 @@ class Member:
     shift: float = 0.0
 
     def __call__(self, inputs: Inputs) -> Array:
-        features = self.encoding(inputs)
+        return self.estimates(self.encoding(inputs))
+
+    def estimates(self, features: Features) -> Array:
         total = sum(layer.weight * layer(features) for layer in self.layers)
         return np.asarray(self.shift + self.scale * total)
 

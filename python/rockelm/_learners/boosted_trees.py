@@ -58,7 +58,10 @@ class BoostedTrees:
             Trees(binning, grown.splits[:count], grown.values[:count].copy())
             for binning, grown in zip(binnings, boosted.folds, strict=True)
         ]
-        layers = [Layer(each, objective.link) for each in trees]
+        layers = [
+            Layer(each, objective.link, ceiling=fold.view.objective.ceiling)
+            for each, fold in zip(trees, folds.folds, strict=True)
+        ]
         description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each in trees)}
         description |= {"gamma": np.nan, "ridge": np.nan, "relevance": 0.0}
         return Candidate(folds, layers, folds.out_of_fold(layers), description, self.bagged_variance)

@@ -29,7 +29,7 @@ class Probe:
             return fold
 
         guide, others = fit.layer, np.delete(np.arange(len(fold.sample.y)), rows)
-        estimates = np.empty((len(fold.sample.y), fit.left_out.shape[1]))
+        estimates = np.empty((len(fold.sample.y), 1))
         estimates[rows], estimates[others] = fit.left_out, guide(fold.sample.features.take(others))
         return fold.guided(guide, estimates)
 

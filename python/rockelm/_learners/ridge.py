@@ -30,12 +30,19 @@ _NODE_VARIANCE = 0.25  # of a step or a sigmoid. Summed over nodes, it plays the
 class RidgeFit:
     readout: Readout
     squashed: bool
+    link: str
+    ceiling: float | None
     ridge: float
-    left_out: Array  # each row's estimate from a fit without its group
+    left_out_scores: Array
 
     @property
     def layer(self) -> Layer:
-        return Layer(KernelReadout(self.readout, self.squashed))
+        return Layer(KernelReadout(self.readout, self.squashed), self.link, ceiling=self.ceiling)
+
+    @property
+    def left_out(self) -> Array:
+        """Each row's estimate from a fit without its group."""
+        return self.layer.from_scores(self.left_out_scores)
 
 
 def _penalty(nodes: Nodes) -> Array:
@@ -61,13 +68,17 @@ class RidgeWalk:
         columns = rows.features.columns(self.squashed)
         hidden = _core.HiddenRows(columns, nodes.compile(), self.single_precision, True, core)
         groups = pd.factorize(view.splits.inner_groups(rows.block))[0].astype(np.int64)
-        problem = hidden, view.objective.response(rows.y).T, rows.weights, groups, _penalty(nodes)
+        response, hessians, link = view.objective.least_squares(rows.y, rows.guesses)
+        problem = hidden, response.T, rows.weights * hessians, groups, _penalty(nodes)
         fit = _core.tune_ridge(
             *problem, self.start, 1 if self.is_fixed else _RIDGE_STEP, self.scores_rows, core
         )
         if not self.is_fixed and fit.ridge > (most := max(_MOST_RIDGE_PER_ROW * len(groups), FIRST_RIDGE)):
             fit = _core.tune_ridge(*problem, most, 1, self.scores_rows, core)
-        return RidgeFit(Readout.of(nodes, fit.planes), self.squashed, fit.ridge, np.array(fit.held_out.T))
+        readout = Readout.of(nodes, fit.planes)
+        return RidgeFit(
+            readout, self.squashed, link, view.objective.ceiling, fit.ridge, np.array(fit.held_out.T)
+        )
 
 
 def solve_on_all(
@@ -107,7 +118,8 @@ def _moments(
         hidden = _core.HiddenRows(
             view.features.columns(squashed)[rows], nodes.compile(), single, False, runtime()
         )
-        return hidden.moments(objective.response(view.y[rows]).T, weights[rows])
+        response, hessians, _ = objective.least_squares(view.y, view.guesses)
+        return hidden.moments(response[rows].T, (weights * hessians)[rows])
 
     return [each for pair in side_by_side(of_fold, range(len(jobs))) for each in pair]
 

@@ -1,6 +1,7 @@
 """From blended estimates to probabilities of the recorded labels, or to values."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -11,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from .._common.rows import Blocks, LocalBlocks, Sums
 from .._common.runtime import by_runs
 from .._common.types import Array
-from .estimated import Estimated
+from .estimated import Estimated, EstimatedRows
 
 _MOST_STEPS, _TOL = 50, 1e-9  # Newton's method needs about six, and the tolerance is in nats a row
 # Bounds that keep separable classes finite. A positive slope also keeps the order of the estimates.
@@ -71,11 +72,15 @@ class Calibration:
         return np.asarray(np.exp(self(estimates)))
 
     @classmethod
-    def fit(cls, sample: Estimated, blocks: Blocks) -> Self:
-        """Minimise the log loss of all `blocks`. Starting from their `sample`'s minimum saves passes."""
+    def fit(cls, rows: EstimatedRows) -> Self:
+        """Minimise the log loss of all rows. Starting from their sample's minimum saves passes.
+
+        Where levels give the class away, only the masked rows show what a middling estimate means.
+        """
+        sample, masked = rows.sample, LocalBlocks(rows.masked)
         knee, x = _knee(sample), np.r_[1.0, 0.5, np.zeros(sample.estimates.shape[1])]
-        for rows in (LocalBlocks([sample]), blocks):
-            x = _LogLoss(rows, knee, len(x) - 2).minimum(x)
+        for blocks in (LocalBlocks([sample]), rows.blocks):
+            x = _LogLoss([blocks, masked] if rows.masked else [blocks], knee, len(x) - 2).minimum(x)
         return cls(float(x[0]), float(x[1]), x[2:], knee)
 
 
@@ -89,9 +94,9 @@ def _knee(rows: Estimated) -> float:
 class _LogLoss:
     """The log loss over ``x = (slope, power, bias)``, with weak priors at a power of 1 and no bias."""
 
-    def __init__(self, blocks: Blocks, knee: float, n_classes: int) -> None:
-        self.blocks, self.knee = blocks, knee
-        self.weight = float(blocks.total(lambda rows: [rows.weights.sum()])[0])
+    def __init__(self, sources: list[Blocks], knee: float, n_classes: int) -> None:
+        self.sources, self.knee = sources, knee
+        self.weight = float(self._total(lambda rows: [rows.weights.sum()])[0])
         self.centre = np.r_[0, 1, np.zeros(n_classes)]
         self.prior = np.r_[1e-6, 1, np.full(n_classes, _BIAS_PRIOR)]
         self.lower = np.r_[_LEAST_SLOPE, 0, np.full(n_classes, -_MOST_BIAS)]
@@ -117,10 +122,13 @@ class _LogLoss:
         warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return x
 
+    def _total(self, function: Callable[[Estimated], Sums]) -> Sums:
+        return LocalBlocks(self.sources).total(lambda blocks: blocks.total(function))
+
     def _evaluate(self, x: Array) -> Sums:
         # Every label is doubted a little, as in Platt's method, so that separable rows end finite.
         doubt, offset = 1 / (self.weight + 2), x - self.centre
-        loss, gradient, hessian = self.blocks.total(partial(_log_loss_sums, x, self.knee, doubt))
+        loss, gradient, hessian = self._total(partial(_log_loss_sums, x, self.knee, doubt))
         prior_loss = np.sum(self.prior * offset**2) / 2
         return [loss + prior_loss, gradient + self.prior * offset, hessian + np.diag(self.prior)]
 

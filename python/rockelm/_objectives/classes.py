@@ -11,7 +11,7 @@ from .._audit.classes import LabelNoise, fit_label_noise
 from .._common.types import Array
 from .calibration import Calibration
 from .estimated import Estimated, EstimatedRows
-from .objective import Assessment, Calibrated, Findings
+from .objective import Assessment, Calibrated, Findings, LeastSquares
 from .scores import Predicted, RocCurves, class_scores
 
 _ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
@@ -27,6 +27,8 @@ class LogLoss:
     robustness: float | None = None  # None leaves it to the evidence
     threshold: float | str = 0.5
     link = "logit"
+    ceiling = None
+    power = 0.0
     has_classes = True
     reweights = False
 
@@ -50,6 +52,9 @@ class LogLoss:
     def response(self, y: Array) -> Array:
         return np.eye(len(self.names))[y]
 
+    def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
+        return LeastSquares(self.response(y))
+
     def around(self, y: Array, estimates: Array, weights: Array) -> Self:
         return self
 
@@ -57,7 +62,7 @@ class LogLoss:
         return np.ones(len(y))
 
     def calibrate(self, rows: EstimatedRows) -> Calibrated:
-        sample, calibration = rows.sample, Calibration.fit(rows.sample, rows.blocks)
+        sample, calibration = rows.sample, Calibration.fit(rows)
         weights = self.plain_weights(sample)
         noise = fit_label_noise(self.recorded(calibration, sample), sample.y, weights / weights.mean())
         evident = min(1.0, _ROBUSTNESS_PER_NOISE * noise.rate)

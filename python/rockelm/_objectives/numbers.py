@@ -14,7 +14,7 @@ from .._common.types import Array
 from .calibration import Rescaling
 from .estimated import Estimated, EstimatedRows
 from .intervals import Intervals
-from .objective import Assessment, Calibrated, Findings
+from .objective import Assessment, Calibrated, Findings, LeastSquares
 from .residuals import ValueNoise, at_atom, quantiles_of
 from .scores import Predicted, Scores, number_scores
 from .totals import warn_of_what_is_set_aside, with_total
@@ -46,24 +46,33 @@ class BoundedSquares:
     spread: float = 1.0  # negative where the long side is below, so that the targets' sign does not matter
     bulk: tuple[float, float] = (-np.inf, np.inf)
     noise: ValueNoise | None = None  # which sets the widths
+    ceiling: float | None = None
     link = "identity"
+    power = 0.0
     has_classes = False
 
     @property
-    def reweights(self) -> bool:
+    def is_bounded(self) -> bool:
         return self.robustness != 0
+
+    @property
+    def reweights(self) -> bool:
+        return self.is_bounded
 
     def compile(self) -> _core.TreeObjective:
         return _core.SquaredError()
 
     def adapted(self, y: Array, weights: Array) -> Self:
         centre = float(quantiles_of(y, weights, [0.5])[0])
-        ends = _bulk_range(y, weights) if self.reweights else np.array([y.min(), y.max()])
+        ends = self._bulk_range(y, weights)
         below, above = max(centre - ends[0], 0), max(ends[1] - centre, 0)
         size = below / 4 + above / 4 or float(np.abs(y - centre).max()) or 1.0  # about a deviation
         scaled = replace(self, centre=centre, spread=float(-size if below > (1 + 1e-9) * above else size))
         low, high = np.sort(scaled.standardised(np.array([centre - below, centre + above])))
-        return replace(scaled, bulk=(low, high) if self.reweights else (-np.inf, np.inf), noise=None)
+        return replace(scaled, bulk=(low, high) if self.is_bounded else (-np.inf, np.inf), noise=None)
+
+    def _bulk_range(self, y: Array, weights: Array) -> Array:
+        return _without_tails(y, weights) if self.is_bounded else np.array([y.min(), y.max()])
 
     def conversion_to(self, other: Self) -> tuple[float, float]:
         return self.spread / other.spread, (self.centre - other.centre) / other.spread
@@ -78,18 +87,24 @@ class BoundedSquares:
         return self.centre + self.spread * self.standardised(y)
 
     def signal(self, y: Array, weights: Array) -> Array:
-        centred = self.response(y)
-        centred -= np.average(centred, 0, weights)
+        response = self.least_squares(y, None).response
+        centred = response - np.average(response, 0, weights)
         return np.asarray(centred / (np.sqrt(np.average(centred**2, 0, weights)) + 1e-300))
 
     def response(self, y: Array) -> Array:
         held = np.clip(y, *self.bulk)
         return np.asarray(held + np.sign(y - held) * np.log1p(np.abs(y - held)))[:, None]
 
+    def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
+        return LeastSquares(self.response(y))
+
     def around(self, y: Array, estimates: Array, weights: Array) -> Self:
-        if not self.reweights:
+        if not self.is_bounded:
             return self
-        return replace(self, bulk=(-np.inf, np.inf), noise=ValueNoise.fit(y, estimates[:, 0], weights))
+        return replace(self, bulk=(-np.inf, np.inf), noise=self.noise_of(y, estimates, weights))
+
+    def noise_of(self, y: Array, estimates: Array, weights: Array) -> ValueNoise:
+        return ValueNoise.fit(y, estimates[:, 0], weights, self.power, -self.centre / self.spread)
 
     def factors(self, y: Array, estimates: Array) -> Array:
         """The width follows the local scale, and is wider on a skewed side."""
@@ -105,22 +120,21 @@ class BoundedSquares:
 
     def calibrate(self, rows: EstimatedRows) -> Calibrated:
         drawn, has_rows = rows.gathered(_NOISE_ROWS), len(rows.sample) >= _LEAST_JUDGED_ROWS
-        noise = ValueNoise.fit(self.standardised(drawn.y), drawn.estimates[:, 0], drawn.weights)
+        noise = self.noise_of(self.standardised(drawn.y), drawn.estimates, drawn.weights)
         noise = noise if has_rows else replace(noise, rate=0.0)
-        can_judge = has_rows and columns_can_judge(
-            rows.sample.y, rows.sample.estimates[:, 0], rows.sample.weights
-        )
-        judge = _ValueJudge(self, self._link(rows, drawn, noise), noise, can_judge)
+        y, estimates = self.standardised(rows.sample.y), rows.sample.estimates[:, 0]
+        can_judge = has_rows and columns_can_judge(y, estimates, rows.sample.weights)
+        judge = _ValueJudge(self, self._link(rows, drawn, noise, can_judge), noise, can_judge)
         scores, rate = judge.scores_and_rate(rows)
         assessment = Assessment(scores, rate, can_judge, self._robustness_under(noise))
         return Calibrated(judge.link, assessment, judge, judge.intervals(drawn))
 
-    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise) -> Rescaling:
-        if not (self.reweights and noise.rate):
+    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
+        if not (self.is_bounded and noise.rate):
             return Rescaling(self.spread, self.centre, _common_sign(drawn.y))
         quality = partial(self._quality, noise)
         link = replace(self._line(rows, noise), sign=_common_sign(drawn.y[quality(drawn) > 0.5]))
-        link = with_total(link, rows.blocks, self.bounded, quality) if link.sign else link
+        link = with_total(link, rows.blocks, self.bounded, quality, can_judge) if link.sign else link
         warn_of_what_is_set_aside(link, rows.blocks)
         return link
 
@@ -182,7 +196,7 @@ def _common_sign(y: Array) -> float:
     return 1.0 if np.all(y >= 0) else -1.0 if np.all(y <= 0) else 0.0
 
 
-def _bulk_range(y: Array, weights: Array) -> Array:
+def _without_tails(y: Array, weights: Array) -> Array:
     """Return the range of the targets less their tails. However few they are, that omits the extremes."""
     telling = ~at_atom(y, weights)
     # The atom's own slips are among the other values, and make a larger share of those.

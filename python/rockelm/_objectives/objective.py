@@ -44,6 +44,14 @@ class Calibrated:
     trust: Callable[[Estimated], Array] | None = None  # factors on the rows' weights, if a refit would gain
 
 
+class LeastSquares(NamedTuple):
+    """What a ridge fits in place of the loss, and how its scores become estimates."""
+
+    response: Array
+    hessians: Array | float = 1.0  # factors on the rows' weights
+    link: str = "identity"
+
+
 class Objective(Protocol):
     """A loss. Learners estimate the standardised target, or each class's probability."""
 
@@ -52,12 +60,20 @@ class Objective(Protocol):
         """Name the link under which trees add up."""
 
     @property
+    def ceiling(self) -> float | None:
+        """Give the largest score that a learner may return, if the link needs one."""
+
+    @property
+    def power(self) -> float:
+        """Give the power of the estimate that a target's variance is taken to follow."""
+
+    @property
     def has_classes(self) -> bool:
         """Say whether the targets are class numbers."""
 
     @property
     def reweights(self) -> bool:
-        """Say whether `around` changes the loss."""
+        """Say whether learners need a first estimate of each row."""
 
     def compile(self) -> _core.TreeObjective:
         """Return the start, gradient, Hessian and loss that trees use."""
@@ -69,13 +85,16 @@ class Objective(Protocol):
         """Return the scale and the shift that take estimates to the units of another adapted objective."""
 
     def standardised(self, y: Array) -> Array:
-        """Return the targets in the units that the next four methods take."""
+        """Return the targets in the units that the next five methods take."""
 
     def signal(self, y: Array, weights: Array) -> Array:
         """Return the targets as centred columns with a total variance of 1, for target encoding."""
 
     def response(self, y: Array) -> Array:
-        """Return the working response: the columns that a ridge fits, and by which learners are blended."""
+        """Return the columns that estimates should be near, by which learners are blended."""
+
+    def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
+        """Return the working response and the Hessians at the estimates, if there are any yet."""
 
     def around(self, y: Array, estimates: Array, weights: Array) -> Self:
         """Return the objective that suits these estimates, none of which saw its own row's target."""

@@ -13,16 +13,17 @@ from scipy.special import expit, logit
 from .._common.runtime import by_runs
 from .._common.types import Array
 from .._table.scaling import quantiles
+from .tails import Slips, first_jump
 
 _ROWS_PER_KNOT, _MOST_KNOTS = 150, 20  # a median of 150 residuals is good to a tenth
 # The ends get knots of their own, from so few rows, if their scale is this many times the next knot's.
 _LEAST_TAIL_ROWS, _TAIL_EXCESS = 9, 3.0  # chance, or a tenth of wrong targets, seldom does that
 _SCALE_FLOOR = 0.3  # of the mean scale, so that a stretch of exact fits does not condemn every small miss
 _LEAST_SCALE = 1e-6  # in spreads, for targets that are fitted exactly
+_LEAST_MEAN = 0.01  # of the overall mean, so that a small miss of a tiny estimate stays small
 _RESIDUAL_DOF = 10  # heavier tails would explain slips away, and lighter ones would condemn hard rows
 _LEAST_SIDE, _MOST_SKEW = 0.2, 1.5  # bounds on the skew; 1.5 is a lognormal with a mean of 3 medians
 _ATOM_SHARE = 0.25  # of the rows at one value, such as no claim, which are then left out of the scale
-_DETACHED = 16.0  # times the next smaller residual. Even a Pareto tail of index 1.5 jumps so once in 64.
 _SURELY = 40.0  # log odds
 _MOST_WRONG = 0.4  # nearer a half, right and wrong targets could change places
 
@@ -35,19 +36,25 @@ def quantiles_of(values: Array, weights: Array, levels: list[float] | Array) -> 
     return quantiles(values[:, None], weights, levels)[:, 0]
 
 
+def variances(estimates: Array, power: float) -> Array | float:
+    """Return Tweedie's variance function, of estimates in units of their mean."""
+    return (np.maximum(estimates, 0) + _LEAST_MEAN) ** power if power else 1.0
+
+
 @dataclass(frozen=True)
 class LocalScale:
-    """A robust deviation of the residuals, along the estimate.
+    """A robust deviation of the residuals, along the estimate. The `scales` multiply ``sqrt(variances)``.
 
     Where all the rows at one end miss by far, they are a group that is still to be learnt, and not errors.
     """
 
     knots: Array
     scales: Array
+    power: float
 
     @classmethod
-    def fit(cls, y: Array, estimates: Array, weights: Array) -> Self:
-        sizes, order = np.abs(y - estimates), np.argsort(estimates)
+    def fit(cls, y: Array, estimates: Array, weights: Array, power: float) -> Self:
+        sizes, order = np.abs(y - estimates) / np.sqrt(variances(estimates, power)), np.argsort(estimates)
 
         def knot_and_scale(rows: Array) -> tuple[float, float]:
             median = quantiles_of(sizes[rows], weights[rows], [0.5])[0]
@@ -60,10 +67,12 @@ class LocalScale:
         for inward, inner_scale in ((order, scales[0]), (order[::-1], scales[-1])):
             outer = (knot_and_scale(rows) for rows in _tail_parts(inward, len(y) // (2 * count)))
             points += [point for point in outer if point[1] > _TAIL_EXCESS * inner_scale]
-        return cls(*np.array(sorted(points)).T)
+        knots, scales = np.array(sorted(points)).T
+        return cls(knots, scales, power)
 
     def __call__(self, estimates: Array) -> Array:
-        return np.asarray(np.exp(np.interp(estimates, self.knots, np.log(self.scales))))
+        relative = np.exp(np.interp(estimates, self.knots, np.log(self.scales)))
+        return np.asarray(relative * np.sqrt(variances(estimates, self.power)))
 
 
 def _tail_parts(rows: Array, most: int) -> Iterator[Array]:
@@ -121,20 +130,22 @@ class ValueNoise:
     wrong_centre: float
     wrong_spread: float
     tail_end: float  # in local scales: a residual beyond it is wrong, however skewed the others are
+    slips: Slips  # which are wrong too
     rate: float
     cut: float  # the symmetric residual beyond which a typical row is more likely wrong than right
 
     @classmethod
-    def fit(cls, y: Array, estimates: Array, weights: Array) -> Self:
+    def fit(cls, y: Array, estimates: Array, weights: Array, power: float, zero: float) -> Self:
         telling = ~at_atom(y, weights)
         share = weights[telling].sum() / weights.sum()
         y, estimates, weights = _dithered(y, weights)[telling], estimates[telling], weights[telling]
-        scale = LocalScale.fit(y, estimates, weights)
+        scale = LocalScale.fit(y, estimates, weights, power)
         residuals = (y - estimates) / scale(estimates)
-        skew = Skew.fit(residuals, weights)
+        slips = Slips.find(y, estimates, weights, zero)
+        skew = Skew.fit(residuals, weights * ~slips(y, estimates))
         low, centre, high = quantiles_of(y, weights, [0.05, 0.5, 0.95])
         wrong_spread = max((high - low) / 2, scale.scales.mean())
-        model = cls(scale, skew, centre, wrong_spread, _tail_end(np.abs(residuals)), 0.0, np.inf)
+        model = cls(scale, skew, centre, wrong_spread, first_jump(np.abs(residuals)), slips, 0.0, np.inf)
 
         rate = _mixing_rate(model._log_odds(y, estimates, 1.0), weights)
         peak = (
@@ -155,7 +166,7 @@ class ValueNoise:
         wrong = -np.log(np.pi * self.wrong_spread) - np.log1p(
             ((y - self.wrong_centre) / self.wrong_spread) ** 2
         )
-        is_detached = np.abs(y - estimates) > self.tail_end * scales / factors
+        is_detached = (np.abs(y - estimates) > self.tail_end * scales / factors) | self.slips(y, estimates)
         return np.asarray(np.where(is_detached, np.maximum(wrong - right, _SURELY), wrong - right))
 
     def quality(self, y: Array, estimates: Array, factors: Array | float = 1.0) -> Array:
@@ -179,13 +190,6 @@ def at_atom(y: Array, weights: Array) -> Array:
     totals = np.bincount(value, weights)
     is_atom = totals.max() > _ATOM_SHARE * totals.sum() and len(totals) > 1
     return np.asarray((value == totals.argmax()) & is_atom)
-
-
-def _tail_end(sizes: Array) -> float:
-    """Return where the largest tenth of the residuals first jump. A skewed density accepts any size."""
-    largest = np.maximum(np.sort(sizes)[-len(sizes) // 10 - 1 :], 1)
-    jumps = np.flatnonzero(largest[1:] > _DETACHED * largest[:-1])
-    return float(_DETACHED * largest[jumps[0]]) if len(jumps) else np.inf
 
 
 def _dithered(y: Array, weights: Array) -> Array:

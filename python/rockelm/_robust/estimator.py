@@ -20,7 +20,7 @@ from .._common.types import Array, Data, Seed, Table
 from .._common.validation import warn_if_misaligned
 from .._fit.fit import fit
 from .._fit.model import FittedModel
-from .._fit.plan import Settings, make_plan
+from .._fit.plan import N_FOLDS, Settings, make_plan
 from .._folds.rows import Rows, read_rows
 from .._folds.splits import Splits
 from .._layers.hidden_layer import layer_for
@@ -71,6 +71,10 @@ class SelfTuning(BaseEstimator):
         """Record what the estimator must know of the targets, and return their objective."""
         raise NotImplementedError
 
+    def _linked(self, objective: Any, rows: Rows, splits: Splits, settings: Settings, seed: int) -> Objective:
+        """Return the objective under the link that suits the rows."""
+        return objective
+
     def _given(self, y: Data) -> Array:
         """Return checked targets as an audit holds them: values, or positions in `classes_`."""
         raise NotImplementedError
@@ -119,9 +123,10 @@ class SelfTuning(BaseEstimator):
         settings, seed = self._settings(), draw_seed(self.random_state)
         objective = self._objective(source.targets, settings)
         rows = read_rows(source, self.categorical_features, settings.frozen is not None, seed)
-        plan = self._plan(rows, objective, settings, seed)
+        splits = Splits.deal(rows.sample, N_FOLDS)
         with reporting_runtime(type(self).__name__, self.verbose) as core:
-            self._model_ = fit(rows, Splits.deal(rows.sample, plan.n_folds), objective, plan, core)
+            objective = self._linked(objective, rows, splits, settings, seed)
+            self._model_ = fit(rows, splits, objective, self._plan(rows, objective, settings, seed), core)
         self._audit_, self._cv_predictions_, self._importances_ = None, None, []
         return rows
 

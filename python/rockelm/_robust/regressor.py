@@ -7,11 +7,17 @@ import pandas as pd
 from sklearn.base import RegressorMixin
 
 from .._common.docstrings import with_shared_entries
-from .._common.parameters import number
+from .._common.parameters import number, one_of
+from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._fit.plan import Settings
+from .._fit.link import prefers_log_link
+from .._fit.plan import LinkTrial, Settings, make_plan
+from .._folds.rows import Rows
+from .._folds.splits import Splits
+from .._objectives.log_link import BoundedDeviance
 from .._objectives.numbers import BoundedSquares
+from .._objectives.objective import Objective
 from .._table.values import check_values, value_rows
 from .estimator import SelfTuning
 
@@ -32,23 +38,31 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
 
     Parameters
     ----------
+    loss : "auto" or "squared_error", default="auto"
+        "auto" takes a log link and the Tweedie deviance, with a power of 1.5, in place of ``r^2`` where no
+        target is negative and a trial out of fold clearly prefers that.
     $self_tuning_parameters
     robustness : float in [0, 1] or "auto", default="auto"
-        0 is least squares. "auto" sets the width where a row becomes more likely wrong than right.
+        0 leaves the loss unbounded. "auto" sets the width where a row becomes more likely wrong than right.
     $categorical_features
     $random_state
     $verbose
 
     Attributes
     ----------
+    link_ : "identity" or "log"
+        The link under which the learners add up their terms.
     cv_predictions_ : ndarray of shape (n_samples,)
         Each training row's value, from fits without the row, its copies or its group.
     $self_tuning_attributes
     """
 
+    _rules = SelfTuning._rules | {"loss": one_of("auto", "squared_error")}
+
     def __init__(
         self,
         *,
+        loss: str = "auto",
         hidden: Any = "auto",
         n_hidden: int | str = "auto",
         gamma: float | str = "auto",
@@ -59,6 +73,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
+        self.loss = loss
         self.hidden = hidden
         self.n_hidden = n_hidden
         self.gamma = gamma
@@ -75,11 +90,25 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     def _objective(self, targets: TrainingSet, settings: Settings) -> BoundedSquares:
         return BoundedSquares(settings.robustness, on_grid=settings.frozen is None)
 
+    def _linked(self, objective: Any, rows: Rows, splits: Splits, settings: Settings, seed: int) -> Objective:
+        if self.loss != "auto" or settings.frozen:
+            return objective
+        trial = LinkTrial.of(make_plan(rows, BoundedSquares(), settings, seed))
+        return (
+            BoundedDeviance(settings.robustness)
+            if prefers_log_link(rows, splits, trial, runtime())
+            else objective
+        )
+
     def _given(self, y: Data) -> Array:
         return check_values(y)
 
     def _recorded_rows(self, X: Table, given: Array) -> TrainingSet:
         return value_rows(X, given, None)
+
+    @property
+    def link_(self) -> str:
+        return self._fitted.predictor.members[0].layers[0].link
 
     def predict(self, X: Data) -> Array:
         """Return the value of each row."""

@@ -19,9 +19,13 @@ def build_from_format_2(name: str, parts: Parts, parameters: dict[str, Any] | No
         parts = column_from_format_2(name, parts)
     elif name == "rescaling":
         parts = parts | {"sign": 0.0}
+    elif name == "level means":
+        name, parts = "target encoding", parts | {"unseen": parts["table"][-1]}
+    elif name == "local scale":
+        parts = parts | {"power": 0.0}
     elif name.startswith("RobustELM") and parts:
         parts = _estimator(dict(parts))
-    return build("target encoding" if name == "level means" else name, parts, parameters)
+    return build(name, parts, parameters)
 
 
 def _estimator(parts: Parts) -> Parts:
@@ -70,4 +74,4 @@ def _layer(old: Parts, n_numbers: int) -> Any:
     else:
         scorer = build("kernel readout", {"readout": old["readout"], "squashed": True})
     link = "logit" if old["logistic"] else "identity"
-    return build("layer", {"scorer": scorer, "link": link, "weight": old["weight"]})
+    return build("layer", {"scorer": scorer, "link": link, "weight": old["weight"], "ceiling": None})

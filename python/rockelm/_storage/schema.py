@@ -86,6 +86,7 @@ _RECORDS = COLUMNS | {
             "numbers": "numbers: integers a",
             "levels": "levels: integers l",
             "table": "table: finite r w",
+            "unseen": "unseen: finite w",
             "spread": "spread: positive w",
         },
     ),
@@ -112,7 +113,15 @@ _RECORDS = COLUMNS | {
         },
     ),
     "kernel readout": Entry(KernelReadout, {"readout": "readout: readout", "squashed": "squashed: flag"}),
-    "layer": Entry(Layer, {"scorer": "scorer: scorer", "link": "link: text", "weight": "weight: number"}),
+    "layer": Entry(
+        Layer,
+        {
+            "scorer": "scorer: scorer",
+            "link": "link: text",
+            "weight": "weight: number",
+            "ceiling": "ceiling: optional number",
+        },
+    ),
     "member": Entry(
         Member,
         {
@@ -142,7 +151,9 @@ _RECORDS = COLUMNS | {
             "link": "link: link",
         },
     ),
-    "local scale": Entry(LocalScale, {"knots": "knots: finite q", "scales": "scales: positive q"}),
+    "local scale": Entry(
+        LocalScale, {"knots": "knots: finite q", "scales": "scales: positive q", "power": "power: number"}
+    ),
     "intervals": Entry(
         Intervals,
         {

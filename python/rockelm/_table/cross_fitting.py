@@ -31,3 +31,4 @@ class TargetRows:
 class CrossFitted(Generic[Statistic]):
     final: Statistic
     out_of_fold: Callable[[Cells, Array], Array]  # of rows and their inner folds
+    masked_share: float = 0.0  # of the training rows, which see their level as an unseen one

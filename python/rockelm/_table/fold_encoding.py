@@ -1,6 +1,6 @@
 """Chooses and fits one fold's encoding of the columns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,11 +37,20 @@ class TrainingEncoding:
     """Encodes each training row with statistics that lack its inner fold."""
 
     final: Encoding
-    out_of_fold: list[Callable[[Cells, Array], Array]]
+    statistics: list[CrossFitted[Any]]
     is_blank: bool = False  # whether it found nothing to learn from, and gives one column of zeros
 
-    def __call__(self, inputs: Inputs, inner_folds: Array) -> Features:
-        return Features(self.final, inputs, [each(inputs.cells, inner_folds) for each in self.out_of_fold])
+    @property
+    def masked_share(self) -> float:
+        return max((each.masked_share for each in self.statistics), default=0.0)
+
+    def __call__(self, inputs: Inputs, inner_folds: Array, draws: Array) -> Features:
+        """A row's level is masked where its draw, from 0 to 1, is under the statistic's share."""
+        statistics = [each.out_of_fold(inputs.cells, inner_folds) for each in self.statistics]
+        for each, values in zip(self.statistics, statistics, strict=True):
+            if each.masked_share:
+                values[draws < each.masked_share] = each.final.unseen
+        return Features(self.final, inputs, statistics)
 
 
 def target_free_encoding(level_counts: Array) -> TrainingEncoding:
@@ -67,7 +76,7 @@ def fit_encoding(training: TargetRows, sample: TargetRows, counts: Array, extras
     resolution = max(_LEAST_RESOLUTION, len(training.cells) / _ROWS_PER_STEP)
     columns, finals = np.array(one_hot, dtype=int), [each.final for each in learnt]
     encoding = Encoding(flagged, columns, counts[columns], finals, resolution)
-    return TrainingEncoding(encoding, [each.out_of_fold for each in learnt], is_blank)
+    return TrainingEncoding(encoding, learnt, is_blank)
 
 
 def _added(
@@ -84,7 +93,7 @@ def _blank(cells: Cells) -> CrossFitted[Any]:
     """One fold may find nothing where another does, and its learners still need a column."""
     zeros: TargetEncoding | WordScores
     if cells.words is None:
-        zeros = TargetEncoding(np.zeros(1, int), _NONE, _NONE, np.zeros((1, 1)), np.ones(1))
+        zeros = TargetEncoding(np.zeros(1, int), _NONE, _NONE, np.zeros((1, 1)), np.zeros(1), np.ones(1))
     else:
         zeros = WordScores(np.zeros((cells.words.shape[1], 1)), np.ones(1))
     return CrossFitted(zeros, _zeros)

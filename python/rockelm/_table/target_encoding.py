@@ -10,6 +10,7 @@ from .._common.lookup import Lookup
 from .._common.record import Record
 from .._common.types import Array
 from .cross_fitting import INNER_FOLDS, CrossFitted, TargetRows
+from .kinds.category import UNSEEN
 from .reader import Cells
 
 _MOST_COMPONENTS = 3  # of the mean with many classes: further ones hold little but noise
@@ -19,6 +20,8 @@ _LEAST_SPREAD = 0.03  # of the target's deviation: a weaker column is not stretc
 _COUNT_SCALE = 0.5  # a count says less than a mean
 _LEAST_COUNT_SPREAD = 0.5  # levels of about one size differ in their counts only by chance
 _LEAST_Z = 3.0  # means that differ less hold little but what the folds' differences give away
+# The more a level explains, the more learners lean on it, and the more rows must teach them to do without.
+_MOST_MASKED, _MASK_POWER = 0.4, 4  # of the rows: 40% where it explains everything, and 2.5% where half
 # A sum less the row's own term keeps a rounding error that depends on that term, and ranks would show it.
 _GRID = 2.0**-20
 _SLOTS = INNER_FOLDS + 1  # for a level's rows: one in each inner fold, and one outside training
@@ -44,7 +47,8 @@ class TargetEncoding(Record):
     codes: Array
     numbers: Array
     levels: Array
-    table: Array  # one row for each level, and a last for unseen ones
+    table: Array  # one row for each level, and a last for those that the fold's rows lacked
+    unseen: Array  # the row of a level that is new to the model: no effect, and a usual count
     spread: Array  # what kernel layers divide each column by
 
     @cached_property
@@ -75,7 +79,12 @@ class TargetEncoding(Record):
         return Lookup(np.where(pd.Index(rounded).duplicated(keep=False), -1, rounded))
 
     def __call__(self, cells: Cells) -> Array:
-        return self.table.take(self.rows_of(cells), axis=0)
+        rows = self.rows_of(cells)
+        values = self.table.take(rows, axis=0)
+        values[rows < 0 if len(self.numbers) else (cells.codes[:, self.codes] == UNSEEN).any(axis=1)] = (
+            self.unseen
+        )
+        return values
 
 
 def totals_by(level: Array, signal: Array, weights: Array) -> tuple[Array, Array]:
@@ -135,8 +144,12 @@ def fit_target_encoding(
     centred = by_part - np.average(by_part, 0, part_counts)
     spread = np.sqrt(np.average(centred**2, 0, part_counts) + _LEAST_SPREAD**2)
     spread[-1] = max(spread[-1], _LEAST_COUNT_SPREAD) / _COUNT_SCALE
-    final = TargetEncoding(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), spread)
-    return CrossFitted(final, partial(_out_of_fold, final, Lookup(parts), by_part))
+    unseen = np.r_[np.zeros(directions.shape[1]), np.average(by_part[:, -1], weights=part_counts)]
+    final = TargetEncoding(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), unseen, spread)
+    explained = max(_variances(sums, counts)[1], 0) / counts.sum()
+    return CrossFitted(
+        final, partial(_out_of_fold, final, Lookup(parts), by_part), _MOST_MASKED * explained**_MASK_POWER
+    )
 
 
 def _directions(means: Array) -> Array:

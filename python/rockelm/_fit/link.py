@@ -1,0 +1,68 @@
+"""Whether a numeric target is fitted better under a log link, by a trial of both links on one fold."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import _core
+from .._common.runtime import side_by_side
+from .._common.types import Array
+from .._folds.fold import Fold
+from .._folds.rows import Rows
+from .._folds.splits import Splits
+from .._objectives.log_link import BoundedDeviance
+from .._objectives.numbers import BoundedSquares
+from .._objectives.residuals import quantiles_of
+from .plan import LinkTrial
+
+_LEAST_RANGE = 8.0  # the top decile over the bottom one. Within less, trees gain nothing from the link.
+_FLOOR = 0.01  # of the mean, on estimates: a negative one has no deviance
+# In standard errors: the deviance must fall clearly, and the squared error must not rise clearly.
+_LEAST_GAIN, _MOST_LOSS = 3.0, 2.0
+
+
+def prefers_log_link(rows: Rows, splits: Splits, trial: LinkTrial, core: _core.Runtime) -> bool:
+    sample = rows.sample.take(slice(trial.n_rows))
+    low, high = quantiles_of(sample.y, sample.weights, [0.1, 0.9])
+    if rows.sample.y.min() < 0 or high <= _LEAST_RANGE * low:
+        return False
+    few = replace(rows, sample=sample, level_sample=sample)
+
+    def tried(objective: BoundedSquares) -> list[Fold]:
+        fold = Fold.fit(few, splits, objective, trial.extras, 0)
+        for probe in trial.probes:
+            fold = probe(fold, core)
+        return [fold, *(each(fold, core) for each in trial.rivals)]
+
+    by_link = side_by_side(tried, [BoundedSquares(), BoundedDeviance()])
+    trust = np.max([fold.sample.weights for folds in by_link for fold in folds], axis=0)
+    mean = np.average(sample.y, weights=trust) + 1e-300
+    y = sample.y / mean
+
+    def best_estimates(folds: list[Fold]) -> Array:
+        floored = [np.maximum(_values(fold) / mean, _FLOOR) for fold in folds]
+        levelled = [each / np.average(each, weights=trust) for each in floored]
+        return min(levelled, key=lambda each: np.sum(trust * _deviance(y, each)))
+
+    plain, logged = map(best_estimates, by_link)
+    gain = _z(trust * (_deviance(y, plain) - _deviance(y, logged)))
+    loss = _z(trust * (plain - logged) * (2 * y - plain - logged))
+    return gain > _LEAST_GAIN and loss < _MOST_LOSS
+
+
+def _values(fold: Fold) -> Array:
+    """Return the last probe's estimates, none of which saw its own row, in the target's units."""
+    objective, guesses = fold.view.objective, fold.sample.guesses
+    assert isinstance(objective, BoundedSquares) and guesses is not None
+    return objective.centre + objective.spread * guesses[:, 0]
+
+
+def _deviance(y: Array, means: Array) -> Array:
+    """Half of Tweedie's, less the term in `y` alone."""
+    p = BoundedDeviance.power
+    return np.asarray(means ** (2 - p) / (2 - p) + y * means ** (1 - p) / (p - 1))
+
+
+def _z(differences: Array) -> float:
+    scaled = differences / (np.abs(differences).max() + 1e-300)
+    return float(scaled.sum() / (np.sqrt(np.sum(scaled**2)) + 1e-300))

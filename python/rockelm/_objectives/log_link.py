@@ -1,0 +1,75 @@
+"""The objective of a regressor whose columns multiply a target that is never negative."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Self
+
+import numpy as np
+
+from .. import _core
+from .._common.types import Array
+from .calibration import Rescaling
+from .estimated import Estimated, EstimatedRows
+from .numbers import BoundedSquares
+from .objective import LeastSquares
+from .residuals import ValueNoise, variances
+from .totals import warn_of_what_is_set_aside, with_total
+
+_HEADROOM = 2.0  # times the largest right target, that an estimate may reach
+_LEAST_TARGET = 1e-6  # of the mean. It has a finite log.
+
+
+@dataclass(frozen=True)
+class BoundedDeviance(BoundedSquares):
+    """The Tweedie deviance under a log link, with rows weighted as by the SF loss of their residuals.
+
+    Targets are in units of about their mean. Each ridge takes one step of Fisher scoring from the
+    estimates of the one before.
+    """
+
+    offset: float = 0.0  # added to the targets for the first fit, which takes their logs
+    level: float = 1.0  # the factor by which the last estimates fell short
+    link = "log"
+    power = 1.5  # between Poisson's, which hears only the large targets, and gamma's, which allows no zero
+
+    @property
+    def reweights(self) -> bool:
+        return True
+
+    def compile(self) -> _core.TreeObjective:
+        return _core.TweedieLoss(self.power)
+
+    def adapted(self, y: Array, weights: Array) -> Self:
+        high = self._bulk_range(y, weights)[1]
+        mean = float(np.average(np.minimum(y, high), weights=weights)) or 1.0
+        bulk = (-np.inf, high / mean if self.is_bounded else np.inf)
+        scaled = replace(self, spread=mean, bulk=bulk, noise=None, level=1.0)
+        # With the zeros' share as the offset, the mean log is near the log mean, however many they are.
+        offset = float(np.average(y == 0, weights=weights))
+        return replace(scaled, offset=offset, ceiling=_ceiling(scaled.standardised(y)))
+
+    def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
+        if estimates is None:
+            return LeastSquares(np.log(y + self.offset + _LEAST_TARGET)[:, None], link=self.link)
+        means = self.level * estimates[:, 0] + _LEAST_TARGET
+        return LeastSquares((np.log(means) + y / means - 1)[:, None], means ** (2 - self.power), self.link)
+
+    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+        """A fit to logs falls short of the mean, and a step from there would overshoot."""
+        closer = super().around(y, estimates, weights)
+        factors = closer.factors(y, estimates)
+        means = estimates[:, 0] + _LEAST_TARGET
+        shares = weights * factors * means / variances(means, self.power)
+        level = float(np.sum(shares * y) / np.sum(shares * means))
+        return replace(closer, level=level, ceiling=_ceiling(y[factors > 0.1]))
+
+    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
+        """A shift would swamp the small predictions, so there is only a factor."""
+        quality = partial(self._quality, noise if self.is_bounded else replace(noise, rate=0.0))
+        link = with_total(Rescaling(self.spread, 0.0, 1.0), rows.blocks, self.bounded, quality, can_judge)
+        warn_of_what_is_set_aside(link, rows.blocks)
+        return link
+
+
+def _ceiling(y: Array) -> float:
+    return float(np.log(_HEADROOM * y.max(initial=1)))

@@ -1,0 +1,70 @@
+"""Where the right targets' tail ends, from how the rows thin out along it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .._common.types import Array
+
+_TAIL_FROM = 3.5  # times the prediction. A slipped decimal point then lands in the tail's second doubling.
+N_BINS = 41  # the last holds all larger ratios
+_LEAST_TAIL_ROWS = 10  # fewer show no shape
+_GAP = 3  # empty doublings, beyond which a value belongs to no tail
+_CHANCE = 2.0  # standard errors of a count
+_MOST_SLIPS = 0.15  # of the rows. A larger bump is a second kind of case.
+_DETACHED = 16.0  # times the next smaller residual. Even a Pareto tail of index 1.5 jumps so once in 64.
+
+
+@np.errstate(divide="ignore")
+def doublings(ratios: Array) -> Array:
+    """Bin 0 is the bulk. Bin k has ratios from ``_TAIL_FROM * 2^(k - 1)`` up to twice that."""
+    bins = np.floor(np.log2(np.maximum(ratios, 0) / _TAIL_FROM)) + 1
+    return np.asarray(np.clip(bins, 0, N_BINS - 1).astype(np.intp))
+
+
+def _exceeds(tail: Array, factor: float) -> Array:
+    """Mark each bin whose next one has clearly more than `factor` times its rows."""
+    return np.asarray(tail[1:] - factor * tail[:-1] > _CHANCE * np.sqrt(factor * (tail[:-1] + tail[1:]) + 1))
+
+
+def end_of_smooth_tail(counts: Array, thinning: float) -> int:
+    """Return the first bin beyond the tail, or 0 if some bin has over `thinning` times the last's rows."""
+    is_gap = np.convolve(np.r_[counts[1:], np.zeros(_GAP)], np.ones(_GAP), "valid") == 0
+    tail = counts[1 : 1 + is_gap.argmax()]
+    is_smooth = tail.sum() >= _LEAST_TAIL_ROWS and not _exceeds(tail, thinning).any()
+    return 1 + len(tail) if is_smooth else 0
+
+
+def first_jump(sizes: Array) -> float:
+    """Return where the largest tenth of the residuals first jump. A skewed density accepts any size."""
+    largest = np.maximum(np.sort(sizes)[-len(sizes) // 10 - 1 :], 1)
+    jumps = np.flatnonzero(largest[1:] > _DETACHED * largest[:-1])
+    return float(_DETACHED * largest[jumps[0]]) if len(jumps) else np.inf
+
+
+@dataclass(frozen=True)
+class Slips:
+    """A real tail thins out. Where target over estimate has a bump instead, the rows in it are slips."""
+
+    zero: float  # in the units of the targets and the estimates
+    least_ratio: float = np.inf
+
+    @classmethod
+    def find(cls, y: Array, estimates: Array, weights: Array, zero: float) -> Self:
+        ratios = cls(zero)._ratios(y, estimates)
+        if (usual := float(np.median(ratios))) <= 0:
+            return cls(zero)
+        tail = np.bincount(doublings(ratios / usual), weights, N_BINS)[1:]
+        valleys = np.flatnonzero(_exceeds(tail, 1.0))
+        if not len(valleys) or tail[valleys[0] + 1 :].sum() > _MOST_SLIPS * weights.sum():
+            return cls(zero)
+        return cls(zero, usual * _TAIL_FROM * 2 ** (valleys[0] + 0.5))
+
+    def __call__(self, y: Array, estimates: Array) -> Array:
+        return np.asarray(self._ratios(y, estimates) > self.least_ratio)
+
+    @np.errstate(over="ignore")
+    def _ratios(self, y: Array, estimates: Array) -> Array:
+        predicted = estimates - self.zero
+        return np.asarray(np.divide(y - self.zero, predicted, out=np.zeros(len(y)), where=predicted != 0))
