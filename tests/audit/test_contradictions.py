@@ -7,7 +7,7 @@ from scipy import sparse
 
 from rockelm._audit.audit import Audit
 from rockelm._audit.contradictions import conflicts, contradicting_rows
-from rockelm._audit.fingerprint import fingerprint
+from rockelm._audit.fingerprint import fingerprint as of_some_rows
 
 
 @pytest.mark.parametrize("numeric", [False, True])
@@ -42,6 +42,10 @@ def test_conflicts_are_equal_rows_with_different_targets_worst_first():
     assert conflicts(audit, np.arange(8, dtype=np.uint64), None) == ([], 0)
 
 
+def fingerprint(table):
+    return of_some_rows(table, table.shape[0])
+
+
 def test_a_fingerprint_survives_a_change_of_form_but_not_of_rows():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(
@@ -52,7 +56,12 @@ def test_a_fingerprint_survives_a_change_of_form_but_not_of_rows():
     assert fingerprint(pd.read_csv(io.StringIO(frame.to_csv(index=False)))) == known
     assert fingerprint(frame.astype({"a": "Float64", "b": "Int8", "c": "category"})) == known
     assert fingerprint(frame[["a", "b"]].to_numpy()) == fingerprint(frame[["a", "b"]])
-    for other in frame[::-1], frame.assign(c="x"), frame.assign(b=frame["b"] + 1):
+    for other in (
+        frame[::-1],
+        frame.assign(c="x"),
+        frame.assign(b=frame["b"] + 1),
+        frame.iloc[np.r_[0, 2, 1, 3:900]],
+    ):
         assert fingerprint(other) != known
     rows = sparse.csr_array(np.eye(5))
     assert fingerprint(rows.astype(bool)) == fingerprint(rows) != fingerprint(rows[[1, 0, 2, 3, 4]])

@@ -129,7 +129,8 @@ def test_explanations_are_shapley_values(monkeypatch, exact_columns, tolerance):
     monkeypatch.setattr(shapley, "_EXACT_COLUMNS", exact_columns)
     X = np.random.default_rng(0).normal(size=(600, 4))
     model = classifier(X, X[:, 0] * X[:, 1] + X[:, 2] > 0)
-    references, explained = model._model_.background.numbers[:64], model.explain(X[:2], label=True)
+    background = model._model_.background
+    references, explained = background.cells.numbers[background.references], model.explain(X[:2], label=True)
     for row, values in zip(X, explained.to_numpy(), strict=False):
         assert_allclose(
             values[:4], by_definition(lambda A: model.predict_proba(A)[:, 1], row, references), atol=tolerance
@@ -161,3 +162,50 @@ def test_sparse_rows_are_explained(layout):
     X = sparse.random(300, 3000, 0.003, "csr", random_state=0)
     model, rows = regressor(X, np.ravel(X.sum(axis=1))), layout(X[:3].toarray())
     assert_allclose(model.explain(rows).sum(axis=1), model.predict(rows), atol=1e-9)
+
+
+@pytest.mark.parametrize("n_others", [2, 200])
+def test_importances_see_a_rare_flag(n_others):
+    rng = np.random.default_rng(0)
+    X = np.c_[np.arange(1500) < 10, rng.normal(size=(1500, n_others))]
+    model = regressor(X, 12 * X[:, 0] + X[:, 1] + rng.normal(size=1500) / 4, hidden="linear", robustness=0)
+    assert_allclose(model.feature_importances_[:2], [0.49, 0.51], atol=0.12)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_wide_table_is_explained_against_all_the_references(seed):
+    X = np.random.default_rng(seed).normal(size=(500, 120))
+    model = regressor(X, 10 * X[:, 0] + 10 * X[:, 1], hidden="linear")
+    explained, centred = model.explain(X[:3]), X[:3, :2] - X[:, :2].mean(axis=0)
+    assert_allclose(explained[["x0", "x1"]], 10 * centred, atol=2)
+    assert_allclose(explained["baseline"], model.predict(X).mean(), atol=1.5)
+    assert_allclose(explained.sum(axis=1), model.predict(X[:3]), atol=1e-9)
+
+
+def test_columns_says_which_went_unused():
+    rng = np.random.default_rng(0)
+    words = rng.integers(40, size=(400, 8)).astype(str)
+    X = pd.DataFrame({"x": rng.normal(size=400), "same": 3.0, "plan": rng.choice(["a", "b"], 400)})
+    X = X.assign(note=[" w".join(row) for row in words], patient=[f"p{k // 2}" for k in range(400)])
+    model = RobustELMRegressor(random_state=0, n_hidden=30).fit(X, X["x"], groups=X["patient"])
+    details = model.columns_["detail"]
+    assert list(details.index[details.str.contains("unused")]) == ["same", "note", "patient"]
+
+
+@pytest.mark.parametrize(
+    ("module", "limits", "message"),
+    [
+        ("_table.kinds.category", {"MOST_LEVELS": 10}, "has 12 levels. All but the 10 commonest"),
+        ("_table.kinds.text", {"LONGEST_TEXT": 20}, "texts of over 20 characters"),
+        ("_folds.rows", {"SAMPLE_ROWS": 100, "_MOST_LEVEL_ROWS": 200}, r"learnt from \d+ of the 400 rows"),
+        ("_learners.kernel_ridge", {"_MOST_ROWS": 300}, "trained on about 300 of the 400 rows"),
+    ],
+)
+def test_a_fit_says_what_it_drops_at_a_limit(monkeypatch, module, limits, message):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.normal(size=400), "shop": [f"s{k % 12}" for k in range(400)]})
+    X["note"] = [" w".join(row) for row in rng.integers(40, size=(400, 8)).astype(str)]
+    for name, value in limits.items():
+        monkeypatch.setattr(f"rockelm.{module}.{name}", value)
+    with pytest.warns(UserWarning, match=message):
+        regressor(X, X["x"])

@@ -29,7 +29,8 @@ class Audit:
     suggested: Array
     quality: Array  # from 0, surely wrong, to 1
     verdicts: Array  # NOT_LISTED, POSSIBLE or LIKELY
-    fingerprint: int | None = None  # fingerprint(table), by which a review refuses another table
+    fingerprint: int | None = None  # by which a review refuses another table
+    fingerprint_rows: int = 0  # all of them, except in saved format 2
 
     def suspects(self, top: int | None = None) -> Array:
         """Return the positions of the listed rows, worst first, and no more than `top` of them."""

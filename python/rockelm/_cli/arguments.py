@@ -78,6 +78,7 @@ def _training() -> argparse.ArgumentParser:
     add("--keep", **_COLUMNS, help="columns to leave out, but copy to the audit's output")
     add("--groups", metavar="COLUMN", help="each row's subject, whose rows are held out together")
     add("--class-weight", choices=["balanced"], help="make every class count alike, however rare")
+    add("--robustness", type=float, metavar="R", help="from 0, which trusts every target, to 1")
     add("--skip-unlabelled", action="store_true", help="leave out rows without a label")
     add("--seed", type=int, default=0, help="the random seed (default 0)")
     return parser

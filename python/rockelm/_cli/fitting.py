@@ -18,6 +18,7 @@ from .writing import say
 def new_model(y: pd.Series, options: Namespace) -> SelfTuning:
     shared: dict[str, Any] = {
         "categorical_features": options.categorical or None,
+        "robustness": "auto" if options.robustness is None else options.robustness,
         "random_state": options.seed,
     }
     if options.task == "regression":

@@ -1,5 +1,6 @@
 """The one path from training rows to a fitted model, for every objective and every source of rows."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,15 +21,13 @@ from .._learners.learner import Candidate
 from .._objectives.estimated import Estimated, EstimatedRows
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
-from .._table.reader import Cells
+from .background import Background
 from .blend import Blend
 from .model import Auditor, FittedModel, RowEstimates
 from .out_of_fold import OutOfFold, mean_of_folds, members_by_fold
 from .plan import Plan
 from .predictor import Predictor
 from .spread import fit_spread
-
-_BACKGROUND_ROWS = 256  # enough to rank the columns, and fewer than a layer keeps as centres
 
 
 def fit(
@@ -40,6 +39,7 @@ def fit(
     folds = fit_folds(rows, splits, objective, plan, core)
     blend = Blend.fit(fit_learners(folds, splits, objective, plan, core), sample, objective)
     blend = Blend.fit([each.refined(core) for each in blend.candidates], sample, objective)
+    _warn_of_rows_left_out(blend, rows.n_rows)
 
     target, spread = OutOfFold.of(blend.pairs(), splits, sample), None
     if plan.spread:
@@ -52,11 +52,12 @@ def fit(
     members = target.members
     if calibrated.trust and plan.refits_trusted:
         members = members_by_fold(_reweighted(blend, partial(_trust_in, estimate, calibrated.trust), core))
+    predictor = Predictor(rows.preprocessor, mean_of_folds(members, splits), calibrated.link)
     return FittedModel(
-        Predictor(rows.preprocessor, mean_of_folds(members, splits), calibrated.link),
+        predictor,
         calibrated.assessment,
         blend.describe(),
-        _background(sample),
+        Background.draw(sample, blend.estimates, predictor),
         calibrated.intervals,
         mean_of_folds(spread.members, splits) if spread else None,
         Auditor(rows.read, estimate, calibrated.judge),
@@ -92,6 +93,15 @@ def fit_learners(
     return side_by_side(lambda learner: learner.fit(target_free, core), closed_form) + candidates
 
 
+def _warn_of_rows_left_out(blend: Blend, n_rows: int) -> None:
+    if (most := max(each.most_rows for each in blend.candidates)) < n_rows:
+        warnings.warn(
+            f"The learners trained on about {most:,.0f} of the {n_rows:,} rows, which is their limit. "
+            "That of the boosted trees rises with scikit-learn's working_memory.",
+            stacklevel=2,
+        )
+
+
 def _estimated_rows(folds: Folds, estimate: RowEstimates) -> EstimatedRows:
     """A sample that has every row stands for the table, so that a weight of k is exactly k copies."""
     rows = folds.rows
@@ -120,10 +130,3 @@ def _reweighted(
 ) -> list[tuple[Candidate, float]]:
     """Trust depends on every target, so these layers serve only new rows: no score or verdict reads them."""
     return [(replace(each, layers=each.reweighted(trust, core)), weight) for each, weight in blend.pairs()]
-
-
-def _background(sample: Block) -> Cells:
-    """Draw rows in proportion to their weights, evenly along the sample's random order."""
-    count, reach = min(len(sample), _BACKGROUND_ROWS), np.cumsum(sample.weights)
-    cells = sample.inputs.cells.take(np.searchsorted(reach, (np.arange(count) + 0.5) / count * reach[-1]))
-    return replace(cells, numbers=cells.numbers.astype(float))

@@ -14,7 +14,7 @@ from .._objectives.estimated import Estimated
 from .._objectives.intervals import Intervals
 from .._objectives.objective import Assessment, Findings
 from .._table.inputs import Inputs
-from .._table.reader import Cells
+from .background import Background
 from .out_of_fold import OutOfFold
 from .predictor import Predictor
 from .spread import spread_factors
@@ -51,7 +51,7 @@ class FittedModel:
     predictor: Predictor
     assessment: Assessment
     learners: list[Description]
-    background: Cells | None  # None in a model from saved format 1
+    background: Background | None  # None in a model from saved format 1
     intervals: Intervals | None = None
     spread: list[Member] | None = None  # estimates the log of each row's factor on its interval
     auditor: Auditor | None = None  # it has values for the sample's rows, and is not saved

@@ -35,6 +35,17 @@ class Predictor:
         """Return what users see: probabilities, or the value as one column."""
         return self.link.responses(self.estimates(Inputs(self.preprocessor, cells)))
 
+    def unused_columns(self, n_columns: int) -> Array:
+        """Mark the user's columns that no learner reads: constants, and levels or words that told nothing."""
+        coding = self.preprocessor.numbers
+        is_constant = coding.ranges[0] == coding.ranges[1]
+        is_constant &= np.isin(np.arange(len(is_constant)), coding.seldom_missing)
+        used = [
+            self.reader.number_origins[~is_constant],
+            *(m.encoding.origins(self.reader) for m in self.members),
+        ]
+        return ~np.isin(np.arange(n_columns), np.concatenate(used))
+
     def map_blocks(self, X: Table, function: Callable[[Inputs], Array]) -> Array:
         """Apply a function to as many rows at a time as fit `working_memory`."""
         size, results = self.preprocessor.block_rows(), []

@@ -1,5 +1,6 @@
 """From a user's rows to a sample for the fit's choices, and to blocks of all rows."""
 
+import warnings
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -47,9 +48,16 @@ def read_rows(source: RowSource, categorical_features: Any, as_given: bool, seed
     """With `as_given` every column is a number and keeps its scale, as a frozen layer needs."""
     data, size = _first_draw(source, categorical_features, seed)
     reader = _reader(data.X, categorical_features, as_given)
-    if not len(reader.word_origins):
-        size = min(size, max(SAMPLE_ROWS, _ROWS_PER_LEVEL * reader.level_counts.max(initial=0)))
+    wanted = max(SAMPLE_ROWS, _ROWS_PER_LEVEL * reader.level_counts.max(initial=0))
+    if not len(reader.word_origins) and wanted <= size:
+        size = wanted
         data = LocalSource(data).draw(class_chances(source.counts, size), seed)
+    elif len(data) < source.counts.sum():
+        warnings.warn(
+            f"Levels and words are learnt from {len(data):,} of the {source.counts.sum():,} rows, which is "
+            "the limit. Those that only the other rows have are read as unseen.",
+            stacklevel=2,
+        )
 
     cells = reader(data.X)
     hashes = hash_cells(cells, seed)

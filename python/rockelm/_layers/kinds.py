@@ -12,6 +12,7 @@ from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array
 from .._table.scaling import Scaling, quantiles
+from .disguise import disguised
 from .nodes import Nodes, choose_rows, paper_nodes, threshold_nodes, typical_gamma
 from .thresholds import thresholds
 
@@ -25,6 +26,7 @@ class CentrePool:
     """The rows that nodes are drawn from, with the summaries that several layers share."""
 
     data: TrainingSet
+    secret: int | None = None  # seeds the disguise of the centres. With None they are rows as they are.
 
     @cached_property
     def knots(self) -> Array:
@@ -68,7 +70,10 @@ class Centred(Kind):
 
     def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
         kernel, scaling = str(self.kernel), self.space(pool, spec.scaling)
-        centres = scaling.apply(pool.data.X[choose_rows(pool.data, spec.count, spec.seed)])
+        rows = pool.data.X[choose_rows(pool.data, spec.count, spec.seed)]
+        if pool.secret is not None:
+            rows = disguised(rows, np.random.default_rng([pool.secret, spec.seed]))
+        centres = scaling.apply(rows)
         gamma = typical_gamma(kernel, centres) * spec.width if spec.gamma == "scale" else float(spec.gamma)
         return Nodes(kernel, scaling, centres, gamma=gamma)
 

@@ -46,7 +46,8 @@ class BoostedTrees:
     def fit(self, folds: Folds, core: _core.Runtime) -> Candidate:
         """The number of trees is the one thing that the folds choose together."""
         objective, binnings = folds.folds[0].view.objective, _binnings(folds)
-        problems = _problems(folds, binnings)
+        most_rows = max(working_bytes() / _bytes_per_row(folds, binnings), rows.SAMPLE_ROWS)
+        problems = _problems(folds, binnings, most_rows)
         stopping = _core.StoppingRule(self.most_trees, self.trees_per_check, self.patience, self.least_gain)
         options = self.options(len(problems[0][-1]))
         boosted = _core.boost(
@@ -64,7 +65,9 @@ class BoostedTrees:
         ]
         description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each in trees)}
         description |= {"gamma": np.nan, "ridge": np.nan, "relevance": 0.0}
-        return Candidate(folds, layers, folds.out_of_fold(layers), description, self.bagged_variance)
+        return Candidate(
+            folds, layers, folds.out_of_fold(layers), description, self.bagged_variance, most_rows
+        )
 
     def options(self, n_rows: int) -> _core.TreeOptions:
         rate = self.rate * np.clip(np.sqrt(n_rows / rows.SAMPLE_ROWS), 1, _MOST_RATE_FACTOR)
@@ -81,10 +84,9 @@ def _binnings(folds: Folds) -> list[Binning]:
     )
 
 
-def _problems(folds: Folds, binnings: list[Binning]) -> list[Any]:
+def _problems(folds: Folds, binnings: list[Binning], most_rows: float) -> list[Any]:
     """Gather the binned rows, in the form of the core's BoostingFold."""
-    affordable = working_bytes() / _bytes_per_row(folds, binnings)
-    parts = folds.map(partial(_binned, binnings), max(affordable, rows.SAMPLE_ROWS) / folds.rows.n_rows)
+    parts = folds.map(partial(_binned, binnings), most_rows / folds.rows.n_rows)
     numbers, *others = (np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True))
     by_fold = zip(folds.folds, binnings, *(others[k::4] for k in range(4)), strict=True)
     return [

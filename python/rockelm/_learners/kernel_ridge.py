@@ -65,7 +65,9 @@ class KernelRidge:
         fits = side_by_side(in_fold, folds.folds) if is_light else list(map(in_fold, folds.folds))
         layers = [fit.layer for fit in fits]
         estimates = fits[0].left_out if self.leaves_one_out else folds.out_of_fold(layers)
-        return KernelCandidate(folds, layers, estimates, self._describe(fits, folds), 0.0, self, fits)
+        return KernelCandidate(
+            folds, layers, estimates, self._describe(fits, folds), 0.0, _MOST_ROWS, self, fits
+        )
 
     def tuned(self, fold: Fold, rows: FoldRows, scores_rows: bool, core: _core.Runtime) -> RidgeFit:
         """Fit to some of the fold's training rows, at the ridge of least leave-one-out error among them."""
@@ -78,7 +80,9 @@ class KernelRidge:
         dense = rows.features.dense
         strata = np.zeros(dense.shape[0], np.intp) if self.leaves_one_out else rows.block.strata
         classes = np.arange(strata.max() + 1)
-        pool = CentrePool(TrainingSet(dense, strata, rows.block.weights, classes, classes >= 0))
+        pool = CentrePool(
+            TrainingSet(dense, strata, rows.block.weights, classes, classes >= 0), rows.block.secret
+        )
         seed = seed_for(self.seed, self.kind, self.width, self.power, fold.view.number)
         spec = NodeSpec(self.n_nodes, self._scaling(fold, rows), self.gamma or "scale", seed, self.width)
         return KINDS[self.kind].draw(pool, spec)

@@ -25,6 +25,7 @@ class Candidate:
     # An out-of-fold estimate comes from one fold's layer, whereas a new row gets the mean of all. That
     # removes this share of the error that the learner has in common with no other.
     bagged_variance: float
+    most_rows: float  # that it trains on, of a larger table
 
     def refined(self, core: _core.Runtime) -> Self:
         """Do the costly work that only a learner that stays in the blend repays."""

@@ -65,7 +65,7 @@ class LogLoss:
         sample, calibration = rows.sample, Calibration.fit(rows)
         weights = self.plain_weights(sample)
         noise = fit_label_noise(self.recorded(calibration, sample), sample.y, weights / weights.mean())
-        evident = min(1.0, _ROBUSTNESS_PER_NOISE * noise.rate)
+        evident = min(1.0, _ROBUSTNESS_PER_NOISE * min(noise.rate, _two_way_rate(noise.matrix)))
         robustness = evident if self.robustness is None else self.robustness
         unbiased = replace(calibration, bias=calibration.bias + noise.offsets)
         link = unbiased if self.robustness else calibration  # a knock-out rule looks like asymmetric noise
@@ -94,6 +94,12 @@ class LogLoss:
 
     def _predicted(self, link: Calibration, rows: Estimated) -> Predicted:
         return Predicted(link.responses(rows.estimates), rows.y, self.plain_weights(rows))
+
+
+def _two_way_rate(matrix: Array) -> float:
+    """Return the rate at which classes both lose and gain labels. One-way errors may be a rule at work."""
+    flips = matrix - np.diag(matrix.diagonal())
+    return float(np.minimum(flips.sum(axis=0), flips.sum(axis=1)).mean())
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,9 @@ class SelfTuning(BaseEstimator):
         self._cv_predictions_, quality, suggested, verdicts = self._named(findings, given)
         indexes = (part.index for part in (X, y) if isinstance(part, pd.DataFrame | pd.Series))
         index = next(indexes, pd.RangeIndex(len(data)))
-        self._audit_ = Audit(index, given, suggested, quality, verdicts, fingerprint(table))
+        self._audit_ = Audit(
+            index, given, suggested, quality, verdicts, fingerprint(table, len(data)), len(data)
+        )
         return self
 
     def _fit_source(self, source: RowSource) -> Rows:
@@ -236,7 +238,11 @@ class SelfTuning(BaseEstimator):
 
     @property
     def columns_(self) -> pd.DataFrame:
-        return self._fitted.predictor.reader.describe(self._names())
+        predictor = self._fitted.predictor
+        table = predictor.reader.describe(self._names())
+        is_unused = predictor.unused_columns(len(table)) & (table["kind"] != "ignored").to_numpy()
+        noted = (table["detail"] + "; unused, as it showed no use out of fold").str.removeprefix("; ")
+        return table.assign(detail=np.where(is_unused, noted, table["detail"]))
 
     @property
     def layers_(self) -> pd.DataFrame:

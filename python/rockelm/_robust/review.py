@@ -76,7 +76,7 @@ def _check_is_training_table(table: Table, audit: Audit) -> None:
     remedy = "Pass the table that the model was fitted on, with its rows in the same order."
     if table.shape[0] != len(audit.index):
         raise ValueError(f"X has {table.shape[0]} rows, but the model audited {len(audit.index)}. {remedy}")
-    if audit.fingerprint not in (None, fingerprint(table)):
+    if audit.fingerprint not in (None, fingerprint(table, audit.fingerprint_rows)):
         raise ValueError(f"X does not hold the rows that the model audited. {remedy}")
 
 

@@ -6,18 +6,20 @@ values add up to its prediction less the background's mean.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 from math import comb
 
 import numpy as np
 from scipy import sparse
 
 from .._common.types import Array, Table
+from .._fit.background import Background
 from .._fit.predictor import Predictor
 from .._table.reader import Cells
 from .swaps import in_play, mixed
 
 _EXACT_COLUMNS = 6  # up to here, all coalitions cost no more than sampled ones do at about 30 columns
-_REFERENCES = 64  # background rows
 _LEAST_REFERENCES, _COALITIONS = 4, 2560  # a wide table gets fewer, for about this many coalitions a row
 _MOST_COLUMNS = 2000  # time and memory grow with their square
 _CELLS_AT_ONCE = 1 << 19
@@ -57,23 +59,44 @@ def _sampled_orders(n_columns: int, n_references: int) -> _Plan:
 
 
 def shapley_values(
-    predictor: Predictor, background: Cells, cells: Cells, outputs: Array, n_columns: int
+    predictor: Predictor, background: Background, cells: Cells, outputs: Array, n_columns: int
 ) -> tuple[Array, Array]:
-    """Return each row's values, for its own one of the predictor's `outputs`, and its baseline."""
-    reader, is_sparse = predictor.reader, sparse.issparse(background.numbers)
-    cells = _stored_like(cells, is_sparse)
-    affordable = 0 if is_sparse else _COALITIONS // (2 * max(len(in_play(reader, cells)), 1))
-    count = min(len(background), int(np.clip(affordable, _LEAST_REFERENCES, _REFERENCES)))
-    references = background.take(np.arange(count))
+    """Return each row's values, for its own one of the predictor's `outputs`, and its baseline.
 
-    values = np.zeros((len(cells), n_columns))
+    A wide table can afford only a few references for each row. So those few are explained too, once, against
+    all the references, and that is added. For columns that do not interact, this is exact.
+    """
+    references = background.cells.take(background.references)
+    is_sparse = sparse.issparse(references.numbers)
+    cells = _stored_like(cells, is_sparse)
+    affordable = 0 if is_sparse else _COALITIONS // (2 * max(len(in_play(predictor.reader, cells)), 1))
+    most = max(affordable, _LEAST_REFERENCES)
+    step = next(size for size in count(1) if len(references) % size == 0 and len(references) <= most * size)
+    few = references.take(np.arange(step // 2, len(references), step))
+    explained = partial(_explained, predictor, n_columns)
+
+    values = explained(few, cells, outputs[:, None])[:, 0]
+    used, position = np.unique(outputs, return_inverse=True)
+    corrections = np.zeros((len(used), n_columns))
+    for other in range(len(references) if step > 1 else 0):
+        pair = references.take(np.array([other])), few.take(np.array([other // step]))
+        corrections += explained(*pair, used[None])[0] / len(references)
+    return values + corrections[position], predictor.responses(references).mean(axis=0)[outputs]
+
+
+def _explained(
+    predictor: Predictor, n_columns: int, references: Cells, cells: Cells, outputs: Array
+) -> Array:
+    """Return the values by row, output and column. `outputs` has some for each row."""
+    values = np.zeros((*outputs.shape, n_columns))
     # The columns in play differ from one sparse row to the next.
-    for rows in np.arange(len(cells)).reshape(-1, 1 if is_sparse else len(cells)):
+    for rows in np.arange(len(cells)).reshape(-1, 1 if sparse.issparse(cells.numbers) else len(cells)):
         part = cells.take(rows)
-        columns = in_play(reader, part, references)
+        columns = in_play(predictor.reader, part, references)
         if len(columns):
-            values[np.ix_(rows, columns)] = _values_of(predictor, references, part, outputs[rows], columns)
-    return values, predictor.responses(references).mean(axis=0)[outputs]
+            block = np.ix_(rows, np.arange(outputs.shape[1]), columns)
+            values[block] = _values_of(predictor, references, part, outputs[rows], columns)
+    return values
 
 
 def _stored_like(cells: Cells, is_sparse: bool) -> Cells:
@@ -105,5 +128,6 @@ def _values_of(
         )
         coalitions = mixed(predictor.reader, own, others, columns, np.tile(plan.members, (len(rows), 1)))
         responses = predictor.responses(coalitions).reshape(len(rows), n_coalitions, -1)
-        values.append(responses[np.arange(len(rows)), :, outputs[rows]] @ plan.credit)
+        chosen = responses[np.arange(len(rows))[:, None], :, outputs[rows]]
+        values.append((chosen.reshape(-1, n_coalitions) @ plan.credit).reshape(len(rows), -1, len(columns)))
     return np.vstack(values)

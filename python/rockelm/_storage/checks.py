@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._fit.background import N_REFERENCES
 from .._fit.model import FittedModel
 from .._layers.layer import INVERSE_LINKS, Member
 from .._table.encoding import Encoding
@@ -56,7 +57,7 @@ def _runs(model: FittedModel, n_outputs: int) -> bool:
         inputs = Inputs(predictor.preprocessor, cells)
         widths = _widths(predictor.members, inputs) | {predictor.responses(cells).shape[1]}
         if model.background is not None:
-            predictor.responses(model.background.take(slice(1)))
+            predictor.responses(model.background.cells.take(slice(1)))
         return widths == {n_outputs} and _widths(spread, inputs) <= {1}
     except (ValueError, IndexError, TypeError):
         return False
@@ -86,6 +87,7 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "assessment": lambda parts, _: 0 < parts["threshold"] < 1,
     "target encoding": lambda _, n: n["r"] == n["l"] + 1,
     "calibration": lambda parts, _: parts["knee"] > 0,
+    "background": lambda parts, n: 0 < n["r"] <= N_REFERENCES and _below(parts["references"], n["n"]),
     "predictor": lambda _, n: n["l"] > 0,
     "audit": lambda parts, _: _below(parts["verdicts"], 3),
     "PinSVM": lambda _, n: n["o"] == n["p"] * (n["p"] - 1) // 2 > 0,
@@ -137,6 +139,8 @@ def _sizes(kind: str, value: Any) -> tuple[int, ...]:
             return (value,)
         case "mask":
             return len(value), int(value.sum())
+        case "cells":
+            return (len(value),)
         case "scaling":
             return (len(value.offset),)
         case "gaussian":

@@ -21,6 +21,8 @@ def build_from_format_2(name: str, parts: Parts, parameters: dict[str, Any] | No
         parts = parts | {"sign": 0.0}
     elif name == "level means":
         name, parts = "target encoding", parts | {"unseen": parts["table"][-1]}
+    elif name == "audit":
+        parts = parts | {"fingerprint rows": min(len(parts["index"]), 256)}
     elif name == "local scale":
         parts = parts | {"power": 0.0}
     elif name.startswith("RobustELM") and parts:
@@ -42,12 +44,20 @@ def _estimator(parts: Parts) -> Parts:
         "predictor": build("predictor", predictor),
         "assessment": _assessment(parts),
         "learners": parts.pop("layers"),
-        "background": parts.pop("background"),
+        "background": _background(parts.pop("background")),
         "intervals": intervals and build("intervals", intervals),
         "spread": factor and members([factor | {"weight": 1.0}]),
     }
     parts["out-of-fold predictions"] = parts.pop("held-out predictions")
     return parts | {"model": build("fitted model", model)}
+
+
+def _background(cells: Any) -> Any:
+    """The rows had equal weights, and the first were the references."""
+    if cells is None:
+        return None
+    references = np.arange(min(len(cells), 64))
+    return build("background", {"cells": cells, "weights": np.ones(len(cells)), "references": references})
 
 
 def _assessment(parts: Parts) -> Any:

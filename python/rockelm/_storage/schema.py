@@ -10,6 +10,7 @@ from typing import Any
 import rockelm
 
 from .._audit.audit import Audit
+from .._fit.background import Background
 from .._fit.model import FittedModel
 from .._fit.predictor import Predictor
 from .._layers.layer import KernelReadout, Layer, Member
@@ -173,13 +174,17 @@ _RECORDS = COLUMNS | {
             "threshold": "threshold: number",
         },
     ),
+    "background": Entry(
+        Background,
+        {"cells": "cells: cells n", "weights": "weights: finite n", "references": "references: integers r"},
+    ),
     "fitted model": Entry(
         FittedModel,
         {
             "predictor": "predictor: predictor",
             "assessment": "assessment: assessment",
             "learners": "learners: list l dict",
-            "background": "background: optional cells",
+            "background": "background: optional background",
             "intervals": "intervals: optional intervals",
             "spread": "spread: optional list s member",
         },
@@ -193,6 +198,7 @@ _RECORDS = COLUMNS | {
             "quality": "quality: finite n",
             "verdicts": "verdicts: integers n",
             "fingerprint": "fingerprint: optional count",
+            "fingerprint rows": "fingerprint_rows: count",
         },
     ),
 }

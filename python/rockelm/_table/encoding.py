@@ -32,6 +32,17 @@ class Encoding(Record):
         firsts = np.repeat(np.cumsum(self.level_counts) - self.level_counts, self.level_counts)
         return np.repeat(self.one_hot, self.level_counts), np.arange(len(firsts)) - firsts
 
+    def origins(self, reader: Reader) -> Array:
+        """Return the user's columns whose levels or words it reads."""
+        coded = [
+            self.one_hot,
+            *(s.codes for s in self.statistics if isinstance(s, TargetEncoding) and len(s.levels)),
+        ]
+        has_words = any(isinstance(s, WordScores) and s.coef.any() for s in self.statistics)
+        return np.r_[
+            reader.code_origins[np.concatenate(coded)], np.unique(reader.word_origins) if has_words else []
+        ]
+
     def per_dense_column(self, reader: Reader, values: Array) -> Array:
         """Spread values for the user's columns over the dense ones. One made of several takes the least."""
         numbers, codes, words = (

@@ -93,7 +93,10 @@ class Reader:
                     found.name,
                     f"has values that training never saw in {unseen.mean():.0%} of its cells, such as "
                     f"{'an empty cell' if pd.isna(example) else quoted(spell(example))}. "
-                    f"Check their spelling: the model knows, say, {quoted(column.levels[-1])}.",
+                    "Check their spelling."
+                    + "".join(
+                        f" The model knows, say, {quoted(level)}." for level in column.named_levels[-1:]
+                    ),
                 )
 
     def _plain_numbers(self, X: Table) -> Table:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._common.types import Array
-from .base import Column, Parts, are_distinct_texts, mapped
+from .base import Column, Parts, are_distinct_texts, mapped, warn
+from .digests import DIGEST_LENGTH, LEAST_ROWS, digest, is_digest
 from .profile import MANY_LEVELS, Profile
 from .spelling import meaning, spell
 
@@ -31,32 +33,51 @@ class CodedColumn(Column):
     def n_levels(self) -> int:
         return len(self.levels)
 
-    def _code(self, level: str) -> int:
-        code = self._by_spelling.get(level)
-        return self._by_meaning.get(self._meaning(level), UNSEEN) if code is None else code
+    @property
+    def named_levels(self) -> list[str]:
+        return [level for level in self.levels.tolist() if not is_digest(level)]
 
-    def _meaning(self, level: str) -> str | float:
-        value = meaning(level)
-        return " ".join(value.casefold().split()) if self.ignores_case and isinstance(value, str) else value
+    def _code(self, level: str) -> int:
+        if (code := self._by_spelling.get(level)) is None:
+            code = self._by_spelling.get(digest(level))
+        return (
+            self._by_meaning.get(_meaning_digest(level, self.ignores_case), UNSEEN) if code is None else code
+        )
 
     @cached_property
     def _by_spelling(self) -> dict[str, int]:
-        return {level: code for code, level in enumerate(self.levels.tolist())}
+        keys = (level[:DIGEST_LENGTH] if is_digest(level) else level for level in self.levels.tolist())
+        return {key: code for code, key in enumerate(keys)}
 
     @cached_property
-    def _by_meaning(self) -> dict[str | float, int]:
+    def _by_meaning(self) -> dict[str, int]:
         """A value that training spelled in two ways is neither of them."""
-        codes: dict[str | float, int] = {}
-        for code, value in enumerate(map(self._meaning, self.levels)):
-            codes[value] = UNSEEN if value in codes else code
+        codes: dict[str, int] = {}
+        for code, level in enumerate(self.levels.tolist()):
+            key = level[DIGEST_LENGTH:] if is_digest(level) else _meaning_digest(level, self.ignores_case)
+            codes[key] = UNSEEN if key in codes else code
         return codes
 
 
-def fit_levels(counts: dict[str, int]) -> tuple[Array, float]:
-    """Return the levels to keep, and the Good-Turing estimate of the share of new cells with none of them."""
+def _meaning_digest(level: str, ignores_case: bool = True) -> str:
+    value = meaning(level)
+    if not isinstance(value, str):
+        return digest(f"number {spell(value + 0)}")
+    return digest(f"text {' '.join(value.casefold().split()) if ignores_case else value}")
+
+
+def fit_levels(name: Any, counts: dict[str, int]) -> tuple[Array, float]:
+    """Return the levels to keep, and the Good-Turing estimate of the share of new cells with none of them.
+
+    A rare level becomes the digest of its spelling, followed by that of its meaning.
+    """
     levels, rows = np.array(list(counts), dtype=object), np.array(list(counts.values()))
     kept = np.zeros(len(levels), dtype=bool)
     kept[np.argsort(-rows, kind="stable")[:MOST_LEVELS]] = True
+    if not kept.all():
+        warn(name, f"has {len(levels):,} levels. All but the {MOST_LEVELS:,} commonest are read as unseen.")
+    rare = kept & (rows < LEAST_ROWS)
+    levels[rare] = [digest(level) + _meaning_digest(level) for level in levels[rare]]
     # A table of a few short categories has few different rows, in which a common level may appear once.
     return levels[kept], float(rows[(rows == 1) | ~kept].sum() / max(rows.sum(), MANY_LEVELS))
 
@@ -69,7 +90,7 @@ class CategoryColumn(CodedColumn):
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column:
-        return cls(*fit_levels(profile.level_counts))
+        return cls(*fit_levels(profile.name, profile.level_counts))
 
     def read(self, cells: pd.Series) -> Parts:
         return Parts(codes=mapped(cells, lambda value: self._code(spell(value)), np.int32))

@@ -123,7 +123,7 @@ class NumberOrWordColumn(CodedColumn):
         example = next((text for text in profile.level_counts if _split(text)[1] not in ("", _NO_WORD)), "")
         finding = f"holds numbers and words, such as {quoted(example)}, and is used as a number and a word."
         warn(profile.name, f"{finding} If these are codes, list it in categorical_features.")
-        return cls(*fit_levels(dict(sorted(words.items()))), profile.decimal)
+        return cls(*fit_levels(profile.name, dict(sorted(words.items()))), profile.decimal)
 
     def read(self, cells: pd.Series) -> Parts:
         if cells.dtype.kind not in "biufcmM":
@@ -136,8 +136,8 @@ class NumberOrWordColumn(CodedColumn):
         return Parts([np.array(amounts)[positions]], np.array(list(map(self._code, words)))[positions])
 
     def describe(self) -> tuple[str, str]:
-        words = [word for word in self.levels if word not in ("", _NO_WORD)]
-        return "number or word", ", ".join(words[:3]) + ", ..." * (len(words) > 3) or "numbers as text"
+        words = [word for word in self.named_levels if word not in ("", _NO_WORD)]
+        return "number or word", ", ".join(words[:3]) + ", ..." * (len(words) > 3) or "only rare words"
 
 
 def _split(text: str) -> tuple[float, str]:

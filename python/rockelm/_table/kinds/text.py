@@ -11,8 +11,9 @@ import pandas as pd
 from sklearn.feature_extraction.text import CountVectorizer
 
 from ..._common.types import Array
-from .base import Column, Parts, are_distinct_texts, distinct
+from .base import Column, Parts, are_distinct_texts, distinct, warn
 from .category import CodedColumn, fit_levels
+from .digests import LEAST_ROWS, digest, is_digest
 from .profile import MANY_LEVELS, Profile
 from .spelling import spell
 
@@ -68,9 +69,14 @@ class TextColumn(CodedColumn):
         terms, idf = _vocabulary(profile)
         if not np.any(idf > 1):  # a word that every value has, as in "Store 12", tells none apart
             return None
+        if cut := sum(len(text) > LONGEST_TEXT for text in profile.values):
+            warn(
+                profile.name,
+                f"has {cut:,} texts of over {LONGEST_TEXT:,} characters, whose ends are not read.",
+            )
         if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.names_rows()):
             return cls(terms[:0], terms=terms, idf=idf, flags_missing=profile.has_missing)
-        return cls(*fit_levels(profile.level_counts), terms=terms, idf=idf)
+        return cls(*fit_levels(profile.name, profile.level_counts), terms=terms, idf=idf)
 
     @property
     def n_numbers(self) -> int:
@@ -93,11 +99,19 @@ class TextColumn(CodedColumn):
 
     def describe(self) -> tuple[str, str]:
         terms = f"{self.n_words:,} words and pairs of words"
+        terms += ", the limit: rarer ones are left out" * (self.n_words >= MOST_TERMS)
         return ("category", f"{self.n_levels:,} levels; {terms}") if self.n_levels else ("text", terms)
 
     @cached_property
     def _counter(self) -> CountVectorizer:
-        return _counter(vocabulary=self.terms.tolist()).fit([])
+        named = {term for term in self.terms.tolist() if not is_digest(term)}
+        split = _counter().build_analyzer()
+
+        def keys(text: str) -> list[str]:
+            return [term if term in named else digest(term) for term in split(text)]
+
+        analyzer = split if len(named) == self.n_words else keys
+        return CountVectorizer(analyzer=analyzer, vocabulary=self.terms.tolist(), dtype=np.float64).fit([])
 
 
 def _vocabulary(profile: Profile) -> tuple[Array, Array]:
@@ -110,4 +124,6 @@ def _vocabulary(profile: Profile) -> tuple[Array, Array]:
     except ValueError:  # no term is shared
         return np.array([], dtype=object), np.array([])
     kept = np.sort(np.argsort(-frequencies, kind="stable")[:MOST_TERMS])
-    return counter.get_feature_names_out()[kept], 1 + np.log((1 + len(texts)) / (1 + frequencies[kept]))
+    terms, frequencies = counter.get_feature_names_out()[kept], frequencies[kept]
+    terms[frequencies < LEAST_ROWS] = list(map(digest, terms[frequencies < LEAST_ROWS]))
+    return terms, 1 + np.log((1 + len(texts)) / (1 + frequencies))
