@@ -1,7 +1,6 @@
 """A file is read rightly, or refused with the cause."""
 
 from pathlib import Path
-from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -136,9 +135,6 @@ def test_predict_reads_another_dialect_than_the_fit(run):
     run(FIT, csv())
     expected = run(PREDICT)
     assert run(PREDICT, csv(table().rename(columns=str.upper), sep=";", decimal=",")) == expected
-    with ZipFile("data.zip", "w") as archive:
-        archive.write("data.csv")
-    assert run("predict m data.zip") == expected
 
 
 @pytest.mark.usefixtures("run")

@@ -1,9 +1,12 @@
 """A workbook is read as a spreadsheet shows it."""
 
 import datetime as dt
+import re
 import warnings
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -11,10 +14,12 @@ import pytest
 
 from cli.tables import AUDIT, FIT, csv, table
 from rockelm._cli.arguments import parse
+from rockelm._cli.formats import NO_RESULT
 from rockelm._cli.inputs import training_input
 from rockelm._table.reader import fit_reader
 
 openpyxl, _ = pytest.importorskip("openpyxl"), pytest.importorskip("python_calamine")
+read_sheets = import_module("rockelm._cli.workbook").read_sheets
 pytestmark = [pytest.mark.usefixtures("run"), pytest.mark.filterwarnings("error::UserWarning")]
 
 
@@ -92,10 +97,10 @@ def test_formatting_blank_rows_and_escapes_change_nothing():
     assert_reads_as(table())
 
 
-def test_an_open_document_is_a_workbook():
+def test_an_open_document_is_refused(run):
     pytest.importorskip("odf")
     table().to_excel("data.ods", index=False)
-    assert_reads_as(table(), "data.ods")
+    assert "Save a workbook as .xlsx" in run("audit data.ods --target kind", status=1)
 
 
 @pytest.mark.parametrize("engine", ["openpyxl", "xlsxwriter"])
@@ -106,6 +111,39 @@ def test_formulas_without_results_are_refused_where_they_matter(run, engine):
     for command in ("predict m data.xlsx", "audit data.xlsx --target kind"):
         assert "'length' has formulas without results, first in row 2" in run(command, status=1)
     assert list(read(flags="--drop length")) == ["größe", "site", "kind"]
+
+
+def test_a_last_row_of_nothing_but_formulas_or_errors_is_not_lost(run):
+    run(FIT, csv())
+    for cell, cause in [("=A2", "formulas without results, first in row 82"), ("#REF!", "'#REF!' in row 82")]:
+        with edited() as sheet:
+            sheet.append([cell] * 4)
+        assert cause in run("predict m data.xlsx", status=1)
+
+
+@pytest.mark.parametrize("prefix", ["", "x:"])
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ('<c r="A2"><f>1+1</f></c>', NO_RESULT),
+        ('<c t="str" s="0" r="A2"><f t="shared" si="0"/></c>', NO_RESULT),
+        ('<c r="A2">\n <f>1+1</f>\n <v />\n</c>', NO_RESULT),
+        ('<c r="A2"><f t="shared" si="0"/><v>2</v></c>', 2),
+        ('<c r="A2" t="str"><f>""</f><v></v></c>', ""),
+        ('<c r="A2" t="e"><f>1/0</f><v>#DIV/0!</v></c>', "#DIV/0!"),
+        ('<c r="A2" t="inlineStr"><is><t>if t="e"</t></is></c>', 'if t="e"'),
+    ],
+)
+def test_cells_as_other_programs_write_them(cell, expected, prefix):
+    rows = f'<row r="2">{cell}<c r="B2"><v>7</v></c></row>'
+    xml = f'<worksheet xmlns="main" xmlns:x="main"><sheetData>{rows}</sheetData></worksheet>'
+    openpyxl.Workbook().save("empty.xlsx")
+    with ZipFile("empty.xlsx") as empty, ZipFile("data.xlsx", "w") as book:
+        for name in empty.namelist():
+            book.writestr(
+                name, re.sub("(</?)", rf"\1{prefix}", xml) if "sheet1" in name else empty.read(name)
+            )
+    assert read_sheets("data.xlsx", None)["Sheet"][1] == [expected, 7]
 
 
 def test_a_formula_gives_its_stored_result():

@@ -5,13 +5,10 @@ import gzip
 import lzma
 from importlib.util import find_spec
 from pathlib import Path
-from zipfile import ZipFile
 
 COMPRESSIONS = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 NO_RESULT = "#UNCALCULATED!"  # stands for a workbook's formula that has no stored result
-_FORMATS = {".parquet": "parquet", ".pq": "parquet"} | dict.fromkeys(
-    [".xlsx", ".xlsm", ".xls", ".ods"], "excel"
-)
+_FORMATS = {".parquet": "parquet", ".pq": "parquet", ".xlsx": "excel", ".xlsm": "excel"}
 _PACKAGES = {"parquet": ["pyarrow"], "excel": ["openpyxl", "python_calamine"]}
 
 
@@ -25,12 +22,8 @@ def is_page(path: str) -> bool:
 
 
 def read_bytes(path: str) -> bytes:
-    if (suffix := Path(path).suffix.lower()) == ".zip":
-        with ZipFile(path) as archive:
-            if len(names := [name for name in archive.namelist() if not name.startswith("__MACOSX")]) != 1:
-                raise ValueError(f"it holds {len(names)} files. Unpack the one to read")
-            return archive.read(names[0])
-    return (COMPRESSIONS[suffix].decompress if suffix in COMPRESSIONS else bytes)(Path(path).read_bytes())
+    compression = COMPRESSIONS.get(Path(path).suffix.lower())
+    return (compression.decompress if compression else bytes)(Path(path).read_bytes())
 
 
 def require_extra(kind: str) -> None:

@@ -10,7 +10,7 @@ from .._table.kinds import Column, NumberColumn
 from .._table.kinds.base import refusal
 from .._table.kinds.numerals import Notation
 from .cells import as_typed, file_notation, prediction_cells, training_cells
-from .formats import NO_RESULT
+from .formats import NO_RESULT, format_of
 from .header import locate
 from .reading import read_table
 from .targets import read_targets
@@ -65,7 +65,7 @@ def _table(options: Namespace, names: list[str]) -> pd.DataFrame:
 
 def _require_results(table: pd.DataFrame, path: str) -> None:
     for _, column in table.items():
-        if column.dtype == object and (rows := [row for row, cell in column.items() if cell is NO_RESULT]):
+        if format_of(path) == "excel" and len(rows := column.index[column == NO_RESULT]):
             remedy = f"Open {path} in a spreadsheet and save it, which calculates them."
             raise refusal(column, f"has formulas without results, first in row {rows[0]}. {remedy}")
 

@@ -1,75 +1,68 @@
-"""The sheet of a workbook that holds the table, with its cells as a spreadsheet shows them."""
+"""The sheets of a workbook, with their cells as a spreadsheet shows them."""
 
-import warnings
-from argparse import Namespace
-from collections.abc import Collection
+import re
 from datetime import date, datetime, time
+from io import BytesIO
 from typing import Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
-import openpyxl
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from .._common.types import Array
 from .formats import NO_RESULT
-from .header import TOP_ROWS, find_header
 
 _DAY_ZERO = {1900: datetime(1899, 12, 31), 1904: datetime(1904, 1, 1)}  # of Excel's two date systems
+_ERROR_TYPE = re.compile(rb""" t=["']e["'](?=[^<>]*>)""")
+_FORMULA_CELL = re.compile(  # a tag may have a prefix, as in <x:c>
+    rb"<(?:\w+:)?c\b(?P<attributes>[^>]*)>\s*<(?:\w+:)?f\b[^>]*(?:/>|>[^<]*</[^>]*>)\s*"
+    rb"(?P<stored><(?:\w+:)?v\b[^>]*(?:/>|>(?P<result>[^<]*)</[^>]*>)\s*)?</(?:\w+:)?c>"
+)
 
 
-def read_sheet(options: Namespace, names: Collection[str]) -> tuple[int, list[list[Any]]]:
-    """Return the header's row, counted from 0, and the rows from there on."""
+def read_sheets(path: str, title: str | None) -> dict[str, list[list[Any]]]:
+    """Return the rows of the sheet with that title, or else of each visible sheet."""
     try:
-        with open(options.data, "rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        if options.sheet not in (None, *book.sheet_names):
-            raise ValueError(f"it has no sheet {options.sheet!r}, only {book.sheet_names}")
+        book = CalamineWorkbook.from_filelike(_with_failures_as_text(path))
+        if title not in (None, *book.sheet_names):
+            raise ValueError(f"it has no sheet {title!r}, only {book.sheet_names}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        titles = [options.sheet] if options.sheet else visible
-        sheets = {title: book.get_sheet_by_name(title) for title in titles}
-    except CalamineError as error:
+        return {name: _rows(book.get_sheet_by_name(name)) for name in ([title] if title else visible)}
+    except (BadZipFile, KeyError, CalamineError) as error:
         raise ValueError(f"it is damaged, encrypted or not a workbook ({error})") from error
-    tops = {title: _cells(sheet, TOP_ROWS + (options.skip_rows or 0)) for title, sheet in sheets.items()}
-    (title, first), *others = find_header(tops, names, options.skip_rows).items()
-    cells = _cells(sheets[title])[first:]
-    if others:
-        warnings.warn(f"Reading the sheet {title!r}, not {others[0][0]!r}. See --sheet.", stacklevel=1)
-    if options.data.lower().endswith((".xlsx", ".xlsm")):
-        _mark_failures(cells, first, options.data, title)
-    for column in cells[1:].T:  # Excel counts days, so 24:00 comes as its first date
-        dates = [row for row, cell in enumerate(column) if isinstance(cell, datetime)]
-        if all(column[row].year in _DAY_ZERO for row in dates) and time in map(type, column):
-            column[dates] = [column[row] - _DAY_ZERO[column[row].year] for row in dates]
-    return first, cells.tolist()
 
 
-def _cells(sheet: Any, n_rows: int | None = None) -> Array:
-    cells = np.array([list(map(_value, row)) for row in sheet.to_python(False, n_rows)] or [[]], dtype=object)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+def _with_failures_as_text(path: str) -> BytesIO:
+    """Return a copy for calamine, which would give an error and a formula without a result as empty."""
+
+    def marked(cell: re.Match[bytes]) -> bytes:
+        is_empty_text = cell["stored"] and b'"str"' in cell["attributes"]
+        if is_empty_text or cell["result"] not in (None, b"", placeholder):
+            return cell[0]
+        place = b"".join(re.findall(rb"\sr=.\w+.", cell["attributes"]))
+        return b'<c%s t="str"><v>%s</v></c>' % (place, NO_RESULT.encode())
+
+    with ZipFile(path) as book, ZipFile(copy := BytesIO(), "w") as parts:
+        # A program that cannot calculate asks the spreadsheet to, and may store 0 until then.
+        placeholder = b"0" if b'fullCalcOnLoad="1"' in book.read("xl/workbook.xml") else b""
+        for name in book.namelist():
+            parts.writestr(name, _FORMULA_CELL.sub(marked, _ERROR_TYPE.sub(b' t="str"', book.read(name))))
+    return BytesIO(copy.getvalue())
+
+
+def _rows(sheet: Any) -> list[list[Any]]:
+    cells = np.array([list(map(_value, row)) for row in sheet.to_python(False)] or [[]], dtype=object)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
         merged = cells[top : bottom + 1, left : right + 1]
         merged[:] = merged[:1, :1]
-    return cells
+    for column in cells.T:  # Excel counts days, so among times of day, 24:00 comes as its first date
+        dates = [row for row, cell in enumerate(column) if isinstance(cell, datetime)]
+        early = [row for row in dates if column[row].year in _DAY_ZERO]
+        if early and list(map(type, column)).count(time) > len(dates) - len(early):
+            column[early] = [column[row] - _DAY_ZERO[column[row].year] for row in early]
+    return cells.tolist()
 
 
 def _value(cell: Any) -> Any:
     if isinstance(cell, str):
         return cell.strip()
     return datetime.combine(cell, time()) if type(cell) is date else cell
-
-
-def _mark_failures(cells: Array, first: int, path: str, title: str) -> None:
-    """calamine gives an error and a formula without a result as empty, so openpyxl looks at those cells."""
-    with open(path, "rb") as file:
-        # A program that cannot calculate asks the spreadsheet to, and may store 0 until then.
-        is_stale = b'fullCalcOnLoad="1"' in ZipFile(file).read("xl/workbook.xml")
-        unsure = (cells == "") | (is_stale & (cells == 0))
-        for data_only in (False, True):  # the formulas, then their results
-            if not unsure.any():
-                break
-            sheet = openpyxl.load_workbook(file, read_only=True, data_only=data_only)[title]
-            for row, found in enumerate(sheet.iter_rows(first + 1, first + len(cells), 1, cells.shape[1])):
-                for column in np.flatnonzero(unsure[row]):
-                    unsure[row, column] = (kind := found[column].data_type) == "f"
-                    if kind == "e" or (data_only and kind == "n"):
-                        cells[row, column] = found[column].value or NO_RESULT
