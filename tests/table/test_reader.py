@@ -107,6 +107,24 @@ def test_a_row_gives_the_same_cells_alone_and_after_pickling():
     assert len(reader.word_origins) == cells.words.shape[1]
 
 
+@pytest.mark.usefixtures("quiet")
+@pytest.mark.parametrize("with_text", [False, True])
+def test_a_lone_row_keeps_its_types(with_text):
+    X = pd.DataFrame(
+        {
+            "long": 2**60 + np.arange(4),
+            "unsigned": np.uint64(2**63) + np.arange(4, dtype=np.uint64),
+            "short": np.float16([0.1, 0.7, np.nan, 0.3]),
+            "nullable": pd.array([2**60, None, 2**60 + 1, 3], dtype="Int64"),
+        }
+    )
+    X = X.assign(text=list("abcd"), zoned=MOMENTS[:4].tz_localize("Asia/Tokyo")) if with_text else X
+    reader = fit_reader(X, categorical_features=[0, 1, 2, 3])
+    for row in range(4):
+        assert_array_equal(reader(X[row : row + 1]).codes[0], reader(X).codes[row])
+        assert_array_equal(reader(X[row : row + 1]).numbers[0], reader(X).numbers[row])
+
+
 def test_plain_numbers_pass_through_uncopied():
     dense, wide = np.ones((4, 3), np.float32), sparse.csr_array((4, 100_000))
     for X in (dense, wide):

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from .._table.kinds import Column, NumberColumn, NumberOrWordColumn
-from .._table.kinds.base import may_hold_text
+from .._table.kinds.base import distinct, may_hold_text, texts_in
 from .._table.kinds.numerals import Notation, Numerals, possible_marks, read_text
 from .._table.kinds.spelling import MISSING_WORDS, meaning, plain, spell
 from .formats import format_of
@@ -25,10 +25,8 @@ def file_notation(table: pd.DataFrame, options: Namespace) -> Notation:
 
 def training_cells(column: pd.Series, notation: Notation, options: Namespace) -> pd.Series:
     """Numbers are read ahead of the fit, which does not know the file's notation."""
-    may_be_numeric = (
-        may_hold_text(column := column.infer_objects()) and column.name not in options.categorical
-    )
-    if may_be_numeric and (numerals := Numerals(column)).is_numeric():
+    column, is_listed = column.infer_objects(), column.name in options.categorical
+    if may_hold_text(column) and not is_listed and (numerals := Numerals(column)).is_numeric():
         return numerals.read(notation)[0]
     # Several spellings of a missing value, such as "None" beside empty cells, may each mean something else.
     missing = missing_words(column, options)
@@ -40,10 +38,8 @@ def prediction_cells(column: pd.Series, kind: Column, notation: Notation, option
     levels = {meaning(level) for level in getattr(kind, "levels", [])}
     column = _replaced(column, dict.fromkeys(missing_words(column, options) - levels))
     if isinstance(kind, NumberColumn | NumberOrWordColumn) and may_hold_text(column):
-        known = Notation(
-            notation.decimal or kind.decimal, notation.likely, getattr(kind, "reads_symbols", True)
-        )
-        return Numerals(column).read(known)[0]
+        known = notation._replace(decimal=notation.decimal or kind.decimal)
+        return Numerals(column).read(known._replace(reads_symbols=getattr(kind, "reads_symbols", True)))[0]
     unknown = [text for text in _texts(column) if levels and meaning(text) not in levels]
     respelled = {text: spell(read_text(text, notation.decimal or notation.likely or ".")) for text in unknown}
     return _replaced(column, {text: new for text, new in respelled.items() if new and meaning(new) in levels})
@@ -72,7 +68,7 @@ def missing_words(column: pd.Series, options: Namespace) -> set[str]:
 
 
 def _texts(column: pd.Series) -> set[str]:
-    return {cell for cell in column.tolist() if isinstance(cell, str)} if may_hold_text(column) else set()
+    return set(texts_in(distinct(column)[1])) if may_hold_text(column) else set()
 
 
 def _replaced(column: pd.Series, new: Mapping[str, Any]) -> pd.Series:

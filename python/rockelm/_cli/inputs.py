@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from .._table.kinds import Column, NumberColumn
+from .._table.kinds import NumberColumn
 from .._table.kinds.base import refusal
 from .._table.kinds.numerals import Notation
 from .cells import as_typed, file_notation, prediction_cells, training_cells
@@ -49,10 +49,15 @@ def training_input(options: Namespace) -> Training:
     if len(y) < len(table):
         warnings.warn(f"Skipped {len(table) - len(y):,} rows without a label.", stacklevel=1)
     cells = table.loc[y.index].drop(columns=target)
-    X = _features(cells.drop(columns=left_out), notation, options)
+    unnamed = cells.filter(regex=r"^Unnamed: \d+$").columns
+    ignored = unnamed.difference(left_out + options.categorical).tolist()
+    for name in cells[ignored].dropna(axis=1, how="all"):
+        warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
+    features = cells.drop(columns=left_out + ignored).items()
+    X = pd.DataFrame({name: training_cells(column, notation, options) for name, column in features}, y.index)
     warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y))
     subjects = _groups(as_typed(cells[groups[0]], options)) if groups else None
-    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=_unnamed(cells)), notation)
+    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation)
 
 
 def _table(options: Namespace, names: list[str]) -> pd.DataFrame:
@@ -68,17 +73,6 @@ def _require_results(table: pd.DataFrame, path: str) -> None:
         if format_of(path) == "excel" and len(rows := column.index[column == NO_RESULT]):
             remedy = f"Open {path} in a spreadsheet and save it, which calculates them."
             raise refusal(column, f"has formulas without results, first in row {rows[0]}. {remedy}")
-
-
-def _unnamed(table: pd.DataFrame) -> pd.Index:
-    return table.filter(regex=r"^Unnamed: \d+$").columns
-
-
-def _features(cells: pd.DataFrame, notation: Notation, options: Namespace) -> pd.DataFrame:
-    for name in _unnamed(cells).difference(options.categorical):
-        if cells.pop(name).notna().any():
-            warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
-    return pd.DataFrame({name: training_cells(cells[name], notation, options) for name in cells}, cells.index)
 
 
 def _groups(column: pd.Series) -> pd.Series:
@@ -103,12 +97,9 @@ def prediction_input(model: Any, options: Namespace) -> tuple[pd.DataFrame, pd.D
     if len(set(headers)) < len(headers):
         raise ValueError(f"{options.data} lacks one of the model's columns that differ only in case.")
     _require_results(table[headers], options.data)
-    columns = zip(names, headers, _columns(model) or [NumberColumn()] * len(names), strict=True)
+    # Only the self-tuning models take anything but numbers.
+    kinds = model._model_.predictor.reader.columns if hasattr(model, "_model_") else []
+    columns = zip(names, headers, kinds or [NumberColumn()] * len(names), strict=True)
     X = pd.DataFrame({name: prediction_cells(table[at], c, notation, options) for name, at, c in columns})
     warn_of_totals(X.join(table.drop(columns=headers)))
     return X, _kept(table, options)
-
-
-def _columns(model: Any) -> list[Column]:
-    """Return how a self-tuning model reads each column. Other models take numbers only."""
-    return model._model_.predictor.reader.columns if hasattr(model, "_model_") else []

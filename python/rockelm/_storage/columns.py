@@ -3,6 +3,7 @@
 from typing import Any
 
 from .._table import kinds
+from .._table.kinds import dates, text
 from .entry import Entry
 
 _LEVELS = {
@@ -20,7 +21,7 @@ COLUMNS = {
         kinds.NumberOrWordColumn, _LEVELS | _DECIMAL | {"reads symbols": "reads_symbols: flag"}
     ),
     "date column": Entry(
-        kinds.DateColumn,
+        dates.DateColumn,
         {
             "parts": "parts: labels",
             "origin": "origin: number",
@@ -30,10 +31,10 @@ COLUMNS = {
             "knows all forms": "knows_all_forms: flag",
         },
     ),
-    "time column": Entry(kinds.TimeColumn, {}),
-    "duration column": Entry(kinds.DurationColumn, {"in minutes": "in_minutes: flag"}),
+    "time column": Entry(dates.TimeColumn, {}),
+    "duration column": Entry(dates.DurationColumn, {"in minutes": "in_minutes: flag"}),
     "text column": Entry(
-        kinds.TextColumn, _LEVELS | _MISSING_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
+        text.TextColumn, _LEVELS | _MISSING_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
     ),
     "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _MISSING_FLAG),
 }

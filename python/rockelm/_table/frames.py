@@ -16,8 +16,8 @@ def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
     X = as_pandas(unmasked(X))
     if isinstance(X, pd.DataFrame):
         check_frame(estimator, X, reset=reset)
-        return _not_empty(within_calendar(X))
-    if not sparse.issparse(X) and (values := np.asarray(X)).ndim and values.dtype.kind in "OUTMm":
+        X = within_calendar(X)
+    elif not sparse.issparse(X) and (values := np.asarray(X)).ndim and values.dtype.kind in "OUTMm":
         if values.ndim != 2:
             raise ValueError(
                 f"X must have rows and columns, but has the shape {values.shape}. "
@@ -25,15 +25,9 @@ def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
             )
         check_width(estimator, values, reset=reset)
         # In a list that holds text, NumPy would turn the numbers into text as well.
-        cells = values if values.dtype.kind in "OMm" else np.asarray(X, dtype=object)
-        return _not_empty(pd.DataFrame(cells).infer_objects())
-    X = check_table(estimator, X, reset=reset)
-    if sparse.issparse(X) and np.isnan(X.data).any():
+        X = pd.DataFrame(values if values.dtype.kind in "OMm" else np.asarray(X, object)).infer_objects()
+    elif sparse.issparse(X := check_table(estimator, X, reset=reset)) and np.isnan(X.data).any():
         raise ValueError("Sparse X contains NaN. Missing values are filled only in dense input.")
-    return X
-
-
-def _not_empty(X: pd.DataFrame) -> pd.DataFrame:
     if 0 in X.shape:
         raise ValueError(f"X has the shape {X.shape}, but at least one row and one column are needed.")
     return X

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from .._common.types import Array, Table
 from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
-from .kinds.base import quoted, warn
+from .kinds.base import OneCell, quoted, warn
 from .kinds.category import UNSEEN, CodedColumn
 from .kinds.number import may_have_row_key
 from .kinds.profile import Profile, Profiles
@@ -46,6 +46,10 @@ class Reader:
             raise ValueError("A Reader needs either columns or a number of plain columns.")
 
     @property
+    def all_columns(self) -> list[Column]:
+        return self.columns or [NumberColumn()] * self.n_plain
+
+    @property
     def number_origins(self) -> Array:
         return np.arange(self.n_plain) if self.n_plain else _origins([c.n_numbers for c in self.columns])
 
@@ -62,19 +66,21 @@ class Reader:
         return np.array([column.n_levels for column in self.columns if column.n_levels], dtype=int)
 
     def __call__(self, X: Table) -> Cells:
-        if self.n_plain:
-            return Cells(self._plain_numbers(X), np.empty((X.shape[0], 0), np.int32, order="F"), None)
+        if self.n_plain and _is_numeric(X):
+            numbers = self._finite(X, X.to_numpy(dtype=np.float64)) if isinstance(X, pd.DataFrame) else X
+            return Cells(numbers, np.empty((X.shape[0], 0), np.int32, order="F"), None)
         X = _as_frame(X)
-        parts = [column.read(cells) for column, (_, cells) in zip(self.columns, X.items(), strict=True)]
-        numbers = _as_matrix([each for part in parts for each in part.numbers], len(X), np.float64)
+        parts = [column.read(cells) for column, cells in zip(self.all_columns, _columns(X), strict=True)]
+        numbers = self._finite(
+            X, _as_matrix([each for part in parts for each in part.numbers], len(X), float)
+        )
         codes = _as_matrix([part.codes for part in parts if part.codes is not None], len(X), np.int32)
         words = [part.words for part in parts if part.words is not None]
-        self._refuse_infinity(X, numbers)
         return Cells(numbers, codes, sparse.csr_array(sparse.hstack(words, format="csr")) if words else None)
 
     def describe(self, names: Sequence[Any] | Array) -> pd.DataFrame:
         """Return what each column was taken for."""
-        described = [column.describe() for column in self.columns or [NumberColumn()] * self.n_plain]
+        described = [column.describe() for column in self.all_columns]
         index = pd.Index(names, name="column", tupleize_cols=False)
         return pd.DataFrame(described, index=index, columns=["kind", "detail"])
 
@@ -96,22 +102,12 @@ class Reader:
                     f"Check their spelling: the model knows, say, {quoted(column.levels[-1])}.",
                 )
 
-    def _plain_numbers(self, X: Table) -> Table:
-        if not isinstance(X, pd.DataFrame):
-            return X
-        if _is_numeric(X):
-            numbers = X.to_numpy(dtype=np.float64)
-        else:
-            columns = [NumberColumn().read(cells).numbers[0] for _, cells in X.items()]
-            numbers = _as_matrix(columns, len(X), np.float64)
-        self._refuse_infinity(X, numbers)
-        return numbers
-
-    def _refuse_infinity(self, X: pd.DataFrame, numbers: Array) -> None:
+    def _finite(self, X: pd.DataFrame, numbers: Array) -> Array:
         if (infinite := np.isinf(numbers)).any():
             row, position = np.argwhere(infinite)[0]
             name = X.columns.tolist()[self.number_origins[position]]
             raise ValueError(f"Column {name!r} contains infinity in row {X.index[row]}. Correct or clear it.")
+        return numbers
 
 
 def fit_reader(X: Table, categorical_features: Any = None) -> Reader:
@@ -140,16 +136,23 @@ def _recognise(profile: Profile, is_listed: bool) -> Column:
 
 def _is_plain(X: Table) -> bool:
     """Say whether X can be taken for numbers without a look at each column."""
-    if isinstance(X, pd.DataFrame):
-        return X.shape[1] > _WIDE and _is_numeric(X)
     if sparse.issparse(X) or X.shape[1] > _WIDE:
-        return True
+        return _is_numeric(X)
+    if isinstance(X, pd.DataFrame):
+        return False
     has_empty_column = any(np.isnan(X[:, position]).all() for position in np.flatnonzero(np.isnan(X[0])))
     return not (has_empty_column or may_have_row_key(X))
 
 
-def _is_numeric(X: pd.DataFrame) -> bool:
-    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(X.dtypes.tolist()))
+def _is_numeric(X: Table) -> bool:
+    dtypes = set(X.dtypes.tolist()) if isinstance(X, pd.DataFrame) else {X.dtype}
+    return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
+
+
+def _columns(X: pd.DataFrame) -> list[pd.Series | OneCell]:
+    if len(X) == 1 and (row := X.iloc[0]).dtype == object:  # any other type may have changed a value
+        return [OneCell(name, X.index, value) for name, value in row.to_dict().items()]
+    return [cells for _, cells in X.items()]
 
 
 def _as_frame(X: Table) -> pd.DataFrame:

@@ -7,7 +7,7 @@ from .ignored import IgnoredColumn
 from .number import NumberColumn, NumberOrWordColumn
 from .text import TextColumn
 
-# By their names in a saved model. A column goes to the first kind that recognises it.
+# A column goes to the first kind that recognises it.
 KINDS: dict[str, type[Column]] = {
     "number": NumberColumn,
     "date": DateColumn,
@@ -19,15 +19,4 @@ KINDS: dict[str, type[Column]] = {
     "category": CategoryColumn,
 }
 
-__all__ = [
-    "KINDS",
-    "CategoryColumn",
-    "Column",
-    "DateColumn",
-    "DurationColumn",
-    "IgnoredColumn",
-    "NumberColumn",
-    "NumberOrWordColumn",
-    "TextColumn",
-    "TimeColumn",
-]
+__all__ = ["KINDS", "CategoryColumn", "Column", "IgnoredColumn", "NumberColumn", "NumberOrWordColumn"]

@@ -1,7 +1,7 @@
 """What every kind of column offers, and a column's cells as distinct values."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -23,6 +23,14 @@ class Parts(NamedTuple):
     numbers: Sequence[Array] = ()
     codes: Array | None = None
     words: Table | None = None
+
+
+class OneCell:
+    """Stands in for a Series of one cell, which takes far longer to make than to read."""
+
+    def __init__(self, name: Any, index: pd.Index, value: Any) -> None:
+        self.values = np.array([value]) if isinstance(value, int | float) else np.fromiter([value], object)
+        self.name, self.index, self.dtype, self.tolist = name, index, self.values.dtype, self.values.tolist
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +72,11 @@ class Column:
 
 
 def are_distinct_texts(values: Array) -> bool:
-    return values.dtype == object and len({value for value in values if isinstance(value, str)}) == len(
-        values
-    )
+    return values.dtype == object and len(set(texts_in(values))) == len(values)
+
+
+def texts_in(values: Iterable[Any]) -> list[str]:
+    return [value for value in values if isinstance(value, str)]
 
 
 def is_categorical(cells: pd.Series) -> bool:
@@ -80,13 +90,13 @@ def may_hold_text(cells: pd.Series) -> bool:
 def distinct(cells: pd.Series) -> tuple[Array, list[Any]]:
     """Return each cell's position among the different values, and those. A missing value is None, at -1."""
     try:
-        if len(cells) > _FEW_CELLS and cells.dtype != object:
+        if len(cells.index) > _FEW_CELLS and cells.dtype != object:
             positions, values = cells.array.factorize()
             return positions, [*np.asarray(values, dtype=object).tolist(), None]
         items = cells.tolist()  # pandas 2 would take all texts with half an emoji for one
         values = [value for value in dict.fromkeys(items) if isinstance(value, str) or not pd.isna(value)]
     except (TypeError, NotImplementedError):
-        odd = next(type(value).__name__ for value in cells if not pd.api.types.is_scalar(value))
+        odd = next(type(value).__name__ for value in cells.values if not pd.api.types.is_scalar(value))
         rule = "each cell of the X argument must be a string, a date or a real number"
         raise TypeError(f"Column {cells.name!r} holds a {odd}, but {rule}.") from None
     known = {value: position for position, value in enumerate(values)}
@@ -105,7 +115,8 @@ def is_blank(value: Any) -> bool:
 
 def place(cells: pd.Series, value: Any) -> str:
     """Return the value and its first row, for a message."""
-    row = next((row for row, cell in cells.items() if str(cell) == str(value)), cells.index[0])
+    rows = zip(cells.index, cells.tolist(), strict=True)
+    row = next((row for row, cell in rows if str(cell) == str(value)), cells.index[0])
     return f"{quoted(value)} in row {row}"
 
 

@@ -3,7 +3,6 @@
 import re
 from contextlib import suppress
 from datetime import datetime, time, timedelta
-from statistics import median
 
 from .spelling import LONGEST_VALUE
 
@@ -12,7 +11,6 @@ DAY = 86_400  # seconds
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:n]: month for month, name in enumerate(_MONTH_NAMES.split(), 1) for n in (3, 4, 9)}
 FIRST_SHORT_YEAR = 1969  # as in POSIX, the year "69" is 1969 and "68" is 2068
-_YEARS_AHEAD = 20  # dates to come, such as of expiry, centre within this, and births do not
 
 _ISO_DAY = re.compile(r"\d{4}-?(?:\d\d-?\d\d|W\d\d(?:-?\d)?)(?:[Tt ]|$)")  # Python would take any mark for T
 _WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
@@ -74,19 +72,9 @@ def parse_date(text: str, day_first: bool, first_year: int = FIRST_SHORT_YEAR) -
 
 
 def short_years(texts: list[str]) -> set[int]:
-    years = (_date_fields(text).get("year", "") for text in texts if not _ISO_DAY.match(text))
-    return {int(year) for year in years if len(year) == 2}
-
-
-def years_ahead(years: set[int]) -> list[int]:
-    """Return how far POSIX's century puts short years into the future."""
-    now = datetime.now().year % 100
-    return [ahead for year in years if year < FIRST_SHORT_YEAR % 100 and (ahead := year - now) > 0]
-
-
-def first_short_year(years: set[int]) -> int:
-    are_past = median(years_ahead(years) or [0]) > _YEARS_AHEAD
-    return datetime.now().year - 99 if are_past else FIRST_SHORT_YEAR
+    """Return the years that are written with two digits, in POSIX's century."""
+    years = {_date_fields(text).get("year", "") for text in texts if not _ISO_DAY.match(text)}
+    return {datetime.strptime(year, "%y").year for year in years if len(year) == 2}
 
 
 def possible_orders(texts: list[str]) -> set[bool] | None:

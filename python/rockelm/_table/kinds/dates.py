@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from functools import cached_property
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,25 @@ import pandas as pd
 from ..._common.containers import in_zone
 from ..._common.types import Array
 from . import calendar
-from .base import Column, Parts, are_distinct_texts, distinct, is_blank, mapped, place, refusal, warn
+from .base import (
+    Column,
+    Parts,
+    are_distinct_texts,
+    distinct,
+    is_blank,
+    mapped,
+    place,
+    refusal,
+    texts_in,
+    warn,
+)
 from .calendar import DAY, FIRST_SHORT_YEAR, parse_date, parse_duration, parse_time, seconds_of_day
 from .ignored import IgnoredColumn
 from .profile import Profile
 from .spelling import MISSING_WORDS
 
 _MOSTLY = 0.8  # of the different values: the others, such as "unknown", count as missing
+_YEARS_AHEAD = 20  # dates to come, such as of expiry, centre within this, and births do not
 _EPOCH = datetime(1970, 1, 1)
 _SECOND = np.timedelta64(1, "s")
 _HOW_TO_SETTLE = "Convert it with pandas.to_datetime(column, dayfirst=...), or write it as 2024-12-31."
@@ -61,13 +74,14 @@ class DateColumn(Column):
     def recognise(cls, profile: Profile) -> Column | None:
         if not _mostly(profile, _is_date, "datetime", "datetime64", "date", "period"):
             return None
-        texts = _texts(profile.values) if profile.cells.dtype.kind != "M" else []
+        texts = texts_in(profile.values) if profile.cells.dtype.kind != "M" else []
         if (orders := calendar.possible_orders(texts)) is not None and len(orders) != 1:
             problem = "may have the day or the month first" if orders else "mix day first and month first"
             warn(profile.name, f"holds dates that {problem}, and is ignored. {_HOW_TO_SETTLE}")
             return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
-        day_first = orders.pop() if orders else None
-        first_year = calendar.first_short_year(calendar.short_years(texts))
+        day_first, now = orders.pop() if orders else None, date.today().year
+        ahead = [year - now for year in calendar.short_years(texts) if year > now]
+        first_year = now - 99 if ahead and median(ahead) > _YEARS_AHEAD else FIRST_SHORT_YEAR
         column = cls(np.array([], dtype=object), 0.0, _zone(profile, bool(day_first)), day_first, first_year)
         seconds = column._seconds(profile.cells)
         known = seconds[~np.isnan(seconds)]
@@ -93,7 +107,7 @@ class DateColumn(Column):
         return pd.DatetimeTZDtype(tz=self.zone or "UTC").tz
 
     def _seconds(self, cells: pd.Series) -> Array:
-        if isinstance(array := cells.array, pd.arrays.DatetimeArray):
+        if cells.dtype.kind == "M" and isinstance(array := cells.array, pd.arrays.DatetimeArray):
             self._check_zone(cells.name, {array.tz is not None})
             wall = array if array.tz is None else in_zone(array, self._tzinfo).tz_localize(None)
             return np.asarray((np.asarray(wall).astype("M8[us]") - np.datetime64(_EPOCH)) / _SECOND)
@@ -101,7 +115,7 @@ class DateColumn(Column):
         if not self.knows_all_forms:
             is_known = calendar.FORMS_OF_FORMAT_2.match
             values = [None if isinstance(value, str) and not is_known(value) else value for value in values]
-        day_first = self._order(cells, texts := _texts(values))
+        day_first = self._order(cells, texts := texts_in(values))
         moments = [_moment(value, day_first, self.first_year) for value in values]
         self._check_zone(cells.name, {moment.tzinfo is not None for moment in moments if moment})
         self._check_century(cells.name, calendar.short_years(texts))
@@ -113,16 +127,13 @@ class DateColumn(Column):
         return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
     def _check_zone(self, name: Any, are_zoned: set[bool]) -> None:
-        if are_zoned != {not self.zone} or "hour" not in self.parts:
-            return
-        if self.zone:
-            warn(name, f"has no time zone, unlike in training. Its times are taken to be in {self.zone}.")
-        else:
-            warn(name, "has a time zone, unlike in training. Its times are moved to UTC.")
+        if are_zoned == {not self.zone} and "hour" in self.parts:
+            has, outcome = ("no", f"taken to be in {self.zone}") if self.zone else ("a", "moved to UTC")
+            warn(name, f"has {has} time zone, unlike in training. Its times are {outcome}.")
 
     def _check_century(self, name: Any, years: set[int]) -> None:
         began, first = 1970 + int(self.origin // 365.25), self.first_year
-        if len(self.parts) and years and (calendar.years_ahead(years) or began < first):
+        if len(self.parts) and years and (max(years) > date.today().year or began < first):
             reading = f"read as {first} to {first + 99}, and training began in {began}"
             warn(name, f"has years of two digits, {reading}. If that is wrong, write all four digits.")
 
@@ -135,10 +146,6 @@ class DateColumn(Column):
             problem = "was not settled in training" if orders else "is not the one seen in training"
             raise refusal(cells, f"holds dates whose order of day and month {problem}. {_HOW_TO_SETTLE}")
         return orders.pop()
-
-
-def _texts(values: list[Any]) -> list[str]:
-    return [value for value in values if isinstance(value, str)]
 
 
 def _is_date(text: str) -> bool:
@@ -176,25 +183,17 @@ class TimeColumn(Column):
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
+        if not _mostly(profile, parse_time, "time"):
+            return None
         # "24:10" among times of day shows that they are durations.
-        is_time = _mostly(profile, parse_time, "time")
-        return cls() if is_time and all(map(_is_within_a_day, profile.level_counts)) else None
+        return None if any(not parse_time(t) and parse_duration(t) for t in profile.level_counts) else cls()
 
     def read(self, cells: pd.Series) -> Parts:
         _check_clocks(cells, "hours and minutes")
-        return Parts([_checked(cells, mapped(cells, _clock_seconds), "time of day") / 3600])
+        return Parts([_spans(cells, parse_time, "time of day") / 3600])
 
     def describe(self) -> tuple[str, str]:
         return "time", "hours since midnight"
-
-
-def _is_within_a_day(text: str) -> bool:
-    return bool(parse_time(text)) or parse_duration(text) is None
-
-
-def _clock_seconds(value: Any) -> float | None:
-    clock = parse_time(value) if isinstance(value, str) else value
-    return seconds_of_day(clock) if isinstance(clock, time) else _duration_seconds(value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -209,39 +208,45 @@ class DurationColumn(Column):
         return cls(_check_clocks(profile.cells, "minutes and seconds"))
 
     def read(self, cells: pd.Series) -> Parts:
-        if isinstance(cells.array, pd.arrays.TimedeltaArray):
-            return Parts([np.asarray(cells.array) / _SECOND / DAY])
         if not self.in_minutes:
             _check_clocks(cells, "hours and minutes")
-        seconds = mapped(cells, lambda value: _duration_seconds(value, self.in_minutes))
-        return Parts([_checked(cells, seconds, "duration") / DAY])
+        return Parts([_spans(cells, lambda text: parse_duration(text, self.in_minutes), "duration") / DAY])
 
     def describe(self) -> tuple[str, str]:
         return "duration", "days"
 
 
 def _check_clocks(cells: pd.Series, reading: str) -> bool:
-    if text := calendar.mixed_clock(_texts(distinct(cells)[1])):
+    if text := cells.dtype.kind != "m" and calendar.mixed_clock(texts_in(distinct(cells)[1])):
         warn(cells.name, f"has {place(cells, text)}, read as {reading}. If that is wrong, write h:mm:ss.")
     return bool(text)
 
 
-def _duration_seconds(value: Any, in_minutes: bool = False) -> float | None:
-    if isinstance(value, str):
-        return parse_duration(value, in_minutes)
-    if isinstance(value, time):  # as a spreadsheet gives a duration below one day
-        return seconds_of_day(value)
-    return pd.Timedelta(value).total_seconds() if isinstance(value, timedelta | np.timedelta64) else None
+def _spans(cells: pd.Series, parse: Callable[[str], time | float | None], what: str) -> Array:
+    """Return times of day or durations in seconds. A spreadsheet gives either for the other."""
+
+    def seconds(value: Any) -> float | None:
+        if isinstance(value, str) and not isinstance(value := parse(value), time):
+            return value
+        if isinstance(value, time):
+            return seconds_of_day(value)
+        return pd.Timedelta(value).total_seconds() if isinstance(value, timedelta | np.timedelta64) else None
+
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "m":
+        return np.asarray(cells) / _SECOND
+    return _checked(cells, mapped(cells, seconds), what)
 
 
 def _mostly(profile: Profile, matches: Callable[[str], Any], *types: str) -> bool:
-    holds = profile.holds
-    return holds in types or (holds in ("string", "mixed") and profile.share(matches) >= _MOSTLY)
+    if profile.holds not in ("string", "mixed"):
+        return profile.holds in types
+    return sum(map(bool, map(matches, profile.examples))) >= _MOSTLY * len(profile.examples)
 
 
 def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
     """A word is missing, as is Excel's date 0, which comes as midnight. A number has no unit."""
-    values = distinct(cells[is_nan])[1] if (is_nan := np.isnan(seconds)).any() else []
+    is_nan = np.isnan(seconds)
+    values = distinct(pd.Series(cells.values[is_nan], dtype=object))[1] if is_nan.any() else []
     unread = [value for value in values if not is_blank(value) and value not in MISSING_WORDS]
     if odd := [value for value in unread if not isinstance(value, str) and value != time()]:
         raise refusal(cells, f"must hold a {what} in each cell, not {place(cells, odd[0])}. Convert it.")

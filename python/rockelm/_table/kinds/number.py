@@ -51,7 +51,7 @@ class NumberColumn(Column):
         if cells.dtype.kind not in "biuf":
             cells, _ = Numerals(cells).read(Notation(self.decimal))
         if cells.dtype == object:
-            odd = next(value for value in cells.dropna() if not isinstance(value, REAL))
+            odd = next(value for value in cells if not isinstance(value, REAL | None))
             raise refusal(cells, f"must hold real numbers, but has {place(cells, odd)}. Correct or clear it.")
         in_numpy = isinstance(cells.dtype, np.dtype)
         return Parts([cells.values if in_numpy else cells.to_numpy(dtype=float, na_value=np.nan)])
@@ -76,7 +76,7 @@ def _is_row_key(profile: Profile) -> bool:
 
     A key would give away the targets of a sorted table, and hide a row that was entered twice.
     """
-    return _counts_rows(profile) and not all(map(_counts_rows, profile.neighbours))
+    return _counts_rows(profile) and not all(map(_counts_rows, profile.table.columns))
 
 
 def _counts_rows(profile: Profile) -> bool:
@@ -93,7 +93,7 @@ def _counts_rows(profile: Profile) -> bool:
     expected_ties = len(middle) ** 2 / (2 * middle.sum())
     if expected_ties < _EXPECTED_TIES and np.mean(steps == np.median(steps)) < _EVEN_STEPS:
         return False
-    if len(steps) + 1 != profile.n_distinct_rows:
+    if len(steps) + 1 != len(profile.table.distinct_rows):
         return False
     # Beside a few levels, such as a dose beside a sex, only 0, 1, 2, ... or 1, 2, 3, ... is surely a key.
     is_row_number = values.min() in (0, 1) and bool(np.all(steps == 1))

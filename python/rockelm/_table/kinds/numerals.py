@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .base import distinct, place, refusal, warn
+from .base import distinct, place, refusal, texts_in, warn
 from .spelling import LONGEST_VALUE, MISSING_WORDS, NUMERAL, TRUTHS, UNSIGNED, plain
 
 _FEW_VALUES = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
@@ -71,7 +71,7 @@ class Numerals:
     def __init__(self, cells: pd.Series) -> None:
         self._cells, (self._positions, self._values) = cells, distinct(cells)
         # Texts that differ only in their digits are written alike, so one of each shape speaks for all.
-        texts = [value for value in reversed(self._values) if isinstance(value, str)]
+        texts = texts_in(reversed(self._values))
         joined = "\n".join([text.replace("\n", " ") for text in texts])
         shapes = joined.translate(str.maketrans("23456789", "1" * 8)).replace("10", "11").split("\n")
         self._counts, self._examples = Counter(shapes), dict(zip(shapes, texts, strict=False))

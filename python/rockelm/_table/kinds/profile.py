@@ -1,6 +1,6 @@
 """What a training column holds, measured so that neither the order of rows nor their copies matter."""
 
-from collections.abc import Callable
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -37,7 +37,7 @@ class Profiles:
 
 class Profile:
     def __init__(self, cells: pd.Series, position: int, table: Profiles, is_listed: bool) -> None:
-        self.cells, self.name, self.position, self._table = cells, cells.name, position, table
+        self.cells, self.name, self.position, self.table = cells, cells.name, position, table
         self.decimal: str | None = None  # None unless numbers were read from text
         if may_hold_text(cells) and not is_listed and (numerals := Numerals(cells)).is_numeric():
             self.cells, self.decimal = numerals.read(Notation())
@@ -62,20 +62,18 @@ class Profile:
             return "categorical"
         return str(pd.api.types.infer_dtype(self.values))
 
-    @cached_property
+    @property
     def has_missing(self) -> bool:
-        positions, values = self._factorized
-        return bool(len(self.values) < len(values) - 1 or positions.min() < 0)
+        return "" in self.level_counts
 
     @cached_property
     def level_counts(self) -> dict[str, int]:
         """The number of different rows with each level, in the order of the levels' spelling."""
         positions, values = self._factorized
-        missing_first = np.bincount(positions[self._table.distinct_rows] + 1, minlength=len(values))
-        counts = np.roll(missing_first, -1)
-        totals: dict[str, int] = {}
-        for level, count in zip(map(spell, values), counts.tolist(), strict=True):
-            totals[level] = totals.get(level, 0) + count
+        counts = np.bincount(positions[self.table.distinct_rows] % len(values), minlength=len(values))
+        totals: Counter[str] = Counter()
+        for value, count in zip(values, counts.tolist(), strict=True):
+            totals[spell(value)] += count
         return {level: totals[level] for level in sorted(totals) if totals[level]}
 
     @cached_property
@@ -87,21 +85,9 @@ class Profile:
         levels = [level for level in self.level_counts if level]
         return levels[:: -(-len(levels) // size) or 1]
 
-    def share(self, matches: Callable[[str], Any]) -> float:
-        """Return the share of the different values that match."""
-        return sum(bool(matches(text)) for text in self.examples) / max(1, len(self.examples))
-
-    @property
-    def neighbours(self) -> list["Profile"]:
-        return [column for column in self._table.columns if column is not self]
-
-    @property
-    def n_distinct_rows(self) -> int:
-        return len(self._table.distinct_rows)
-
     @cached_property
     def is_nearly_unique(self) -> bool:
-        filled_rows = self.n_distinct_rows - self.level_counts.get("", 0)
+        filled_rows = len(self.table.distinct_rows) - self.level_counts.get("", 0)
         return len(self.values) > MANY_LEVELS and len(self.values) >= _NEARLY_ALL * filled_rows
 
     def names_rows(self) -> bool:
@@ -109,12 +95,12 @@ class Profile:
         positions, values = self._factorized
         filled = np.array([not is_blank(value) for value in values])[positions]
         seldom_recur = len(self.values) >= _NEARLY_ALL * int(filled.sum())
-        return seldom_recur or 2 * self.n_other_rows() > self.n_distinct_rows
+        return seldom_recur or 2 * self.n_other_rows() > len(self.table.distinct_rows)
 
     def n_other_rows(self) -> int:
         """Count the different rows without this column, and without text that may be its other name."""
-        names = [c for c in self._table.columns if c is self or (c.holds == "string" and c.is_nearly_unique)]
-        return len(pd.unique(self._table.row_hashes - _summed_hashes(names)))
+        names = [c for c in self.table.columns if c is self or (c.holds == "string" and c.is_nearly_unique)]
+        return len(pd.unique(self.table.row_hashes - _summed_hashes(names)))
 
     def as_numbers(self) -> Array:
         """Return a NumPy array that is equal where the cells are."""
