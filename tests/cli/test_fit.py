@@ -34,8 +34,8 @@ def test_a_model_on_standard_output_is_not_mixed_with_its_scores(tmp_path, capfd
     assert main(["fit", str(tmp_path / "data.csv"), "--target", "kind", "-o", "/dev/stdout"]) == 0
     output, errors = capfdbinary.readouterr()
     assert output.startswith(b"PK")
-    assert b"Scores on held-out" in errors
-    assert b"Scores on held-out" not in output
+    assert b"Out-of-fold scores" in errors
+    assert b"Out-of-fold scores" not in output
 
 
 @pytest.mark.parametrize(
