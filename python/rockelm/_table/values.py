@@ -10,9 +10,7 @@ from .._common.containers import as_pandas, unmasked
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Table
 from .._common.validation import check_weights
-from .kinds.numerals import Notation, Numerals
-
-_NUMBERS = {"floating", "integer", "mixed-integer-float", "decimal", "boolean"}
+from .kinds import NumberColumn
 
 
 def check_values(y: Data) -> Array:
@@ -26,23 +24,13 @@ def check_values(y: Data) -> Array:
             "scikit-learn's MultiOutputRegressor does."
         )
     values = column_or_1d(values, warn=True)
-    if (
-        values.dtype.kind in "OU"
-        and (text := Numerals(pd.Series(values, dtype=object, name="y"))).is_numeric()
-    ):
-        values = text.read(Notation())[0].to_numpy()
-    if np.any(missing := pd.isna(values)):
-        raise ValueError(
-            f"y has {missing.sum()} missing values (NaN or None). Drop those rows or fill them in."
-        )
-    if len(values) and pd.api.types.infer_dtype(values) not in _NUMBERS:
-        unreadable = np.isnan(pd.to_numeric(values.astype(str), errors="coerce"))
-        example = values[unreadable.argmax()]
-        raise ValueError(
-            f"y must hold real numbers, but it has values such as '{example}'. Convert them or, to predict "
-            "classes, use RobustELMClassifier."
-        )
-    numbers: Array = values.astype(float)
+    cells = pd.Series(values, dtype=None if values.dtype.kind in "biuf" else object, name="y")
+    try:
+        numbers: Array = NumberColumn().read(cells).numbers[0].astype(float)
+    except ValueError as error:
+        raise ValueError(f"{error} To predict classes, use RobustELMClassifier.") from error
+    if n_missing := np.isnan(numbers).sum():
+        raise ValueError(f"y has {n_missing} missing values (NaN or None). Drop those rows or fill them in.")
     if np.isinf(numbers).any():
         raise ValueError("y contains infinity. Drop those rows or correct them.")
     return numbers
