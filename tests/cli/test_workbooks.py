@@ -109,13 +109,16 @@ def test_formulas_without_results_are_refused_where_they_matter(run, engine):
     run(FIT, csv())
     table().assign(length="=B2*2").to_excel("data.xlsx", index=False, engine=engine)
     for command in ("predict m data.xlsx", "audit data.xlsx --target kind"):
-        assert "'length' has formulas without results, first in row 2" in run(command, status=1)
+        assert "'length' has formulas without results in 80 rows, first in row 2" in run(command, status=1)
     assert list(read(flags="--drop length")) == ["größe", "site", "kind"]
 
 
 def test_a_last_row_of_nothing_but_formulas_or_errors_is_not_lost(run):
     run(FIT, csv())
-    for cell, cause in [("=A2", "formulas without results, first in row 82"), ("#REF!", "'#REF!' in row 82")]:
+    for cell, cause in [
+        ("=A2", "formulas without results in 1 rows, first in row 82"),
+        ("#REF!", "'#REF!' in row 82"),
+    ]:
         with edited() as sheet:
             sheet.append([cell] * 4)
         assert cause in run("predict m data.xlsx", status=1)

@@ -1,13 +1,11 @@
 """What a whole file says about its cells: its decimal mark, and its words for a missing value."""
 
 from argparse import Namespace
-from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
 from .._table.kinds import Column, NumberColumn, NumberOrWordColumn
-from .._table.kinds.base import distinct, may_hold_text, texts_in
+from .._table.kinds.base import distinct, may_hold_text, refusal, texts_in
 from .._table.kinds.numerals import Notation, Numerals, possible_marks, read_text
 from .._table.kinds.spelling import MISSING_WORDS, meaning, plain, spell
 from .formats import format_of
@@ -38,8 +36,8 @@ def prediction_cells(column: pd.Series, kind: Column, notation: Notation, option
     levels = {meaning(level) for level in getattr(kind, "levels", [])}
     column = _replaced(column, dict.fromkeys(missing_words(column, options) - levels))
     if isinstance(kind, NumberColumn | NumberOrWordColumn) and may_hold_text(column):
-        known = notation._replace(decimal=notation.decimal or kind.decimal)
-        return Numerals(column).read(known._replace(reads_symbols=getattr(kind, "reads_symbols", True)))[0]
+        mark, reads_symbols = notation.decimal or kind.decimal, getattr(kind, "reads_symbols", True)
+        return Numerals(column).read(Notation(mark, notation.likely, reads_symbols))[0]
     unknown = [text for text in _texts(column) if levels and meaning(text) not in levels]
     respelled = {text: spell(read_text(text, notation.decimal or notation.likely or ".")) for text in unknown}
     return _replaced(column, {text: new for text, new in respelled.items() if new and meaning(new) in levels})
@@ -67,11 +65,14 @@ def missing_words(column: pd.Series, options: Namespace) -> set[str]:
     return set() if format_of(options.data) == "parquet" else MISSING_WORDS & _texts(column)
 
 
+def refuse_rows(column: pd.Series, is_bad: pd.Series, finding: str, remedy: str) -> None:
+    if is_bad.any():
+        raise refusal(column, f"{finding} in {is_bad.sum()} rows, first in row {is_bad.idxmax()}. {remedy}")
+
+
 def _texts(column: pd.Series) -> set[str]:
     return set(texts_in(distinct(column)[1])) if may_hold_text(column) else set()
 
 
-def _replaced(column: pd.Series, new: Mapping[str, Any]) -> pd.Series:
-    if not new:
-        return column
-    return pd.Series([new.get(cell, cell) for cell in column.tolist()], column.index, object, column.name)
+def _replaced(column: pd.Series, new: dict[str, str | None]) -> pd.Series:
+    return column.map(lambda cell: new.get(cell, cell)) if new else column

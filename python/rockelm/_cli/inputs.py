@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from .._table.kinds import NumberColumn
-from .._table.kinds.base import refusal
 from .._table.kinds.numerals import Notation
-from .cells import as_typed, file_notation, prediction_cells, training_cells
+from .cells import as_typed, file_notation, prediction_cells, refuse_rows, training_cells
 from .formats import NO_RESULT, format_of
 from .header import locate
 from .reading import read_table
@@ -56,7 +55,9 @@ def training_input(options: Namespace) -> Training:
     features = cells.drop(columns=left_out + ignored).items()
     X = pd.DataFrame({name: training_cells(column, notation, options) for name, column in features}, y.index)
     warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y))
-    subjects = _groups(as_typed(cells[groups[0]], options)) if groups else None
+    for name in groups:
+        refuse_rows(cells[name], cells[name].isna(), "names no group", "Give each a group of its own.")
+    subjects = as_typed(cells[groups[0]], options) if groups else None
     return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation)
 
 
@@ -69,17 +70,10 @@ def _table(options: Namespace, names: list[str]) -> pd.DataFrame:
 
 
 def _require_results(table: pd.DataFrame, path: str) -> None:
-    for _, column in table.items():
-        if format_of(path) == "excel" and len(rows := column.index[column == NO_RESULT]):
-            remedy = f"Open {path} in a spreadsheet and save it, which calculates them."
-            raise refusal(column, f"has formulas without results, first in row {rows[0]}. {remedy}")
-
-
-def _groups(column: pd.Series) -> pd.Series:
-    if (is_empty := column.isna()).any():
-        finding = f"names no group in {is_empty.sum()} rows, first in row {is_empty.idxmax()}."
-        raise refusal(column, f"{finding} Give each such row a group of its own.")
-    return column
+    if format_of(path) == "excel":
+        remedy = f"Open {path} in a spreadsheet and save it, which calculates them."
+        for _, column in table.items():
+            refuse_rows(column, column == NO_RESULT, "has formulas without results", remedy)
 
 
 def _kept(table: pd.DataFrame, options: Namespace) -> pd.DataFrame:

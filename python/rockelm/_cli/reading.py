@@ -5,7 +5,7 @@ import io
 import lzma
 import warnings
 from argparse import Namespace
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import Any
 
@@ -27,10 +27,8 @@ def read_table(options: Namespace, names: Collection[str]) -> pd.DataFrame:
     try:
         table = {"csv": _read_csv, "parquet": _read_parquet, "excel": _read_excel}[kind](options, names)
     except UnicodeError as error:
-        raise ValueError(
-            f"{options.data} is not {options.encoding} text ({error}). Give its --encoding, "
-            "such as cp1252 or utf-16. Save a workbook as .xlsx or CSV first."
-        ) from error
+        remedy = "Give its --encoding, such as cp1252 or utf-16. Save a workbook as .xlsx or CSV first."
+        raise ValueError(f"{options.data} is not {options.encoding} text ({error}). {remedy}") from error
     except (ValueError, EOFError, LookupError, lzma.LZMAError, csv.Error) as error:
         raise ValueError(f"Cannot read {options.data}: {str(error).strip().rstrip('.')}.") from error
     return table.rename_axis("row").dropna(how="all")
@@ -55,39 +53,37 @@ def _read_excel(options: Namespace, names: Collection[str]) -> pd.DataFrame:
     title, *others = likeliest(found)
     if others:
         warnings.warn(f"Reading the sheet {title!r}, not {others[0]!r}. See --sheet.", stacklevel=1)
-    return _table(found[title], object)
+    return _table(found[title])
 
 
 def _read_csv(options: Namespace, names: Collection[str]) -> pd.DataFrame:
-    content = read_bytes(options.data)  # once, since it may be a pipe
+    # It is read once, since it may be a pipe. As bytes, it takes a quarter of the memory of a StringIO.
+    content = read_bytes(options.data).decode(options.encoding).removeprefix("\ufeff").encode()
     csv.field_size_limit(_LONGEST_CELL)
 
-    def rows(separator: str) -> Iterable[list[str]]:
-        stream = io.TextIOWrapper(io.BytesIO(content), options.encoding, newline="")
-        if stream.read(1) != "\ufeff":
-            stream.seek(0)
-        records = csv.reader(stream, delimiter=separator, skipinitialspace=True)
-        return (list(map(str.strip, cells)) for cells in records)
+    def rows(separator: str) -> Iterator[list[str]]:
+        lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+        for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True):
+            yield list(map(str.strip, cells))
 
     # The separator is the one that sets the names apart. csv.Sniffer fails on a short row and on one column.
     found = {each: find_header(rows(each), names, options.skip_rows) for each in options.sep or SEPARATORS}
     separator = likeliest(found)[0]
-    table = _table(found[separator], str, separator)
-    table.attrs["sep"] = separator
-    return table
+    return _table(found[separator], separator)
 
 
-def _table(found: Candidate, dtype: type, separator: str = "") -> pd.DataFrame:
+def _table(found: Candidate, sep: str = "") -> pd.DataFrame:
     if not any(header := next(found.rows)):
         raise ValueError(f"row {found.first} is empty, but should be the header. {LAYOUT_HINT}")
-    names, rows = pd.Index(header_names(header)), _fitted_rows(found, header, separator)
+    names, rows = pd.Index(header_names(header)), _fitted_rows(found, header, sep)
     parts = []
     while batch := list(islice(rows, _BATCH)):
         cells = np.array(batch, object)
         cells[is_empty := cells == ""] = np.nan
         is_used = (np.array(header, object) != "") | ~is_empty.all(axis=0)  # a sheet has 16,384 columns
-        parts.append(pd.DataFrame(cells[:, is_used], columns=names[is_used], dtype=dtype))
+        parts.append(pd.DataFrame(cells[:, is_used], columns=names[is_used], dtype=str if sep else object))
     table = pd.concat(parts or [pd.DataFrame(columns=names)], ignore_index=True)
+    table.attrs["sep"] = sep
     return table.set_axis(table.index + found.first + 1)
 
 

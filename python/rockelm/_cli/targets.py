@@ -9,7 +9,7 @@ import pandas as pd
 from .._table.kinds.base import place, quoted, refusal, warn
 from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import plain
-from .cells import as_typed, missing_words, number_cells, unified
+from .cells import as_typed, missing_words, number_cells, refuse_rows, unified
 
 _MANY_CLASSES, _FEW_ROWS_EACH = 20, 4  # more values, with fewer rows each, are amounts or identifiers
 _SHEET_ERROR = r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d+"  # such as #DIV/0! and #NAME?, in any Latin-script Excel
@@ -43,9 +43,8 @@ def _filled(y: pd.Series, options: Namespace) -> pd.Series:
     is_empty = y.isna() | y.isin(["?"])
     if is_empty.all():
         raise refusal(y, "has no label in any row.")
-    if is_empty.any() and not options.skip_unlabelled:
-        finding = f"has no label in {is_empty.sum()} rows, first in row {is_empty.idxmax()}."
-        raise refusal(y, f"{finding} Fill them in, or add --skip-unlabelled.")
+    if not options.skip_unlabelled:
+        refuse_rows(y, is_empty, "has no label", "Fill them in, or add --skip-unlabelled.")
     return y[~is_empty]
 
 

@@ -1,12 +1,11 @@
 """Rows that are totals, not observations."""
 
-import re
 import warnings
 
 import numpy as np
 import pandas as pd
 
-_TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt|totale|average|mean):?", re.IGNORECASE)
+_TOTAL = r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt|totale|average|mean):?"
 _SUM_TOLERANCE = 0.01  # relative: a total may be of values that were rounded afterwards
 _ENOUGH_ROWS = 10  # with fewer, one row may be the sum of the others by chance
 
@@ -17,9 +16,7 @@ def warn_of_totals(table: pd.DataFrame) -> None:
         return
     numbers = table.select_dtypes("number", exclude="timedelta").astype(float)
     for row in table.index[[0, -1]]:
-        named = [
-            name for name, cell in table.loc[row].items() if isinstance(cell, str) and _TOTAL.fullmatch(cell)
-        ]
+        named = table.columns[table.loc[row].astype(str).str.fullmatch(_TOTAL, case=False, na=False)]
         own, others = numbers.loc[row], numbers.drop(index=row)
         sums = np.isclose(own, others.sum(), rtol=_SUM_TOLERANCE) & (own.abs() > 2 * others.abs().max())
         is_named = any(table[name].isin([table.loc[row, name]]).sum() == 1 for name in named)

@@ -55,10 +55,9 @@ def _rows(sheet: Any) -> list[list[Any]]:
         merged = cells[top : bottom + 1, left : right + 1]
         merged[:] = merged[:1, :1]
     for column in cells.T:  # Excel counts days, so among times of day, 24:00 comes as its first date
-        dates = [row for row, cell in enumerate(column) if isinstance(cell, datetime)]
-        early = [row for row in dates if column[row].year in _DAY_ZERO]
-        if early and list(map(type, column)).count(time) > len(dates) - len(early):
-            column[early] = [column[row] - _DAY_ZERO[column[row].year] for row in early]
+        dates = np.flatnonzero([isinstance(cell, datetime) for cell in column])
+        if all(day.year in _DAY_ZERO for day in column[dates]) and time in map(type, column):
+            column[dates] = [day - _DAY_ZERO[day.year] for day in column[dates]]
     return cells.tolist()
 
 

@@ -21,11 +21,8 @@ def unmasked(values: Data) -> Data:
         return values
     if not np.ma.is_masked(values):
         return values.data
-    if values.dtype.kind in "biuf":
-        return np.where(values.mask, np.nan, values.data)
-    return np.where(
-        values.mask, np.array(None, values.dtype if values.dtype.kind in "Mm" else object), values.data
-    )
+    missing = np.array(None, values.dtype if values.dtype.kind in "Mm" else object)
+    return np.where(values.mask, np.nan if values.dtype.kind in "biuf" else missing, values.data)
 
 
 def as_pandas(data: Data) -> Data:
@@ -35,7 +32,7 @@ def as_pandas(data: Data) -> Data:
     if isinstance(data, pd.DataFrame | pd.Series | np.ndarray | list):
         return data
     if hasattr(data, "column_names") and hasattr(data, "__arrow_c_stream__"):  # also a batch of a table
-        _refuse_repeats(data.column_names)
+        distinct_names(data.column_names)
         data = nw.from_arrow(data, backend="pyarrow")
     wrapped = nw.from_native(data, allow_series=True, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame) and not hasattr(data, "__array__"):
@@ -66,26 +63,19 @@ def within_calendar(X: pd.DataFrame) -> pd.DataFrame:
     return X
 
 
-def column_names(frame: pd.DataFrame) -> list[str]:
-    """Return the names as text. They must differ, or columns could change places unnoticed."""
-    names = [str(name) for name in frame.columns.tolist()]
-    _refuse_repeats(names)
-    return names
-
-
-def _refuse_repeats(names: list[str]) -> None:
-    if len(set(names)) < len(names):
+def distinct_names(labels: list[Any]) -> list[str]:
+    """Return the columns' names as text. They must differ, or columns could change places unnoticed."""
+    if len(set(names := list(map(str, labels)))) < len(names):
         repeated = pd.Index(names)[pd.Index(names).duplicated()][0]
         raise ValueError(f"X has several columns called {repeated!r}. Give each its own name.")
+    return names
 
 
 def _series(column: Any) -> pd.Series:
     """Convert through NumPy, since the libraries' own conversions need pyarrow."""
     dtype = column.dtype
-    if dtype in (nw.Categorical, nw.Enum):
-        if column.implementation.is_pyarrow():  # whose dictionaries hold values of any type
-            return pd.Series(pd.Categorical(column.to_native().to_pylist()))
-        return pd.Series(column.cast(nw.String).to_numpy(), dtype="category")
+    if dtype in (nw.Categorical, nw.Enum):  # Arrow's dictionaries hold values of any type
+        return pd.Series(pd.Categorical(column.to_list()))
     if dtype in (nw.Int128, nw.UInt128):  # which NumPy lacks
         return pd.Series(column.to_list(), dtype=object).infer_objects()
     if dtype == nw.Datetime and dtype.time_zone:

@@ -10,7 +10,7 @@ from sklearn.utils import check_array, check_consistent_length, column_or_1d, ge
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from .containers import as_pandas, column_names, unmasked
+from .containers import as_pandas, distinct_names, unmasked
 from .training_set import TrainingSet
 from .types import Array, ClassWeight, Data, Table
 
@@ -57,7 +57,7 @@ def check_width(estimator: Any, X: Array, *, reset: bool) -> None:
 
 def _check_names(estimator: Any, X: pd.DataFrame, *, reset: bool) -> pd.DataFrame:
     """Record or check names that are not all text, and return X with names that scikit-learn takes."""
-    names = column_names(X)
+    names = distinct_names(X.columns.tolist())
     are_text = all(type(name) is str for name in X.columns.tolist())
     if reset:
         vars(estimator).pop("_column_names_", None)

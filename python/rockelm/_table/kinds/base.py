@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,6 @@ from ..._common.types import Array, Table
 
 if TYPE_CHECKING:
     from .profile import Profile
-
-_FEW_CELLS = 100  # below this, a dict finds the distinct values sooner than pandas
 
 
 class Parts(NamedTuple):
@@ -37,6 +35,8 @@ class OneCell:
 class Column:
     """How to read one of the user's columns. The fields are saved, and loading checks their types."""
 
+    description: ClassVar[tuple[str, str]]  # the kind and a few words of detail, unless `describe` gives them
+
     @classmethod
     def recognise(cls, profile: "Profile") -> "Column | None":
         """Return a fitted column if the training cells are of this kind."""
@@ -46,8 +46,7 @@ class Column:
         raise NotImplementedError
 
     def describe(self) -> tuple[str, str]:
-        """Return the kind and a few words of detail."""
-        raise NotImplementedError
+        return self.description
 
     @property
     def n_numbers(self) -> int:
@@ -90,7 +89,7 @@ def may_hold_text(cells: pd.Series) -> bool:
 def distinct(cells: pd.Series) -> tuple[Array, list[Any]]:
     """Return each cell's position among the different values, and those. A missing value is None, at -1."""
     try:
-        if len(cells.index) > _FEW_CELLS and cells.dtype != object:
+        if isinstance(cells, pd.Series) and cells.dtype != object:
             positions, values = cells.array.factorize()
             return positions, [*np.asarray(values, dtype=object).tolist(), None]
         items = cells.tolist()  # pandas 2 would take all texts with half an emoji for one
@@ -107,10 +106,6 @@ def mapped(cells: pd.Series, function: Callable[[Any], Any], dtype: type = float
     """Call the function once for each different value. As a float, a result of None is NaN."""
     positions, values = distinct(cells)
     return np.array([function(value) for value in values], dtype)[positions]
-
-
-def is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def place(cells: pd.Series, value: Any) -> str:

@@ -19,7 +19,6 @@ from .base import (
     Parts,
     are_distinct_texts,
     distinct,
-    is_blank,
     mapped,
     place,
     refusal,
@@ -29,7 +28,7 @@ from .base import (
 from .calendar import DAY, FIRST_SHORT_YEAR, parse_date, parse_duration, parse_time, seconds_of_day
 from .ignored import IgnoredColumn
 from .profile import Profile
-from .spelling import MISSING_WORDS
+from .spelling import MISSING_WORDS, spell
 
 _MOSTLY = 0.8  # of the different values: the others, such as "unknown", count as missing
 _YEARS_AHEAD = 20  # dates to come, such as of expiry, centre within this, and births do not
@@ -247,7 +246,7 @@ def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
     """A word is missing, as is Excel's date 0, which comes as midnight. A number has no unit."""
     is_nan = np.isnan(seconds)
     values = distinct(pd.Series(cells.values[is_nan], dtype=object))[1] if is_nan.any() else []
-    unread = [value for value in values if not is_blank(value) and value not in MISSING_WORDS]
+    unread = [value for value in values if spell(value) and value not in MISSING_WORDS]
     if odd := [value for value in unread if not isinstance(value, str) and value != time()]:
         raise refusal(cells, f"must hold a {what} in each cell, not {place(cells, odd[0])}. Convert it.")
     if unread:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .base import Column, Parts, is_blank, mapped, warn
+from .base import Column, Parts, mapped, warn
 from .profile import Profile
+from .spelling import spell
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,11 +18,8 @@ class IgnoredColumn(Column):
     def recognise(cls, profile: Profile) -> Column | None:
         if not (profile.is_nearly_unique and profile.names_rows()):
             return None
-        warn(
-            profile.name,
-            f"has {len(profile.values):,} different values, like an identifier, and is ignored. "
-            "If it is a category, list it in categorical_features.",
-        )
+        finding = f"has {len(profile.values):,} different values, like an identifier, and is ignored."
+        warn(profile.name, f"{finding} If it is a category, list it in categorical_features.")
         return cls("identifier", profile.has_missing)
 
     @property
@@ -29,7 +27,7 @@ class IgnoredColumn(Column):
         return int(self.flags_missing)
 
     def read(self, cells: pd.Series) -> Parts:
-        return Parts([mapped(cells, is_blank)] if self.flags_missing else [])
+        return Parts([mapped(cells, lambda value: not spell(value))] if self.flags_missing else [])
 
     def describe(self) -> tuple[str, str]:
         return "ignored", self.reason + "; only whether it is empty counts" * self.flags_missing

@@ -28,6 +28,7 @@ _DIGITS = re.compile(r"(?:(?<![\w.])-)?(?:(?<![\w.])\.)?\d+(?:[.,']\d+)*")  # in
 class NumberColumn(Column):
     decimal: str = ""  # the mark, if training had text that showed it
     n_numbers = 1
+    description = "number", ""
 
     def __post_init__(self) -> None:
         self._require(self.decimal in ("", ".", ","), "its decimal mark is unknown")
@@ -38,12 +39,10 @@ class NumberColumn(Column):
             raise ValueError(f"Column {profile.name!r} must hold real numbers. Complex data not supported.")
         if profile.holds not in _NUMBERS:
             return None
-        if _is_row_key(profile):
-            warn(
-                profile.name,
-                "counts the rows, like an identifier, and is ignored. "
-                "If it measures time, pass it as a date or a duration.",
-            )
+        # A key would give away the targets of a sorted table, and hide a row that was entered twice.
+        if _counts_rows(profile) and not all(map(_counts_rows, profile.table.columns)):  # one must be left
+            remedy = "If it measures time, pass it as a date or a duration."
+            warn(profile.name, f"counts the rows, like an identifier, and is ignored. {remedy}")
             return IgnoredColumn("row key")
         return cls(profile.decimal or "")
 
@@ -56,27 +55,15 @@ class NumberColumn(Column):
         in_numpy = isinstance(cells.dtype, np.dtype)
         return Parts([cells.values if in_numpy else cells.to_numpy(dtype=float, na_value=np.nan)])
 
-    def describe(self) -> tuple[str, str]:
-        return "number", ""
 
-
-def _are_whole(values: Array) -> bool:
-    return bool(np.all(np.isfinite(values) & (values == np.round(values))))
+def _are_whole(values: Array) -> Array | np.bool_:
+    return np.all(np.isfinite(values) & (values == np.round(values)), axis=0)
 
 
 def may_have_row_key(X: Array) -> bool:
     """Say whether some column of an array is whole and never ties, in the first few different rows."""
     first_few = np.sort(np.unique(X[:_FIRST_ROWS], axis=0).astype(float), axis=0)
-    is_whole, never_ties = first_few == np.round(first_few), first_few[1:] > first_few[:-1]
-    return bool(np.any(is_whole.all(axis=0) & never_ties.all(axis=0)))
-
-
-def _is_row_key(profile: Profile) -> bool:
-    """Say whether the column numbers the rows, and some other column is left to learn from.
-
-    A key would give away the targets of a sorted table, and hide a row that was entered twice.
-    """
-    return _counts_rows(profile) and not all(map(_counts_rows, profile.table.columns))
+    return bool(np.any(_are_whole(first_few) & np.all(first_few[1:] > first_few[:-1], axis=0)))
 
 
 def _counts_rows(profile: Profile) -> bool:

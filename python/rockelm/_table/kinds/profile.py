@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from pandas.util import hash_array
 
 from ..._common.runtime import by_runs
 from ..._common.types import Array
-from .base import distinct, is_blank, is_categorical, may_hold_text
+from .base import distinct, is_categorical, may_hold_text
 from .numerals import Notation, Numerals
 from .spelling import spell
 
@@ -49,18 +50,16 @@ class Profile:
     @cached_property
     def values(self) -> list[Any]:
         """The different values, without missing values and blanks, in no set order."""
-        return [value for value in self._factorized[1] if not is_blank(value)]
+        return [value for value in self._factorized[1] if spell(value)]
 
     @cached_property
     def holds(self) -> str:
         """The type of the values in pandas's words, such as "string", or "categorical" or "empty"."""
-        dtype = self.cells.dtype
-        if dtype.kind in "biufcMm" and not isinstance(dtype, pd.ArrowDtype):
-            names = {"b": "boolean", "f": "floating", "c": "complex", "M": "datetime", "m": "timedelta"}
-            return "empty" if self.cells.isna().all() else names.get(dtype.kind, "integer")
+        if self.cells.dtype.kind in "biufcMm" and not isinstance(self.cells.dtype, pd.ArrowDtype):
+            return "empty" if self.cells.isna().all() else str(infer_dtype(self.cells))
         if self.values and is_categorical(self.cells):
             return "categorical"
-        return str(pd.api.types.infer_dtype(self.values))
+        return str(infer_dtype(self.values))
 
     @property
     def has_missing(self) -> bool:
@@ -93,7 +92,7 @@ class Profile:
     def names_rows(self) -> bool:
         """Say whether nearly unique values stand for rows, and not for levels with many equal rows each."""
         positions, values = self._factorized
-        filled = np.array([not is_blank(value) for value in values])[positions]
+        filled = np.array([spell(value) != "" for value in values])[positions]
         seldom_recur = len(self.values) >= _NEARLY_ALL * int(filled.sum())
         return seldom_recur or 2 * self.n_other_rows() > len(self.table.distinct_rows)
 
