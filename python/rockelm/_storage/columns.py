@@ -27,12 +27,11 @@ COLUMNS = {
             "origin": "origin: number",
             "zone": "zone: text",
             "day first": "day_first: optional flag",
-            "first year": "first_year: count",
             "knows all forms": "knows_all_forms: flag",
         },
     ),
     "time column": Entry(dates.TimeColumn, {}),
-    "duration column": Entry(dates.DurationColumn, {"in minutes": "in_minutes: flag"}),
+    "duration column": Entry(dates.DurationColumn, {}),
     "text column": Entry(
         text.TextColumn, _LEVELS | _MISSING_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
     ),
@@ -42,8 +41,7 @@ COLUMNS = {
 _IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "number column": {"decimal mark": ""},
     "number or word column": {"decimal mark": "", "reads symbols": False},
-    "date column": {"first year": 1969, "knows all forms": False},
-    "duration column": {"in minutes": False},
+    "date column": {"knows all forms": False},
 }
 
 

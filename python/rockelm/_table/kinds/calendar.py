@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, time, timedelta
+from datetime import datetime, time
 
 from .spelling import LONGEST_VALUE
 
@@ -46,35 +46,23 @@ _SHORT_CLOCK, _LONG_CLOCK = re.compile(r"\d+:[0-5]\d"), re.compile(r"(\d\d?):\d\
 _WRITTEN_DURATION = re.compile(r"(?:(-?\d+) days?,? ?)?(?:([-+])?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?)?")
 
 
-def _date_fields(text: str) -> dict[str, str]:
-    matches = (form.fullmatch(text.strip()) for form in _FORMS if len(text) <= LONGEST_VALUE)
-    return next((match.groupdict("") for match in matches if match), {})
-
-
-def parse_date(text: str, day_first: bool, first_year: int = FIRST_SHORT_YEAR) -> datetime | None:
-    """A year of two digits lies in the hundred years from `first_year`."""
+def parse_date(text: str, day_first: bool) -> datetime | None:
     if _ISO_DAY.match(text := text.strip()):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-    if not (fields := _date_fields(text)):
+    matches = (form.fullmatch(text) for form in _FORMS if len(text) <= LONGEST_VALUE)
+    if not (fields := next((match.groupdict("") for match in matches if match), {})):
         return None
     names = ("day", "month") if "day" in fields else ("first", "second") if day_first else ("second", "first")
     day, month = (fields[name] for name in names)
     year = int(fields["year"])
     if len(fields["year"]) == 2:
-        year = first_year + (year - first_year) % 100
+        year = FIRST_SHORT_YEAR + (year - FIRST_SHORT_YEAR) % 100
     clock = parse_time(fields["time"]) if fields["time"] else time()
-    try:
+    with suppress(ValueError):
         date = datetime(year, _MONTHS.get(month.lower()) or int(month), int(day or 1))
-    except ValueError:
-        return None
-    return None if clock is None else datetime.combine(date, clock)
-
-
-def short_years(texts: list[str]) -> set[int]:
-    """Return the years that are written with two digits, in POSIX's century."""
-    years = {_date_fields(text).get("year", "") for text in texts if not _ISO_DAY.match(text)}
-    return {datetime.strptime(year, "%y").year for year in years if len(year) == 2}
+        return None if clock is None else datetime.combine(date, clock)
+    return None
 
 
 def possible_orders(texts: list[str]) -> set[bool] | None:
@@ -93,16 +81,9 @@ def parse_time(text: str) -> time | None:
         return None
     hours, rest, half, zone = match.groups(default="")
     hour = int(hours) % 12 + 12 * (half in "Pp") if half else int(hours)
-    try:
+    with suppress(ValueError):
         return time.fromisoformat(f"{hour:02}{rest}{'Z' if zone.isalpha() else zone}")
-    except ValueError:
-        return None
-
-
-def seconds_of_day(clock: time) -> float:
-    """A time with an offset counts from midnight in UTC."""
-    seconds = 3600 * clock.hour + 60 * clock.minute + clock.second + clock.microsecond / 1e6
-    return (seconds - (clock.utcoffset() or timedelta()).total_seconds()) % DAY
+    return None
 
 
 def mixed_clock(texts: list[str]) -> str | None:
@@ -111,8 +92,8 @@ def mixed_clock(texts: list[str]) -> str | None:
     return max(filter(_SHORT_CLOCK.fullmatch, texts), default=None) if hours and min(hours) > 0 else None
 
 
-def parse_duration(text: str, in_minutes: bool = False) -> float | None:
-    """Return the seconds in "P1DT2H", "1 days 02:00:00" or "26:00", which is hours unless `in_minutes`."""
+def parse_duration(text: str) -> float | None:
+    """Return the seconds in "P1DT2H", "1 days 02:00:00" or "26:00"."""
     if not 0 < len(text := text.strip()) <= LONGEST_VALUE:
         return None
     if match := _ISO_DURATION.fullmatch(text):
@@ -122,6 +103,5 @@ def parse_duration(text: str, in_minutes: bool = False) -> float | None:
     if match := _WRITTEN_DURATION.fullmatch(text):
         days, sign, hours, minutes, seconds = match.groups(default="0")
         clock = 3600 * int(hours) + 60 * int(minutes) + float(seconds)
-        clock /= 60 if in_minutes and _SHORT_CLOCK.fullmatch(text) else 1
         return DAY * int(days) + (-clock if sign == "-" else clock)
     return None

@@ -1,11 +1,10 @@
 """Dates, times of day and durations, typed or as text, as numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cached_property
-from statistics import median
 from typing import Any
 
 import numpy as np
@@ -14,24 +13,13 @@ import pandas as pd
 from ..._common.containers import in_zone
 from ..._common.types import Array
 from . import calendar
-from .base import (
-    Column,
-    Parts,
-    are_distinct_texts,
-    distinct,
-    mapped,
-    place,
-    refusal,
-    texts_in,
-    warn,
-)
-from .calendar import DAY, FIRST_SHORT_YEAR, parse_date, parse_duration, parse_time, seconds_of_day
+from .base import Column, Parts, are_distinct_texts, distinct, mapped, place, refusal, texts_in, warn
+from .calendar import DAY, FIRST_SHORT_YEAR, parse_date, parse_duration, parse_time
 from .ignored import IgnoredColumn
 from .profile import Profile
 from .spelling import MISSING_WORDS, spell
 
 _MOSTLY = 0.8  # of the different values: the others, such as "unknown", count as missing
-_YEARS_AHEAD = 20  # dates to come, such as of expiry, centre within this, and births do not
 _EPOCH = datetime(1970, 1, 1)
 _SECOND = np.timedelta64(1, "s")
 _HOW_TO_SETTLE = "Convert it with pandas.to_datetime(column, dayfirst=...), or write it as 2024-12-31."
@@ -59,7 +47,6 @@ class DateColumn(Column):
     origin: float = 0.0  # days from 1970 to the first day of training
     zone: str = ""  # none if training had none
     day_first: bool | None = None  # None if training did not show it
-    first_year: int = FIRST_SHORT_YEAR  # that two digits can stand for
     knows_all_forms: bool = True  # or only those of format 2
 
     def __post_init__(self) -> None:
@@ -71,17 +58,15 @@ class DateColumn(Column):
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if not _mostly(profile, _is_date, "datetime", "datetime64", "date", "period"):
+        if not _mostly(profile, _either_date, "datetime", "datetime64", "date", "period"):
             return None
         texts = texts_in(profile.values) if profile.cells.dtype.kind != "M" else []
         if (orders := calendar.possible_orders(texts)) is not None and len(orders) != 1:
             problem = "may have the day or the month first" if orders else "mix day first and month first"
             warn(profile.name, f"holds dates that {problem}, and is ignored. {_HOW_TO_SETTLE}")
             return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
-        day_first, now = orders.pop() if orders else None, date.today().year
-        ahead = [year - now for year in calendar.short_years(texts) if year > now]
-        first_year = now - 99 if ahead and median(ahead) > _YEARS_AHEAD else FIRST_SHORT_YEAR
-        column = cls(np.array([], dtype=object), 0.0, _zone(profile, bool(day_first)), day_first, first_year)
+        day_first = orders.pop() if orders else None
+        column = cls(np.array([], dtype=object), zone=_zone(profile, bool(day_first)), day_first=day_first)
         seconds = column._seconds(profile.cells)
         known = seconds[~np.isnan(seconds)]
         parts = [name for name, part in _PARTS.items() if np.ptp(part(known)) > 0]
@@ -114,10 +99,10 @@ class DateColumn(Column):
         if not self.knows_all_forms:
             is_known = calendar.FORMS_OF_FORMAT_2.match
             values = [None if isinstance(value, str) and not is_known(value) else value for value in values]
-        day_first = self._order(cells, texts := texts_in(values))
-        moments = [_moment(value, day_first, self.first_year) for value in values]
+        day_first = self._order(cells, texts_in(values))
+        moments = [_moment(value, day_first) for value in values]
         self._check_zone(cells.name, {moment.tzinfo is not None for moment in moments if moment})
-        self._check_century(cells.name, calendar.short_years(texts))
+        self._check_century(cells.name, zip(values, moments, strict=True))
         return np.array([self._wall_seconds(moment) if moment else np.nan for moment in moments])[positions]
 
     def _wall_seconds(self, moment: datetime) -> float:
@@ -130,11 +115,12 @@ class DateColumn(Column):
             has, outcome = ("no", f"taken to be in {self.zone}") if self.zone else ("a", "moved to UTC")
             warn(name, f"has {has} time zone, unlike in training. Its times are {outcome}.")
 
-    def _check_century(self, name: Any, years: set[int]) -> None:
-        began, first = 1970 + int(self.origin // 365.25), self.first_year
-        if len(self.parts) and years and (max(years) > date.today().year or began < first):
-            reading = f"read as {first} to {first + 99}, and training began in {began}"
-            warn(name, f"has years of two digits, {reading}. If that is wrong, write all four digits.")
+    def _check_century(self, name: Any, read: Iterable[tuple[Any, datetime | None]]) -> None:
+        years = [at.year for text, at in read if at and isinstance(text, str) and str(at.year) not in text]
+        began = 1970 + int(self.origin // 365.25)
+        if len(self.parts) and years and (max(years) > date.today().year or began < FIRST_SHORT_YEAR):
+            finding = f"has years of two digits, read as 1969 to 2068, and training began in {began}."
+            warn(name, f"{finding} If that is wrong, write all four digits.")
 
     def _order(self, cells: pd.Series, texts: list[str]) -> bool:
         if (orders := calendar.possible_orders(texts)) is None:
@@ -147,14 +133,14 @@ class DateColumn(Column):
         return orders.pop()
 
 
-def _is_date(text: str) -> bool:
+def _either_date(text: str) -> datetime | None:
     """Eight digits are a date in ISO 8601, but more often a code."""
-    return not text.strip().isdigit() and bool(parse_date(text, True) or parse_date(text, False))
+    return None if text.strip().isdigit() else parse_date(text, True) or parse_date(text, False)
 
 
-def _moment(value: Any, day_first: bool, first_year: int = FIRST_SHORT_YEAR) -> datetime | None:
+def _moment(value: Any, day_first: bool) -> datetime | None:
     if isinstance(value, str):
-        return parse_date(value, day_first, first_year)
+        return parse_date(value, day_first)
     if isinstance(value, pd.Period | np.datetime64):
         value = value.start_time if isinstance(value, pd.Period) else pd.Timestamp(value)
     if isinstance(value, datetime):
@@ -179,6 +165,7 @@ def _zone_name(zone: Any) -> str:
 @dataclass(frozen=True, eq=False)
 class TimeColumn(Column):
     n_numbers = 1
+    description = "time", "hours since midnight"
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
@@ -188,37 +175,20 @@ class TimeColumn(Column):
         return None if any(not parse_time(t) and parse_duration(t) for t in profile.level_counts) else cls()
 
     def read(self, cells: pd.Series) -> Parts:
-        _check_clocks(cells, "hours and minutes")
         return Parts([_spans(cells, parse_time, "time of day") / 3600])
-
-    def describe(self) -> tuple[str, str]:
-        return "time", "hours since midnight"
 
 
 @dataclass(frozen=True, eq=False)
 class DurationColumn(Column):
-    in_minutes: bool = False  # "59:30" is minutes and seconds, since training had it beside "1:02:10"
     n_numbers = 1
+    description = "duration", "days"
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if not _mostly(profile, lambda text: parse_duration(text) is not None, "timedelta", "timedelta64"):
-            return None
-        return cls(_check_clocks(profile.cells, "minutes and seconds"))
+        return cls() if _mostly(profile, parse_duration, "timedelta", "timedelta64") else None
 
     def read(self, cells: pd.Series) -> Parts:
-        if not self.in_minutes:
-            _check_clocks(cells, "hours and minutes")
-        return Parts([_spans(cells, lambda text: parse_duration(text, self.in_minutes), "duration") / DAY])
-
-    def describe(self) -> tuple[str, str]:
-        return "duration", "days"
-
-
-def _check_clocks(cells: pd.Series, reading: str) -> bool:
-    if text := cells.dtype.kind != "m" and calendar.mixed_clock(texts_in(distinct(cells)[1])):
-        warn(cells.name, f"has {place(cells, text)}, read as {reading}. If that is wrong, write h:mm:ss.")
-    return bool(text)
+        return Parts([_spans(cells, parse_duration, "duration") / DAY])
 
 
 def _spans(cells: pd.Series, parse: Callable[[str], time | float | None], what: str) -> Array:
@@ -227,19 +197,21 @@ def _spans(cells: pd.Series, parse: Callable[[str], time | float | None], what: 
     def seconds(value: Any) -> float | None:
         if isinstance(value, str) and not isinstance(value := parse(value), time):
             return value
-        if isinstance(value, time):
-            return seconds_of_day(value)
+        if isinstance(value, time):  # with an offset, it counts from midnight in UTC
+            return datetime.combine(_EPOCH, value, value.tzinfo or UTC).timestamp() % DAY
         return pd.Timedelta(value).total_seconds() if isinstance(value, timedelta | np.timedelta64) else None
 
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "m":
         return np.asarray(cells) / _SECOND
+    if text := calendar.mixed_clock(texts_in(distinct(cells)[1])):
+        warn(cells.name, f"has {place(cells, text)}, read as hours and minutes. If it is not, write h:mm:ss.")
     return _checked(cells, mapped(cells, seconds), what)
 
 
-def _mostly(profile: Profile, matches: Callable[[str], Any], *types: str) -> bool:
+def _mostly(profile: Profile, parse: Callable[[str], Any], *types: str) -> bool:
     if profile.holds not in ("string", "mixed"):
         return profile.holds in types
-    return sum(map(bool, map(matches, profile.examples))) >= _MOSTLY * len(profile.examples)
+    return sum(parse(text) is not None for text in profile.examples) >= _MOSTLY * len(profile.examples)
 
 
 def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
