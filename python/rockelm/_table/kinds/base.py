@@ -14,6 +14,8 @@ from ..._common.types import Array, Table
 if TYPE_CHECKING:
     from .profile import Profile
 
+_FEW_CELLS = 100  # below this, a dict finds the distinct values sooner than pandas
+
 
 class Parts(NamedTuple):
     """What one column adds to each block of cells."""
@@ -89,7 +91,7 @@ def may_hold_text(cells: pd.Series) -> bool:
 def distinct(cells: pd.Series) -> tuple[Array, list[Any]]:
     """Return each cell's position among the different values, and those. A missing value is None, at -1."""
     try:
-        if isinstance(cells, pd.Series) and cells.dtype != object:
+        if len(cells.index) > _FEW_CELLS and cells.dtype != object:
             positions, values = cells.array.factorize()
             return positions, [*np.asarray(values, dtype=object).tolist(), None]
         items = cells.tolist()  # pandas 2 would take all texts with half an emoji for one
