@@ -121,6 +121,7 @@ def test_five_rows_fit():
         ([1, np.inf] * 10, "infinity"),
         (["1.5", "high"] * 10, "RobustELMClassifier"),
         (pd.date_range("2020", periods=20), "real numbers"),
+        ([np.timedelta64(1, "s"), np.timedelta64(1, "h")] * 10, "real numbers"),
         (np.ones((20, 2)), "2 targets"),
     ],
 )

@@ -317,6 +317,11 @@ def test_short_years_that_lie_ahead_are_reported(years):
         assert_allclose(numbers(fitted(written), written), numbers(fitted(days), days))
 
 
+def test_durations_held_as_objects_keep_their_units():
+    X = pd.DataFrame({"c": pd.Series([np.timedelta64(2, "s"), np.timedelta64(1, "h")], dtype=object)})
+    assert_allclose(fit_reader(X)(X).numbers[:, 0] * 86_400, [2, 3600])
+
+
 def test_minutes_beside_hours_are_reported():
     written = ["59:30", "1:02:10", "48:00"]
     with pytest.warns(UserWarning, match="'59:30' in row 0, read as hours and minutes"):

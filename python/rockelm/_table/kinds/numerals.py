@@ -15,7 +15,8 @@ _FEW_VALUES = 10  # such as "0", "1", "2", "3+", which lose nothing as a categor
 _MOST_CODES = 0.02  # of the different values: so few may be slips
 _CODE = re.compile(r"0\d+|\d{17,}")  # as a number, it would lose digits
 _WORDS = TRUTHS | {"inf": np.inf, "-inf": -np.inf} | dict.fromkeys(["", *map(str.lower, MISSING_WORDS)])
-REAL = int | float | Decimal | np.bool_ | np.integer | np.floating
+_SIGNED = np.int8 | np.int16 | np.int32 | np.int64 | np.longlong  # np.integer would take in np.timedelta64
+REAL = int | float | Decimal | np.bool_ | _SIGNED | np.unsignedinteger | np.floating
 
 _SIGN = r"(?:[A-Z]{0,2}[$¢£¥₠-₿]|\b(?:USD|EUR|GBP|CHF|JPY)\b)"
 _CURRENCY = re.compile(rf"(?<!\d){_SIGN}|{_SIGN}(?!\d)")
