@@ -107,6 +107,24 @@ def test_a_row_gives_the_same_cells_alone_and_after_pickling():
     assert len(reader.word_origins) == cells.words.shape[1]
 
 
+@pytest.mark.usefixtures("quiet")
+@pytest.mark.parametrize("with_text", [False, True])
+def test_a_lone_row_keeps_its_types(with_text):
+    X = pd.DataFrame(
+        {
+            "long": 2**60 + np.arange(4),
+            "unsigned": np.uint64(2**63) + np.arange(4, dtype=np.uint64),
+            "short": np.float16([0.1, 0.7, np.nan, 0.3]),
+            "nullable": pd.array([2**60, None, 2**60 + 1, 3], dtype="Int64"),
+        }
+    )
+    X = X.assign(text=list("abcd"), zoned=MOMENTS[:4].tz_localize("Asia/Tokyo")) if with_text else X
+    reader = fit_reader(X, categorical_features=[0, 1, 2, 3])
+    for row in range(4):
+        assert_array_equal(reader(X[row : row + 1]).codes[0], reader(X).codes[row])
+        assert_array_equal(reader(X[row : row + 1]).numbers[0], reader(X).numbers[row])
+
+
 def test_plain_numbers_pass_through_uncopied():
     dense, wide = np.ones((4, 3), np.float32), sparse.csr_array((4, 100_000))
     for X in (dense, wide):
@@ -291,18 +309,23 @@ def test_a_month_is_its_first_day(pattern):
     assert_allclose(numbers(fitted(written), written), numbers(fitted(months), months))
 
 
-@pytest.mark.parametrize("years", [range(-75, -20), range(-3, 8)], ids=["births", "expiries"])
-def test_short_years_that_may_lie_ahead_are_read_and_reported(years):
-    days = pd.to_datetime([f"{dt.date.today().year + year}-03-15" for year in years])
-    written = days.strftime("%d/%m/%y")
-    with pytest.warns(UserWarning, match="'c' has years of two digits, read as"):
+@pytest.mark.parametrize("years", [range(1950, 2005), range(2020, 2060)], ids=["births", "expiries"])
+def test_short_years_that_lie_ahead_are_reported(years):
+    written = [f"15/03/{year % 100:02}" for year in years]
+    days = pd.to_datetime([f"{year + 100 * (year < 1969)}-03-15" for year in years])
+    with pytest.warns(UserWarning, match="'c' has years of two digits, read as 1969 to 2068"):
         assert_allclose(numbers(fitted(written), written), numbers(fitted(days), days))
 
 
-def test_minutes_beside_hours_are_read_and_reported():
-    with pytest.warns(UserWarning, match="'59:30' in row 0, read as minutes and seconds"):
-        reader = fitted(["59:30", "1:02:10", "48:00"])
-    assert_allclose(numbers(reader, ["59:30", "1:02:10", "20:00"])[:, 0] * 86_400, [3570, 3730, 1200])
+def test_durations_held_as_objects_keep_their_units():
+    X = pd.DataFrame({"c": pd.Series([np.timedelta64(2, "s"), np.timedelta64(1, "h")], dtype=object)})
+    assert_allclose(fit_reader(X)(X).numbers[:, 0] * 86_400, [2, 3600])
+
+
+def test_minutes_beside_hours_are_reported():
+    written = ["59:30", "1:02:10", "48:00"]
+    with pytest.warns(UserWarning, match="'59:30' in row 0, read as hours and minutes"):
+        assert_allclose(numbers(fitted(written), written)[:, 0] * 86_400, [214_200, 3730, 172_800])
     with pytest.warns(UserWarning, match="'19:30' in row 0, read as hours and minutes"):
         numbers(fitted(["18:00", "20:15"]), ["19:30", "1:02:10"])
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from .._table import kinds
+from .._table.kinds import dates, text
 from .entry import Entry
 
 _LEVELS = {
@@ -20,20 +21,19 @@ COLUMNS = {
         kinds.NumberOrWordColumn, _LEVELS | _DECIMAL | {"reads symbols": "reads_symbols: flag"}
     ),
     "date column": Entry(
-        kinds.DateColumn,
+        dates.DateColumn,
         {
             "parts": "parts: labels",
             "origin": "origin: number",
             "zone": "zone: text",
             "day first": "day_first: optional flag",
-            "first year": "first_year: count",
             "knows all forms": "knows_all_forms: flag",
         },
     ),
-    "time column": Entry(kinds.TimeColumn, {}),
-    "duration column": Entry(kinds.DurationColumn, {"in minutes": "in_minutes: flag"}),
+    "time column": Entry(dates.TimeColumn, {}),
+    "duration column": Entry(dates.DurationColumn, {}),
     "text column": Entry(
-        kinds.TextColumn, _LEVELS | _MISSING_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
+        text.TextColumn, _LEVELS | _MISSING_FLAG | {"terms": "terms: labels t", "idf": "idf: finite t"}
     ),
     "ignored column": Entry(kinds.IgnoredColumn, {"reason": "reason: text"} | _MISSING_FLAG),
 }
@@ -41,8 +41,7 @@ COLUMNS = {
 _IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "number column": {"decimal mark": ""},
     "number or word column": {"decimal mark": "", "reads symbols": False},
-    "date column": {"first year": 1969, "knows all forms": False},
-    "duration column": {"in minutes": False},
+    "date column": {"knows all forms": False},
 }
 
 

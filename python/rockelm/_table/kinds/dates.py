@@ -1,9 +1,9 @@
 """Dates, times of day and durations, typed or as text, as numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime, time, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import cached_property
 from typing import Any
 
@@ -13,11 +13,11 @@ import pandas as pd
 from ..._common.containers import in_zone
 from ..._common.types import Array
 from . import calendar
-from .base import Column, Parts, are_distinct_texts, distinct, is_blank, mapped, place, refusal, warn
-from .calendar import DAY, FIRST_SHORT_YEAR, parse_date, parse_duration, parse_time, seconds_of_day
+from .base import Column, Parts, are_distinct_texts, distinct, mapped, place, refusal, texts_in, warn
+from .calendar import DAY, FIRST_SHORT_YEAR, parse_date, parse_duration, parse_time
 from .ignored import IgnoredColumn
 from .profile import Profile
-from .spelling import MISSING_WORDS
+from .spelling import MISSING_WORDS, spell
 
 _MOSTLY = 0.8  # of the different values: the others, such as "unknown", count as missing
 _EPOCH = datetime(1970, 1, 1)
@@ -47,7 +47,6 @@ class DateColumn(Column):
     origin: float = 0.0  # days from 1970 to the first day of training
     zone: str = ""  # none if training had none
     day_first: bool | None = None  # None if training did not show it
-    first_year: int = FIRST_SHORT_YEAR  # that two digits can stand for
     knows_all_forms: bool = True  # or only those of format 2
 
     def __post_init__(self) -> None:
@@ -59,16 +58,15 @@ class DateColumn(Column):
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if not _mostly(profile, _is_date, "datetime", "datetime64", "date", "period"):
+        if not _mostly(profile, _either_date, "datetime", "datetime64", "date", "period"):
             return None
-        texts = _texts(profile.values) if profile.cells.dtype.kind != "M" else []
+        texts = texts_in(profile.values) if profile.cells.dtype.kind != "M" else []
         if (orders := calendar.possible_orders(texts)) is not None and len(orders) != 1:
             problem = "may have the day or the month first" if orders else "mix day first and month first"
             warn(profile.name, f"holds dates that {problem}, and is ignored. {_HOW_TO_SETTLE}")
             return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
         day_first = orders.pop() if orders else None
-        first_year = calendar.first_short_year(calendar.short_years(texts))
-        column = cls(np.array([], dtype=object), 0.0, _zone(profile, bool(day_first)), day_first, first_year)
+        column = cls(np.array([], dtype=object), zone=_zone(profile, bool(day_first)), day_first=day_first)
         seconds = column._seconds(profile.cells)
         known = seconds[~np.isnan(seconds)]
         parts = [name for name, part in _PARTS.items() if np.ptp(part(known)) > 0]
@@ -93,7 +91,7 @@ class DateColumn(Column):
         return pd.DatetimeTZDtype(tz=self.zone or "UTC").tz
 
     def _seconds(self, cells: pd.Series) -> Array:
-        if isinstance(array := cells.array, pd.arrays.DatetimeArray):
+        if cells.dtype.kind == "M" and isinstance(array := cells.array, pd.arrays.DatetimeArray):
             self._check_zone(cells.name, {array.tz is not None})
             wall = array if array.tz is None else in_zone(array, self._tzinfo).tz_localize(None)
             return np.asarray((np.asarray(wall).astype("M8[us]") - np.datetime64(_EPOCH)) / _SECOND)
@@ -101,10 +99,10 @@ class DateColumn(Column):
         if not self.knows_all_forms:
             is_known = calendar.FORMS_OF_FORMAT_2.match
             values = [None if isinstance(value, str) and not is_known(value) else value for value in values]
-        day_first = self._order(cells, texts := _texts(values))
-        moments = [_moment(value, day_first, self.first_year) for value in values]
+        day_first = self._order(cells, texts_in(values))
+        moments = [_moment(value, day_first) for value in values]
         self._check_zone(cells.name, {moment.tzinfo is not None for moment in moments if moment})
-        self._check_century(cells.name, calendar.short_years(texts))
+        self._check_century(cells.name, zip(values, moments, strict=True))
         return np.array([self._wall_seconds(moment) if moment else np.nan for moment in moments])[positions]
 
     def _wall_seconds(self, moment: datetime) -> float:
@@ -113,18 +111,16 @@ class DateColumn(Column):
         return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
 
     def _check_zone(self, name: Any, are_zoned: set[bool]) -> None:
-        if are_zoned != {not self.zone} or "hour" not in self.parts:
-            return
-        if self.zone:
-            warn(name, f"has no time zone, unlike in training. Its times are taken to be in {self.zone}.")
-        else:
-            warn(name, "has a time zone, unlike in training. Its times are moved to UTC.")
+        if are_zoned == {not self.zone} and "hour" in self.parts:
+            has, outcome = ("no", f"taken to be in {self.zone}") if self.zone else ("a", "moved to UTC")
+            warn(name, f"has {has} time zone, unlike in training. Its times are {outcome}.")
 
-    def _check_century(self, name: Any, years: set[int]) -> None:
-        began, first = 1970 + int(self.origin // 365.25), self.first_year
-        if len(self.parts) and years and (calendar.years_ahead(years) or began < first):
-            reading = f"read as {first} to {first + 99}, and training began in {began}"
-            warn(name, f"has years of two digits, {reading}. If that is wrong, write all four digits.")
+    def _check_century(self, name: Any, read: Iterable[tuple[Any, datetime | None]]) -> None:
+        years = [at.year for text, at in read if at and isinstance(text, str) and str(at.year) not in text]
+        began = 1970 + int(self.origin // 365.25)
+        if len(self.parts) and years and (max(years) > date.today().year or began < FIRST_SHORT_YEAR):
+            finding = f"has years of two digits, read as 1969 to 2068, and training began in {began}."
+            warn(name, f"{finding} If that is wrong, write all four digits.")
 
     def _order(self, cells: pd.Series, texts: list[str]) -> bool:
         if (orders := calendar.possible_orders(texts)) is None:
@@ -137,18 +133,14 @@ class DateColumn(Column):
         return orders.pop()
 
 
-def _texts(values: list[Any]) -> list[str]:
-    return [value for value in values if isinstance(value, str)]
-
-
-def _is_date(text: str) -> bool:
+def _either_date(text: str) -> datetime | None:
     """Eight digits are a date in ISO 8601, but more often a code."""
-    return not text.strip().isdigit() and bool(parse_date(text, True) or parse_date(text, False))
+    return None if text.strip().isdigit() else parse_date(text, True) or parse_date(text, False)
 
 
-def _moment(value: Any, day_first: bool, first_year: int = FIRST_SHORT_YEAR) -> datetime | None:
+def _moment(value: Any, day_first: bool) -> datetime | None:
     if isinstance(value, str):
-        return parse_date(value, day_first, first_year)
+        return parse_date(value, day_first)
     if isinstance(value, pd.Period | np.datetime64):
         value = value.start_time if isinstance(value, pd.Period) else pd.Timestamp(value)
     if isinstance(value, datetime):
@@ -173,76 +165,60 @@ def _zone_name(zone: Any) -> str:
 @dataclass(frozen=True, eq=False)
 class TimeColumn(Column):
     n_numbers = 1
+    description = "time", "hours since midnight"
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
+        if not _mostly(profile, parse_time, "time"):
+            return None
         # "24:10" among times of day shows that they are durations.
-        is_time = _mostly(profile, parse_time, "time")
-        return cls() if is_time and all(map(_is_within_a_day, profile.level_counts)) else None
+        return None if any(not parse_time(t) and parse_duration(t) for t in profile.level_counts) else cls()
 
     def read(self, cells: pd.Series) -> Parts:
-        _check_clocks(cells, "hours and minutes")
-        return Parts([_checked(cells, mapped(cells, _clock_seconds), "time of day") / 3600])
-
-    def describe(self) -> tuple[str, str]:
-        return "time", "hours since midnight"
-
-
-def _is_within_a_day(text: str) -> bool:
-    return bool(parse_time(text)) or parse_duration(text) is None
-
-
-def _clock_seconds(value: Any) -> float | None:
-    clock = parse_time(value) if isinstance(value, str) else value
-    return seconds_of_day(clock) if isinstance(clock, time) else _duration_seconds(value)
+        return Parts([_spans(cells, parse_time, "time of day") / 3600])
 
 
 @dataclass(frozen=True, eq=False)
 class DurationColumn(Column):
-    in_minutes: bool = False  # "59:30" is minutes and seconds, since training had it beside "1:02:10"
     n_numbers = 1
+    description = "duration", "days"
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:
-        if not _mostly(profile, lambda text: parse_duration(text) is not None, "timedelta", "timedelta64"):
-            return None
-        return cls(_check_clocks(profile.cells, "minutes and seconds"))
+        return cls() if _mostly(profile, parse_duration, "timedelta", "timedelta64") else None
 
     def read(self, cells: pd.Series) -> Parts:
-        if isinstance(cells.array, pd.arrays.TimedeltaArray):
-            return Parts([np.asarray(cells.array) / _SECOND / DAY])
-        if not self.in_minutes:
-            _check_clocks(cells, "hours and minutes")
-        seconds = mapped(cells, lambda value: _duration_seconds(value, self.in_minutes))
-        return Parts([_checked(cells, seconds, "duration") / DAY])
-
-    def describe(self) -> tuple[str, str]:
-        return "duration", "days"
+        return Parts([_spans(cells, parse_duration, "duration") / DAY])
 
 
-def _check_clocks(cells: pd.Series, reading: str) -> bool:
-    if text := calendar.mixed_clock(_texts(distinct(cells)[1])):
-        warn(cells.name, f"has {place(cells, text)}, read as {reading}. If that is wrong, write h:mm:ss.")
-    return bool(text)
+def _spans(cells: pd.Series, parse: Callable[[str], time | float | None], what: str) -> Array:
+    """Return times of day or durations in seconds. A spreadsheet gives either for the other."""
+
+    def seconds(value: Any) -> float | None:
+        if isinstance(value, str) and not isinstance(value := parse(value), time):
+            return value
+        if isinstance(value, time):  # with an offset, it counts from midnight in UTC
+            return datetime.combine(_EPOCH, value, value.tzinfo or UTC).timestamp() % DAY
+        return pd.Timedelta(value).total_seconds() if isinstance(value, timedelta | np.timedelta64) else None
+
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "m":
+        return np.asarray(cells) / _SECOND
+    if text := calendar.mixed_clock(texts_in(distinct(cells)[1])):
+        warn(cells.name, f"has {place(cells, text)}, read as hours and minutes. If it is not, write h:mm:ss.")
+    return _checked(cells, mapped(cells, seconds), what)
 
 
-def _duration_seconds(value: Any, in_minutes: bool = False) -> float | None:
-    if isinstance(value, str):
-        return parse_duration(value, in_minutes)
-    if isinstance(value, time):  # as a spreadsheet gives a duration below one day
-        return seconds_of_day(value)
-    return pd.Timedelta(value).total_seconds() if isinstance(value, timedelta | np.timedelta64) else None
-
-
-def _mostly(profile: Profile, matches: Callable[[str], Any], *types: str) -> bool:
-    holds = profile.holds
-    return holds in types or (holds in ("string", "mixed") and profile.share(matches) >= _MOSTLY)
+def _mostly(profile: Profile, parse: Callable[[str], Any], *types: str) -> bool:
+    if profile.holds not in ("string", "mixed"):
+        return profile.holds in types
+    return sum(parse(text) is not None for text in profile.examples) >= _MOSTLY * len(profile.examples)
 
 
 def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
     """A word is missing, as is Excel's date 0, which comes as midnight. A number has no unit."""
-    values = distinct(cells[is_nan])[1] if (is_nan := np.isnan(seconds)).any() else []
-    unread = [value for value in values if not is_blank(value) and value not in MISSING_WORDS]
+    is_nan = np.isnan(seconds)
+    values = distinct(pd.Series(cells.values[is_nan], dtype=object))[1] if is_nan.any() else []
+    unread = [value for value in values if spell(value) and value not in MISSING_WORDS]
     if odd := [value for value in unread if not isinstance(value, str) and value != time()]:
         raise refusal(cells, f"must hold a {what} in each cell, not {place(cells, odd[0])}. Convert it.")
     if unread:

@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .base import distinct, place, refusal, warn
+from .base import distinct, place, refusal, texts_in, warn
 from .spelling import LONGEST_VALUE, MISSING_WORDS, NUMERAL, TRUTHS, UNSIGNED, plain
 
 _FEW_VALUES = 10  # such as "0", "1", "2", "3+", which lose nothing as a category
 _MOST_CODES = 0.02  # of the different values: so few may be slips
 _CODE = re.compile(r"0\d+|\d{17,}")  # as a number, it would lose digits
 _WORDS = TRUTHS | {"inf": np.inf, "-inf": -np.inf} | dict.fromkeys(["", *map(str.lower, MISSING_WORDS)])
-REAL = int | float | Decimal | np.bool_ | np.integer | np.floating
+_SIGNED = np.int8 | np.int16 | np.int32 | np.int64 | np.longlong  # np.integer would take in np.timedelta64
+REAL = int | float | Decimal | np.bool_ | _SIGNED | np.unsignedinteger | np.floating
 
 _SIGN = r"(?:[A-Z]{0,2}[$¢£¥₠-₿]|\b(?:USD|EUR|GBP|CHF|JPY)\b)"
 _CURRENCY = re.compile(rf"(?<!\d){_SIGN}|{_SIGN}(?!\d)")
@@ -71,7 +72,7 @@ class Numerals:
     def __init__(self, cells: pd.Series) -> None:
         self._cells, (self._positions, self._values) = cells, distinct(cells)
         # Texts that differ only in their digits are written alike, so one of each shape speaks for all.
-        texts = [value for value in reversed(self._values) if isinstance(value, str)]
+        texts = texts_in(reversed(self._values))
         joined = "\n".join([text.replace("\n", " ") for text in texts])
         shapes = joined.translate(str.maketrans("23456789", "1" * 8)).replace("10", "11").split("\n")
         self._counts, self._examples = Counter(shapes), dict(zip(shapes, texts, strict=False))
