@@ -40,12 +40,18 @@ def test_rows_too_wide_to_be_dense_fit(name, monkeypatch):
     assert make(name).fit(wide, y).score(wide, y) > 0.85
 
 
-@each(["SFRSTELM", "RobustELMClassifier"])
-def test_the_units_of_sparse_columns_do_not_matter(name):
+def test_the_units_of_sparse_columns_do_not_matter():
     X, y = mostly_zeros()
     first, second = sparse.csr_array(X), sparse.csr_array(X * 2.0 ** np.arange(8))
     parameters = {"hidden": "rbf", "n_hidden": 90}
-    assert_allclose(*(output(make(name, **parameters).fit(A, y), A) for A in (first, second)), atol=1e-3)
+    assert_allclose(
+        *(output(make("SFRSTELM", **parameters).fit(A, y), A) for A in (first, second)), atol=1e-3
+    )
+    # The cells seed a self-tuning model's draws, so it is compared before it makes any.
+    scaled = (
+        make("RobustELMClassifier").fit(A, y)._model_.predictor.preprocessor(A) for A in (first, second)
+    )
+    assert_allclose(*(each.filled.data for each in scaled))
 
 
 def test_dense_only_steps_are_refused():

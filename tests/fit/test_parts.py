@@ -21,7 +21,7 @@ from rockelm._folds import rows as sampled
 from rockelm._layers.nodes import Nodes, Readout
 from rockelm._layers.relevance import Relevance
 from rockelm._objectives.calibration import Calibration
-from rockelm._objectives.estimated import Estimated
+from rockelm._objectives.estimated import Estimated, EstimatedRows
 from rockelm._objectives.residuals import ValueNoise
 from rockelm._table.scaling import Scaling
 
@@ -34,7 +34,7 @@ def test_calibration_recovers_distorted_probabilities(classes):
     timid = softmax(0.5 * np.log(truth) + np.linspace(0, 0.5, classes), axis=1)
     rows = Estimated(labels, np.ones(20_000), timid, *np.ones((3, 20_000)))
     halves = LocalBlocks([rows.take(np.arange(k, 20_000, 2)) for k in (0, 1)])
-    calibrated = Calibration.fit(rows.take(np.arange(50)), halves).responses(timid)
+    calibrated = Calibration.fit(EstimatedRows(rows.take(np.arange(50)), halves, 20_000, [])).responses(timid)
     assert np.abs(calibrated - truth).mean() < 0.01 < 0.05 < np.abs(timid - truth).mean()
     assert log_loss(labels, calibrated) < log_loss(labels, truth) + 1e-3
 
@@ -141,7 +141,7 @@ NOISES = {
 def test_right_targets_of_any_shape_are_not_taken_for_errors(kind):
     rng = np.random.default_rng(0)
     mean = rng.lognormal(-0.5, 0.5, 5000)
-    assert ValueNoise.fit(NOISES[kind](rng, mean), mean, np.ones(5000)).rate < 0.003
+    assert ValueNoise.fit(NOISES[kind](rng, mean), mean, np.ones(5000), 0, 0).rate < 0.003
 
 
 @pytest.mark.parametrize("share", [0.02, 0.1, 0.2])
@@ -153,7 +153,7 @@ def test_the_rate_of_wrong_values_is_recovered(share):
         rng.permutation(mean) * rng.choice([1, 10], 5000),
         mean + rng.normal(size=5000),
     )
-    assert ValueNoise.fit(y, mean, np.ones(5000)).rate == pytest.approx(share, rel=1 / 3)
+    assert ValueNoise.fit(y, mean, np.ones(5000), 0, 0).rate == pytest.approx(share, rel=1 / 3)
 
 
 def test_the_blend_allows_for_the_variance_that_the_mean_of_the_folds_removes():

@@ -27,8 +27,8 @@ def test_intervals_as_labels_are_refused_with_a_remedy():
 
 
 def test_the_word_among_numeric_targets_is_quoted():
-    with pytest.raises(ValueError, match="such as 'n/a'"):
-        RobustELMRegressor().fit(X, AMOUNTS.astype(str).mask(X.index == 7, "n/a"))
+    with pytest.raises(ValueError, match="'unknown'"):
+        RobustELMRegressor().fit(X, AMOUNTS.astype(str).mask(X.index == 7, "unknown"))
 
 
 def test_a_lazy_frame_is_refused_with_the_cause():

@@ -38,6 +38,8 @@ def test_without_robustness_a_frozen_layer_is_ridge_regression():
 def test_scaling_or_shifting_the_target_does_the_same_to_the_predictions(factor, shift, rows):
     X, mean, rng = hills(rows)
     _, y = corrupt_targets(X, mean + rng.exponential(size=rows), 0.1, random_state=0)
+    assert_allclose(fit(X, factor * y).predict(X) / factor, fit(X, y).predict(X), atol=1e-7)
+    y = np.where(rng.random(rows) < 0.1, rng.permutation(mean), mean) + rng.exponential(size=rows)  # no slips
     plain, moved = fit(X, y), fit(X, factor * (y + shift))
     assert_allclose(moved.predict(X) / factor - shift, plain.predict(X), atol=1e-7)
 

@@ -44,6 +44,11 @@ def numbers(reader, values):
     return reader(frame(values)).numbers[:, :-1]
 
 
+@pytest.fixture(autouse=True)
+def rare_levels_as_text(monkeypatch):
+    monkeypatch.setattr(category, "LEAST_ROWS", 0)
+
+
 def levels(reader, values):
     known = reader.columns[0].levels
     return [known[code] if code >= 0 else None for code in reader(frame(values)).codes[:, 0]]
@@ -163,9 +168,21 @@ def test_columns_can_be_built_from_levels_alone():
     assert Reader([IgnoredColumn(), NumberColumn()])(frame(["a"])).numbers.shape == (1, 1)
 
 
+def test_digests_match_the_cells_that_their_levels_would(monkeypatch):
+    training = ["1", "01", "a b", "US", "us", "2.5", "TRUE", "é", None]
+    later = frame([*training, 1.0, " A  B", "Us", 2.5, np.float32(2.5), "e\u0301", "new", "number 1", ""])
+    named = fitted(training)
+    monkeypatch.setattr(category, "LEAST_ROWS", 99)
+    hidden = fitted(training)
+    assert not hidden.columns[0].named_levels
+    assert_array_equal(hidden(later).codes, named(later).codes)
+
+
 def test_only_the_commonest_levels_are_kept(monkeypatch):
     monkeypatch.setattr(category, "MOST_LEVELS", 2)
-    assert levels(fitted(list("abbbcdd")), list("abcd")) == [None, "b", None, "d"]
+    with pytest.warns(UserWarning, match="All but the 2 commonest"):
+        reader = fitted(list("abbbcdd"))
+    assert levels(reader, list("abcd")) == [None, "b", None, "d"]
 
 
 def test_unseen_levels_are_reported_only_when_unusual():
@@ -457,7 +474,8 @@ def test_text_in_any_script(phrase, term):
 
 def test_a_long_cell_is_cut_and_the_vocabulary_is_capped(monkeypatch):
     monkeypatch.setattr(text, "MOST_TERMS", 60)
-    reader = fitted([*sentences(ROWS), "word1 " * 200_000])
+    with pytest.warns(UserWarning, match="whose ends are not read"):
+        reader = fitted([*sentences(ROWS), "word1 " * 200_000])
     assert set(reader.columns[0].terms) == {f"word{k}" for k in range(60)}
     assert reader(frame(["word1 " * 200_000 + "word2"])).words.nnz == 1
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.linear_model import Ridge
 
@@ -39,7 +39,8 @@ def test_a_training_row_gets_the_shrunk_mean_of_its_level_in_the_other_folds():
     others = data.weights * ((level[:, None] == level) & (data.folds[:, None] != data.folds))
     expected = np.c_[others @ signal / (others.sum(axis=1) + prior), np.log1p(others.sum(axis=1))]
     assert_allclose(fitted.out_of_fold(data.cells, data.folds), expected, atol=1e-6)
-    assert_array_equal(fitted.final(Cells(np.empty((1, 0)), np.array([[-1]]), None)), [[0, 0]])
+    unseen = fitted.final(Cells(np.empty((1, 0)), np.array([[-1]]), None))
+    assert_allclose(unseen, [[0, np.average(expected[:, 1], weights=data.weights)]], atol=1e-6)
 
 
 @pytest.mark.parametrize("between", [0.02, 0.1, 0.4])

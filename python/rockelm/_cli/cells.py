@@ -7,7 +7,7 @@ import pandas as pd
 from .._table.kinds import Column, NumberColumn, NumberOrWordColumn
 from .._table.kinds.base import distinct, may_hold_text, refusal, texts_in
 from .._table.kinds.numerals import Notation, Numerals, possible_marks, read_text
-from .._table.kinds.spelling import MISSING_WORDS, meaning, plain, spell
+from .._table.kinds.spelling import MISSING_WORDS, plain, spell
 from .formats import format_of
 
 _TELLING_ROWS = 200  # enough to show a file's decimal mark
@@ -33,14 +33,15 @@ def training_cells(column: pd.Series, notation: Notation, options: Namespace) ->
 
 def prediction_cells(column: pd.Series, kind: Column, notation: Notation, options: Namespace) -> pd.Series:
     """A level that the model knows stays as it is."""
-    levels = {meaning(level) for level in getattr(kind, "levels", [])}
-    column = _replaced(column, dict.fromkeys(missing_words(column, options) - levels))
+    column = _replaced(
+        column, {word: None for word in missing_words(column, options) if not kind.knows(word)}
+    )
     if isinstance(kind, NumberColumn | NumberOrWordColumn) and may_hold_text(column):
         mark, reads_symbols = notation.decimal or kind.decimal, getattr(kind, "reads_symbols", True)
         return Numerals(column).read(Notation(mark, notation.likely, reads_symbols))[0]
-    unknown = [text for text in _texts(column) if levels and meaning(text) not in levels]
+    unknown = [text for text in _texts(column) if kind.n_levels and not kind.knows(text)]
     respelled = {text: spell(read_text(text, notation.decimal or notation.likely or ".")) for text in unknown}
-    return _replaced(column, {text: new for text, new in respelled.items() if new and meaning(new) in levels})
+    return _replaced(column, {text: new for text, new in respelled.items() if new and kind.knows(new)})
 
 
 def number_cells(column: pd.Series, notation: Notation) -> pd.Series:

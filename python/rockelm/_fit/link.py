@@ -11,7 +11,7 @@ from .._folds.fold import Fold
 from .._folds.rows import Rows
 from .._folds.splits import Splits
 from .._objectives.log_link import BoundedDeviance
-from .._objectives.numbers import BoundedSquares
+from .._objectives.numbers import BoundedSquares, common_sign
 from .._objectives.residuals import quantiles_of
 from .plan import LinkTrial
 
@@ -21,12 +21,21 @@ _FLOOR = 0.01  # of the mean, on estimates: a negative one has no deviance
 _LEAST_GAIN, _MOST_LOSS = 3.0, 2.0
 
 
-def prefers_log_link(rows: Rows, splits: Splits, trial: LinkTrial, core: _core.Runtime) -> bool:
+def with_best_link(
+    objective: BoundedSquares, rows: Rows, splits: Splits, trial: LinkTrial, core: _core.Runtime
+) -> BoundedSquares:
     sample = rows.sample.take(slice(trial.n_rows))
-    low, high = quantiles_of(sample.y, sample.weights, [0.1, 0.9])
-    if rows.sample.y.min() < 0 or high <= _LEAST_RANGE * low:
-        return False
-    few = replace(rows, sample=sample, level_sample=sample)
+    sign, sizes = common_sign(rows.sample.y), np.abs(sample.y)
+    low, high = quantiles_of(sizes, sample.weights, [0.1, 0.9])
+    if not sign or high <= _LEAST_RANGE * low:
+        return objective
+    sample = replace(sample, y=sizes)
+    is_better = _prefers_log_link(replace(rows, sample=sample, level_sample=sample), splits, trial, core)
+    return BoundedDeviance(objective.robustness, spread=sign) if is_better else objective
+
+
+def _prefers_log_link(few: Rows, splits: Splits, trial: LinkTrial, core: _core.Runtime) -> bool:
+    sample = few.sample
 
     def tried(objective: BoundedSquares) -> list[Fold]:
         fold = Fold.fit(few, splits, objective, trial.extras, 0)

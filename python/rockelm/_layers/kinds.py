@@ -10,7 +10,7 @@ from .. import _core
 from .._common.parameters import FROZEN_LAYER, one_of
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
-from .._common.types import Array
+from .._common.types import Array, Table
 from .._table.scaling import Scaling, quantiles
 from .disguise import disguised
 from .nodes import Nodes, choose_rows, paper_nodes, threshold_nodes, typical_gamma
@@ -68,12 +68,17 @@ class Centred(Kind):
     def space(self, pool: CentrePool, scaling: Scaling) -> Scaling:
         return scaling
 
+    def disguised_centres(self, rows: Table, scaling: Scaling, rng: np.random.Generator) -> Table:
+        return scaling.apply(disguised(rows, rng))
+
     def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
         kernel, scaling = str(self.kernel), self.space(pool, spec.scaling)
-        rows = pool.data.X[choose_rows(pool.data, spec.count, spec.seed)]
-        if pool.secret is not None:
-            rows = disguised(rows, np.random.default_rng([pool.secret, spec.seed]))
-        centres = scaling.apply(rows)
+        chosen = choose_rows(pool.data, spec.count, spec.seed)
+        if pool.secret is None:
+            centres = scaling.apply(pool.data.X[chosen])
+        else:
+            rng = np.random.default_rng([pool.secret, spec.seed])
+            centres = self.disguised_centres(pool.data.X[np.sort(chosen)], scaling, rng)
         gamma = typical_gamma(kernel, centres) * spec.width if spec.gamma == "scale" else float(spec.gamma)
         return Nodes(kernel, scaling, centres, gamma=gamma)
 
@@ -81,6 +86,10 @@ class Centred(Kind):
 class OnRanks(Centred):
     def space(self, pool: CentrePool, scaling: Scaling) -> Scaling:
         return replace(scaling, knots=pool.knots)
+
+    def disguised_centres(self, rows: Table, scaling: Scaling, rng: np.random.Generator) -> Table:
+        """Noise on the values would swamp the crowded end of a skewed column."""
+        return disguised(scaling.apply(rows), rng)
 
 
 class Whitened(Centred):

@@ -1,4 +1,4 @@
-"""The objective of a regressor whose columns multiply a target that is never negative."""
+"""The objective of a regressor whose columns multiply a target of one sign."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,7 +23,8 @@ _LEAST_TARGET = 1e-6  # of the mean. It has a finite log.
 class BoundedDeviance(BoundedSquares):
     """The Tweedie deviance under a log link, with rows weighted as by the SF loss of their residuals.
 
-    Targets are in units of about their mean. Each ridge takes one step of Fisher scoring from the
+    Targets are in units of about their mean, whose sign `spread` must have from the start.
+    Each ridge takes one step of Fisher scoring from the
     estimates of the one before.
     """
 
@@ -40,13 +41,18 @@ class BoundedDeviance(BoundedSquares):
         return _core.TweedieLoss(self.power)
 
     def adapted(self, y: Array, weights: Array) -> Self:
-        high = self._bulk_range(y, weights)[1]
-        mean = float(np.average(np.minimum(y, high), weights=weights)) or 1.0
+        sizes = np.abs(y)
+        high = self._bulk_range(sizes, weights)[1]
+        mean = float(np.average(np.minimum(sizes, high), weights=weights)) or 1.0
         bulk = (-np.inf, high / mean if self.is_bounded else np.inf)
-        scaled = replace(self, spread=mean, bulk=bulk, noise=None, level=1.0)
+        scaled = replace(self, spread=float(np.copysign(mean, self.spread)), bulk=bulk, noise=None, level=1.0)
         # With the zeros' share as the offset, the mean log is near the log mean, however many they are.
         offset = float(np.average(y == 0, weights=weights))
         return replace(scaled, offset=offset, ceiling=_ceiling(scaled.standardised(y)))
+
+    def standardised(self, y: Array) -> Array:
+        """The sample chose the link, and a row beyond it may have the other sign."""
+        return np.maximum(super().standardised(y), 0)
 
     def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
         if estimates is None:
@@ -66,7 +72,13 @@ class BoundedDeviance(BoundedSquares):
     def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
         """A shift would swamp the small predictions, so there is only a factor."""
         quality = partial(self._quality, noise if self.is_bounded else replace(noise, rate=0.0))
-        link = with_total(Rescaling(self.spread, 0.0, 1.0), rows.blocks, self.bounded, quality, can_judge)
+        link = with_total(
+            Rescaling(self.spread, 0.0, float(np.sign(self.spread))),
+            rows.blocks,
+            self.bounded,
+            quality,
+            can_judge,
+        )
         warn_of_what_is_set_aside(link, rows.blocks)
         return link
 

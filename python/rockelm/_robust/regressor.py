@@ -11,11 +11,10 @@ from .._common.parameters import number, one_of
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._fit.link import prefers_log_link
+from .._fit.link import with_best_link
 from .._fit.plan import LinkTrial, Settings, make_plan
 from .._folds.rows import Rows
 from .._folds.splits import Splits
-from .._objectives.log_link import BoundedDeviance
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
 from .._table.values import check_values, value_rows
@@ -39,8 +38,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     Parameters
     ----------
     loss : "auto" or "squared_error", default="auto"
-        "auto" takes a log link and the Tweedie deviance, with a power of 1.5, in place of ``r^2`` where no
-        target is negative and a trial out of fold clearly prefers that.
+        "auto" takes a log link and the Tweedie deviance, with a power of 1.5, in place of ``r^2`` where all
+        targets have one sign and a trial out of fold clearly prefers that.
     $self_tuning_parameters
     robustness : float in [0, 1] or "auto", default="auto"
         0 leaves the loss unbounded. "auto" sets the width where a row becomes more likely wrong than right.
@@ -94,11 +93,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         if self.loss != "auto" or settings.frozen:
             return objective
         trial = LinkTrial.of(make_plan(rows, BoundedSquares(), settings, seed))
-        return (
-            BoundedDeviance(settings.robustness)
-            if prefers_log_link(rows, splits, trial, runtime())
-            else objective
-        )
+        return with_best_link(objective, rows, splits, trial, runtime())
 
     def _given(self, y: Data) -> Array:
         return check_values(y)

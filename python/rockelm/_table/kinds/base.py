@@ -47,6 +47,9 @@ class Column:
     def read(self, cells: pd.Series) -> Parts:
         raise NotImplementedError
 
+    def knows(self, level: str) -> bool:
+        return False
+
     def describe(self) -> tuple[str, str]:
         return self.description
 

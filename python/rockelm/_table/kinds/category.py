@@ -37,6 +37,9 @@ class CodedColumn(Column):
     def named_levels(self) -> list[str]:
         return [level for level in self.levels.tolist() if not is_digest(level)]
 
+    def knows(self, level: str) -> bool:
+        return self._code(level) != UNSEEN
+
     def _code(self, level: str) -> int:
         if (code := self._by_spelling.get(level)) is None:
             code = self._by_spelling.get(digest(level))
