@@ -94,3 +94,8 @@ def test_dates_are_no_numeric_target(run):
     assert "'2020-01-01 00:00:00' in row 1" in run(
         f"fit data.parquet --target kind -o m {REGRESSION}", status=1
     )
+
+
+def test_robustness_reaches_the_model(run):
+    run(f"{FIT} --robustness 0.25", csv())
+    assert rockelm.load("m").robustness_ == 0.25

@@ -100,13 +100,13 @@ def test_a_constant_target_is_predicted(rows, value):
     assert model.label_issues().empty
 
 
-@pytest.mark.parametrize("rows", [20, 600])
+@pytest.mark.parametrize(("rows", "seed"), [(20, 0), (20, 1), (20, 3), (20, 10), (600, 0)])
 @pytest.mark.parametrize("huge", [1e30, -1e300])
-def test_one_huge_target_does_no_harm(rows, huge):
-    X, y, _ = hills(rows)
+def test_one_huge_target_does_no_harm(rows, seed, huge):
+    X, y, _ = hills(rows, seed)
     model = fit(X, np.r_[huge, y[1:]])
     assert model.score(X[1:], y[1:]) > fit(X[1:], y[1:]).score(X[1:], y[1:]) - 0.1
-    assert model.label_issues().index[0] == 0
+    assert model.label_quality_.argmin() == 0
     assert np.isfinite(fit(X, np.r_[huge, y[1:]], robustness=0).predict(X)).all()
 
 

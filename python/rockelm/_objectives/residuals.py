@@ -142,10 +142,12 @@ class ValueNoise:
         scale = LocalScale.fit(y, estimates, weights, power)
         residuals = (y - estimates) / scale(estimates)
         slips = Slips.find(y, estimates, weights, zero)
-        skew = Skew.fit(residuals, weights * ~slips(y, estimates))
-        low, centre, high = quantiles_of(y, weights, [0.05, 0.5, 0.95])
+        tail_end = first_jump(np.abs(residuals))
+        is_attached = np.abs(residuals) <= tail_end  # among few rows, a quantile would reach the others
+        skew = Skew.fit(residuals[is_attached], (weights * ~slips(y, estimates))[is_attached])
+        low, centre, high = quantiles_of(y[is_attached], weights[is_attached], [0.05, 0.5, 0.95])
         wrong_spread = max((high - low) / 2, scale.scales.mean())
-        model = cls(scale, skew, centre, wrong_spread, first_jump(np.abs(residuals)), slips, 0.0, np.inf)
+        model = cls(scale, skew, centre, wrong_spread, tail_end, slips, 0.0, np.inf)
 
         rate = _mixing_rate(model._log_odds(y, estimates, 1.0), weights)
         peak = (

@@ -151,7 +151,7 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         Returns
         -------
         DataFrame
-            A column for each of X's, then ``baseline``, the mean probability over some training rows.
+            A column for each of X's, then ``baseline``, the mean probability over the background rows.
             Each row adds up to its probability.
         """
         table = self._checked(X)

@@ -132,7 +132,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     def explain(self, X: Data) -> pd.DataFrame:
         """Return what each column adds to each row's value, as Shapley values.
 
-        The frame has a column for each of X's, then ``baseline``, the mean prediction over some training
+        The frame has a column for each of X's, then ``baseline``, the mean prediction over the background
         rows. Each row adds up to its prediction.
         """
         table = self._checked(X)
