@@ -124,3 +124,28 @@ def test_a_sum_of_skewed_columns_keeps_the_identity_link():
 def test_a_log_link_does_not_blow_up_beyond_the_training_rows():
     X, means, _ = product(300)
     assert means.max() < fit(X, means).predict(np.full((1, 3), 50.0))[0] < 2.5 * means.max()
+
+
+def test_a_typo_of_the_other_sign_keeps_the_log_link():
+    X, means, rng = product(1000)
+    assert fit(X, np.r_[-1, (means * rng.gamma(10, 0.1, 1000))[1:]]).link_ == "log"
+
+
+def test_a_typo_on_the_largest_row_does_not_join_a_smooth_tail():
+    X, means, rng = product(1500)
+    y = np.where(means == means.max(), 100, rng.lognormal(-0.32, 0.8, 1500)) * means
+    with pytest.warns(UserWarning, match="set aside"):
+        model = fit(X, y)
+    assert np.median(model.predict(X) / means) == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize(("share", "factor", "deviation"), [(0.1, 25, 0.6), (0.2, 10, 0.22)])
+def test_a_second_kind_of_case_is_not_taken_for_slips(share, factor, deviation):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 3))
+    y = (
+        np.exp(0.4 * X[:, 0])
+        * rng.lognormal(0, deviation, 2000)
+        * np.where(rng.random(2000) < share, factor, 1)
+    )
+    assert fit(X, y).predict(X).mean() == pytest.approx(y.mean(), rel=0.1)

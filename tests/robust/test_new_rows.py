@@ -109,3 +109,26 @@ def test_a_new_subject_is_judged_by_the_other_columns_where_a_code_gave_the_old_
         risks = model.predict_proba(X)[:, 1]
     assert 1 / 1.5 < risks.mean() / y.mean() < 1.5
     assert roc_auc_score(y, risks) > 0.7
+
+
+@pytest.mark.parametrize("hidden", ["auto", "grown"])
+def test_an_unseen_one_hot_level_gets_the_mean_over_the_known_ones(hidden):
+    rng = np.random.default_rng(0)
+    plan, x = rng.choice(list("abcd"), 1200, p=[0.85, 0.05, 0.05, 0.05]), rng.normal(size=1200)
+    y = x + 5 * (plan != "a") + 0.3 * rng.normal(size=1200)
+    model = fit(pd.DataFrame({"plan": plan, "x": x}), y, hidden=hidden)
+    predicted = model.predict(pd.DataFrame({"plan": ["new", "a", "new"], "x": [-1.0, 0, 1]}))
+    assert_allclose(predicted, [0.75 - 1, 0, 0.75 + 1], atol=0.3)
+
+
+@pytest.mark.filterwarnings("ignore:Column 'shop'")
+@pytest.mark.parametrize("link", [np.asarray, np.exp])
+def test_an_unseen_level_gets_the_mean_and_an_interval_as_wide_as_the_levels_differ(link):
+    rng = np.random.default_rng(0)
+    shop, x = rng.integers(150, size=3000), rng.normal(size=3000)
+    y = link(rng.normal(size=150)[shop] + x / 2 + rng.normal(size=3000) / 5)
+    X = pd.DataFrame({"shop": [f"s{k}" for k in shop], "x": x})
+    model, new = fit(X, y), X.assign(shop="new")
+    assert model.predict(new).mean() == pytest.approx(y.mean(), abs=0.1 * y.std())
+    low, high = model.predict_interval(new).T
+    assert np.mean((low <= y) & (y <= high)) > 0.75

@@ -185,11 +185,13 @@ def test_a_wide_table_is_explained_against_all_the_references(seed):
 def test_columns_says_which_went_unused():
     rng = np.random.default_rng(0)
     words = rng.integers(40, size=(400, 8)).astype(str)
-    X = pd.DataFrame({"x": rng.normal(size=400), "same": 3.0, "plan": rng.choice(["a", "b"], 400)})
+    X = pd.DataFrame(
+        {"x": rng.normal(size=400), "same": 3.0, "land": "UK", "plan": rng.choice(["a", "b"], 400)}
+    )
     X = X.assign(note=[" w".join(row) for row in words], patient=[f"p{k // 2}" for k in range(400)])
     model = RobustELMRegressor(random_state=0, n_hidden=30).fit(X, X["x"], groups=X["patient"])
     details = model.columns_["detail"]
-    assert list(details.index[details.str.contains("unused")]) == ["same", "note", "patient"]
+    assert list(details.index[details.str.contains("unused")]) == ["same", "land", "note", "patient"]
 
 
 @pytest.mark.parametrize(

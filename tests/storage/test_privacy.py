@@ -54,12 +54,28 @@ def test_no_centre_and_no_background_row_is_a_training_row(hidden, tmp_path):
     assert shared_cells.max() < 3
 
 
-def test_rounding_does_not_turn_centres_back_into_rows_of_flags(tmp_path):
-    X = np.random.default_rng(0).integers(2, size=(300, 40)).astype(float)
+@pytest.mark.parametrize("n_values", [2, 3, 5])
+def test_rounding_does_not_turn_any_layers_centres_back_into_rows(n_values, tmp_path):
+    X = np.random.default_rng(0).integers(n_values, size=(300, 40)).astype(float)
     _, model = reloaded(X, X[:, 0], tmp_path / "model", hidden="laplace", relevance=None)
     scaling = model._model_.predictor.preprocessor.numbers.scaling
-    guesses = np.vstack([scaling.undo(nodes.scaling.undo(nodes.vectors)) > 0.5 for nodes in nodes_of(model)])
-    assert np.mean(cdist(guesses, X, "hamming").min(axis=1) == 0) < 0.05
+    guesses = np.vstack(
+        [scaling.undo(nodes.scaling.undo(nodes.vectors)).round() for nodes in nodes_of(model)]
+    )
+    assert np.mean(cdist(guesses, X, "hamming").min(axis=0) == 0) < 0.05
+
+
+def test_the_noise_does_not_average_out_over_the_folds(tmp_path):
+    X = np.random.default_rng(0).normal(size=(80, 12))
+    _, model = reloaded(X, X[:, 0], tmp_path / "model", hidden="rbf", relevance=None)
+    centres = np.vstack([nodes.vectors for nodes in nodes_of(model)])
+    assert (len(centres), len(np.unique(centres, axis=0))) == (240, 80)
+
+
+def test_a_heavy_row_is_not_in_the_background():
+    X, weights = np.random.default_rng(0).normal(size=(300, 6)), np.r_[100, np.ones(299)]
+    model = rockelm.RobustELMRegressor(random_state=0, n_hidden=20).fit(X, X[:, 0], weights)
+    assert cdist(model._model_.background.cells.numbers, X, "hamming").min() > 0.5
 
 
 def test_sparse_centres_and_background_rows_each_mix_several_rows(tmp_path):

@@ -18,6 +18,7 @@ from sklearn.svm import SVC
 import rockelm
 from estimators import ALL, each, make, output
 from rockelm._storage import archive
+from rockelm._storage.codec import read
 from rockelm._storage.schema import SCHEMA
 from rockelm._table.kinds import KINDS
 from samples import blobs, every_kind
@@ -288,3 +289,9 @@ def test_a_damaged_byte_never_changes_a_model_silently(tmp_path_factory, place, 
     else:
         X, _ = rows_for("SFRSTELM")
         assert_array_equal(output(model, X), output(rockelm.load(original), X))
+
+
+def test_texts_that_overlap_are_refused_before_they_are_copied():
+    arrays = [np.zeros(1000, np.uint8), np.tile([1, 1000], 50)]
+    with pytest.raises(ValueError, match="overlap"):
+        read({"texts": [{"array": 0}, {"array": 1}]}, arrays.__getitem__, 3)

@@ -19,6 +19,7 @@ from .predictor import Predictor
 N_REFERENCES = 64
 _DONORS = 16  # of each row
 _ROWS = 256  # about. The strata in the tails add some.
+_FEW_PATTERNS = 128  # fewer different rows are mostly merged copies, whose weights must be kept
 _END_ROWS = 32  # in the outermost strata, which double inward: a rare cause of extreme estimates lands there
 
 
@@ -31,8 +32,9 @@ class Background:
     @classmethod
     def draw(cls, sample: Block, estimates: Array, predictor: Predictor) -> Self:
         rng, order = np.random.default_rng(sample.secret), _ranked(estimates)
-        reach = np.r_[0, np.cumsum(sample.weights[order])] / sample.weights.sum()
-        places, weights = _stratified_places(reach[_strata(len(order))], rng)
+        strata = _strata(len(order))
+        reach = np.r_[0, np.cumsum(_evened(sample.weights[order], strata))] / sample.weights.sum()
+        places, weights = _stratified_places(reach[strata], rng)
         shuffled = rng.permutation(len(weights))
         donors, weights = order[np.searchsorted(reach[1:-1], places[shuffled])], weights[shuffled]
 
@@ -61,6 +63,15 @@ def _strata(n_rows: int) -> Array:
     lower = _END_ROWS * 2 ** np.arange(32)
     lower = np.r_[0, lower[lower <= n_rows / 3]]
     return np.r_[lower, n_rows - lower[::-1]]
+
+
+def _evened(weights: Array, strata: Array) -> Array:
+    """Keep each stratum's weight, but let no row have so much of it that it gives a made-up row whole."""
+    if len(weights) < _FEW_PATTERNS:
+        return weights
+    parts = np.split(weights, strata[1:-1])
+    capped = [np.minimum(part, max(part.sum() / _DONORS**2, np.median(part))) for part in parts]
+    return np.concatenate([each * part.sum() / each.sum() for each, part in zip(capped, parts, strict=True)])
 
 
 def _stratified_places(edges: Array, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from .. import _core
 from .._common.rows import LocalBlocks
 from .._common.runtime import runtime, side_by_side
@@ -16,7 +14,6 @@ from .._folds.fold import Fold
 from .._folds.folds import Folds
 from .._folds.rows import Rows
 from .._folds.splits import Splits
-from .._layers.layer import Member
 from .._learners.learner import Candidate
 from .._objectives.estimated import Estimated, EstimatedRows
 from .._objectives.numbers import BoundedSquares
@@ -44,7 +41,7 @@ def fit(
     target, spread = OutOfFold.of(blend.pairs(), splits, sample), None
     if plan.spread:
         assert isinstance(objective, BoundedSquares)
-        sizes = fit_spread(plan.spread, folds, objective, blend.estimates, core)
+        sizes = fit_spread(plan.spread, folds, objective, target, core)
         spread = OutOfFold.of([(sizes, 1.0)], splits, sample)
     estimate = RowEstimates(target, spread)
     calibrated = objective.calibrate(_estimated_rows(folds, estimate))
@@ -107,18 +104,8 @@ def _estimated_rows(folds: Folds, estimate: RowEstimates) -> EstimatedRows:
     rows = folds.rows
     sample = estimate(rows.sample)
     blocks = rows.blocks.keep(estimate) if rows.is_sampled else LocalBlocks([sample])
-    masked = [_masked(fold, sample, estimate.target.members.get(fold.view.number)) for fold in folds.folds]
-    return EstimatedRows(sample, blocks, rows.n_rows, [each for each in masked if each])
-
-
-def _masked(fold: Fold, sample: Estimated, member: Member | None) -> Estimated | None:
-    """Return some of the fold's validation rows, with their levels masked as its training rows' are."""
-    view, block = fold.view, fold.sample.block
-    rows = np.flatnonzero(fold.sample.validates & (block.draws < view.encoding.masked_share))
-    if member is None or not len(rows):
-        return None
-    features = view.features(block.take(rows), block.draws[rows])
-    return replace(sample.take(rows), estimates=member.estimates(features))
+    positions, estimates = estimate.target.masked(folds)
+    return EstimatedRows(sample, blocks, rows.n_rows, replace(sample.take(positions), estimates=estimates))
 
 
 def _trust_in(estimate: RowEstimates, trust: Callable[[Estimated], Array], block: Block) -> Array:

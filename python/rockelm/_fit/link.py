@@ -11,11 +11,13 @@ from .._folds.fold import Fold
 from .._folds.rows import Rows
 from .._folds.splits import Splits
 from .._objectives.log_link import BoundedDeviance
-from .._objectives.numbers import BoundedSquares, common_sign
+from .._objectives.numbers import BoundedSquares
 from .._objectives.residuals import quantiles_of
 from .plan import LinkTrial
 
 _LEAST_RANGE = 8.0  # the top decile over the bottom one. Within less, trees gain nothing from the link.
+_MOST_TYPOS = 0.005  # of the targets, that may have the other sign
+_CAPPED = 0.05  # of the rows' differences in loss, so that a few large targets do not hide the others
 _FLOOR = 0.01  # of the mean, on estimates: a negative one has no deviance
 # In standard errors: the deviance must fall clearly, and the squared error must not rise clearly.
 _LEAST_GAIN, _MOST_LOSS = 3.0, 2.0
@@ -25,9 +27,13 @@ def with_best_link(
     objective: BoundedSquares, rows: Rows, splits: Splits, trial: LinkTrial, core: _core.Runtime
 ) -> BoundedSquares:
     sample = rows.sample.take(slice(trial.n_rows))
-    sign, sizes = common_sign(rows.sample.y), np.abs(sample.y)
+    sign = 1.0 if np.sum(np.sign(sample.y)) >= 0 else -1.0
+    sizes = np.maximum(sign * sample.y, 0)
     low, high = quantiles_of(sizes, sample.weights, [0.1, 0.9])
-    if not sign or high <= _LEAST_RANGE * low:
+    if (
+        np.average(sign * rows.sample.y < 0, weights=rows.sample.weights) > _MOST_TYPOS
+        or high <= _LEAST_RANGE * low
+    ):
         return objective
     sample = replace(sample, y=sizes)
     is_better = _prefers_log_link(replace(rows, sample=sample, level_sample=sample), splits, trial, core)
@@ -73,5 +79,6 @@ def _deviance(y: Array, means: Array) -> Array:
 
 
 def _z(differences: Array) -> float:
-    scaled = differences / (np.abs(differences).max() + 1e-300)
+    cap = np.quantile(np.abs(differences), 1 - _CAPPED) + 1e-300
+    scaled = np.clip(differences, -cap, cap) / cap
     return float(scaled.sum() / (np.sqrt(np.sum(scaled**2)) + 1e-300))

@@ -8,6 +8,7 @@ import numpy as np
 from .._common.lookup import Lookup
 from .._common.types import Array
 from .._folds.block import Block
+from .._folds.folds import Folds
 from .._folds.splits import EVERY_ROW, Splits
 from .._layers.layer import Layer, Member, estimates_of
 from .._learners.learner import Candidate
@@ -50,3 +51,16 @@ class OutOfFold:
             members = [self.members[number] for number in (fold, EVERY_ROW) if number in self.members]
             estimates[rows] = estimates_of(members, block.inputs.take(rows))
         return np.asarray(estimates)
+
+    def masked(self, folds: Folds) -> tuple[Array, Array]:
+        """Return the sample's rows whose levels training masks, and their estimates with that mask."""
+        found, estimates = [np.empty(0, np.intp)], [self.sample_estimates[:0]]
+        for fold in folds.folds:
+            view, block = fold.view, fold.sample.block
+            rows = np.flatnonzero(fold.sample.validates & view.is_masked(block))
+            if len(rows) and view.number in self.members:
+                found.append(rows)
+                estimates.append(
+                    self.members[view.number].estimates(view.features(block.take(rows), block.draws[rows]))
+                )
+        return np.concatenate(found), np.vstack(estimates)

@@ -39,7 +39,7 @@ class Predictor:
         """Mark the user's columns that no learner reads: constants, and levels or words that told nothing."""
         coding = self.preprocessor.numbers
         is_constant = coding.ranges[0] == coding.ranges[1]
-        is_constant &= np.isin(np.arange(len(is_constant)), coding.seldom_missing)
+        is_constant &= coding.sparse | np.isin(np.arange(len(is_constant)), coding.seldom_missing)
         used = [
             self.reader.number_origins[~is_constant],
             *(m.encoding.origins(self.reader) for m in self.members),

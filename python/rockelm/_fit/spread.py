@@ -10,6 +10,7 @@ from .._folds.fold import Fold
 from .._folds.folds import Folds
 from .._learners.learner import Candidate, Learner
 from .._objectives.numbers import BoundedSquares
+from .out_of_fold import OutOfFold
 
 _OFFSET = 0.2  # keeps the log of a residual near 0 from swamping the others
 _STRETCH = 1.4  # undoes how that offset flattens the log
@@ -21,22 +22,28 @@ def spread_factors(estimates: Array) -> Array:
 
 
 def fit_spread(
-    learner: Learner, folds: Folds, objective: BoundedSquares, blended: Array, core: _core.Runtime
+    learner: Learner, folds: Folds, objective: BoundedSquares, target: OutOfFold, core: _core.Runtime
 ) -> Candidate:
-    """Learn the log size of the sample's out-of-fold residuals, each over its local scale."""
-    sample = folds.rows.sample
-    y, estimates = objective.standardised(sample.y), blended[:, 0]
-    noise = objective.noise_of(y, blended, sample.weights)
-    weights = sample.weights * noise.quality(y, estimates)
-    sizes = np.log(np.abs(y - estimates) / noise.scale(estimates) + _OFFSET)
+    """Learn the log size of the sample's out-of-fold residuals, each over its local scale.
+
+    Masked rows give the residual that they have without their level, so unseen levels get wide intervals.
+    """
+    sample, estimates = folds.rows.sample, target.sample_estimates.copy()
+    y = objective.standardised(sample.y)
+    noise = objective.noise_of(y, estimates, sample.weights)
+    weights = sample.weights * noise.quality(y, estimates[:, 0])
+    masked, estimates_if_masked = target.masked(folds)
+    estimates[masked] = estimates_if_masked
+    sizes = np.log(np.abs(y - estimates[:, 0]) / noise.scale(estimates[:, 0]) + _OFFSET)
     targets = _STRETCH * (sizes - np.average(sizes, weights=weights))
-    squares = BoundedSquares(robustness=0)
-    retargeted = [
-        Fold(
-            replace(fold.view, objective=squares),
-            replace(fold.sample, y=targets, weights=weights),
-            (1.0, 0.0),
+
+    def retargeted(fold: Fold) -> Fold:
+        rows = replace(
+            fold.sample, features=fold.view.features(sample, sample.draws), y=targets, weights=weights
         )
-        for fold in folds.folds
-    ]
-    return learner.fit(Folds(replace(folds.rows, n_rows=len(sample), is_sampled=False), retargeted), core)
+        return Fold(replace(fold.view, objective=BoundedSquares(robustness=0)), rows, (1.0, 0.0))
+
+    of_sample = replace(folds.rows, n_rows=len(sample), is_sampled=False)
+    candidate = learner.fit(Folds(of_sample, list(map(retargeted, folds.folds))), core)
+    unmasked = Folds(of_sample, [replace(fold, conversion=(1.0, 0.0)) for fold in folds.folds])
+    return replace(candidate, estimates=unmasked.out_of_fold(candidate.layers))

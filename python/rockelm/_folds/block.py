@@ -28,7 +28,7 @@ class Block:
     @property
     def secret(self) -> int:
         """A seed that nobody can know without every one of the rows."""
-        return int(np.unique(self.hashes).sum())
+        return int(self.hashes.sum())
 
     @property
     def draws(self) -> Array:

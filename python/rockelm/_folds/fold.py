@@ -52,15 +52,30 @@ class FoldView:
     guide: Layer | None = None  # whose estimates the objective reweights rows by
 
     def __call__(self, block: Block) -> FoldRows:
-        trains, validates = (
-            self.splits.trains(block, self.number),
-            self.splits.validated(block) == self.number,
+        trains = self.splits.trains(block, self.number)
+        validates = self.splits.validated(block) == self.number
+        features, y = (
+            self.features(block, np.where(trains, block.draws, 1)),
+            self.objective.standardised(block.y),
         )
-        features = self.features(block, np.where(trains, block.draws, 1))
-        y = self.objective.standardised(block.y)
-        guesses = self.guide(features) if self.guide else None
-        weights = block.weights * (1 if guesses is None else self.objective.factors(y, guesses))
-        return FoldRows(block, features, y, weights, trains, validates, guesses)
+        rows = FoldRows(block, features, y, block.weights, trains, validates)
+        if self.guide is None:
+            return rows
+        guesses = self.guide(features)
+        factors = self.objective.factors(y, self.unmasked(rows, self.guide, guesses))
+        return replace(rows, weights=block.weights * factors, guesses=guesses)
+
+    def is_masked(self, block: Block) -> Array:
+        """Mark the rows that have some level masked, if they train."""
+        return np.asarray(block.draws < self.encoding.masked_share)
+
+    def unmasked(self, rows: FoldRows, guide: Layer, guesses: Array) -> Array:
+        """Return the estimates to judge targets by. A row is not wrong for missing without its level."""
+        if not len(masked := np.flatnonzero(rows.trains & self.is_masked(rows.block))):
+            return guesses
+        estimates = guesses.copy()
+        estimates[masked] = guide(self.features(rows.block.take(masked), np.ones(len(masked))))
+        return estimates
 
     def features(self, block: Block, draws: Array) -> Features:
         return self.encoding(block.inputs, self.splits.inner_folds(block, self.number), draws)
@@ -89,16 +104,18 @@ class Fold:
     @classmethod
     def target_free(cls, rows: Rows, splits: Splits, objective: Objective) -> Self:
         """Return the fold that trains on every row. Its features saw no target."""
-        encoding = target_free_encoding(rows.preprocessor.reader.level_counts)
+        encoding = target_free_encoding(
+            rows.sample.inputs.cells, rows.sample.weights, rows.preprocessor.reader.level_counts
+        )
         view = FoldView(splits, EVERY_ROW, objective, encoding)
         return cls(view, view(rows.sample), (1.0, 0.0))
 
     def guided(self, guide: Layer, estimates: Array) -> Self:
         """Reweight the rows around `estimates` of the sample. Those of training rows must be out of fold."""
         sample, trains = self.sample, self.sample.trains
-        given = sample.block.weights
-        objective = self.view.objective.around(sample.y[trains], estimates[trains], given[trains])
-        weights = given * objective.factors(sample.y, estimates)
+        given, judged = sample.block.weights, self.view.unmasked(sample, guide, estimates)
+        objective = self.view.objective.around(sample.y[trains], judged[trains], given[trains])
+        weights = given * objective.factors(sample.y, judged)
         view = replace(self.view, objective=objective, guide=guide)
         return replace(self, view=view, sample=replace(sample, weights=weights, guesses=estimates))
 

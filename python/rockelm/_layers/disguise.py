@@ -1,12 +1,21 @@
 """Rows that are like the training rows and are none of them, so that a model can be shared."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
+from pandas.util import hash_array
 from scipy import sparse
+from scipy.special import ndtri
 
 from .._common.types import Array, Table
 
 _NOISE = 0.3  # of a column's deviation. Twice as much cost a tenth of a point of accuracy.
-_SWAPPED = 0.2  # of the cells of a yes-or-no column, where rounding would undo the noise
+_SWAPPED, _FEW_VALUES = (
+    0.2,
+    6,
+)  # of the cells of a column with so few values that rounding would undo the noise
+REFERENCE_ROWS = 500  # which show a deviation to a few per cent
 _SPARSE_DONORS = 4
 
 
@@ -21,16 +30,43 @@ def spliced(matrix: Table, donors: Array, origins: Array) -> Table:
     return whole
 
 
-def disguised(rows: Table, rng: np.random.Generator) -> Table:
-    """Return as many centres as rows. Nobody without the rows may be able to repeat the draws."""
-    count, width = rows.shape
-    if sparse.issparse(rows):  # which cells are filled gives a row away, whatever their values
-        donors = (rng.permutation(count)[:, None] + np.arange(_SPARSE_DONORS)) % count
-        centres = spliced(rows, donors, rng.permutation(width))
-        centres.data *= np.exp(_NOISE * rng.normal(size=centres.nnz))
-        return centres
-    is_binary = ((rows == rows.min(axis=0)) | (rows == rows.max(axis=0))).all(axis=0)
-    others = np.take_along_axis(rows, rng.integers(count, size=rows.shape), axis=0)
-    swapped = np.where((rng.random(rows.shape) < _SWAPPED) & is_binary, others, rows)
-    deviations = np.minimum(rows.std(axis=0), 1)  # that of a scaled column's bulk, whatever its outliers
-    return swapped + _NOISE * deviations * rng.normal(size=rows.shape)
+@dataclass(frozen=True)
+class Disguise:
+    """Turns rows into centres. A row's noise is the same in every layer, or their mean would be the row."""
+
+    secret: int  # which nobody can know without the rows
+    hashes: Array  # of each row that may become a centre
+    reference: Table  # rows that show each column's spread, the same for every layer
+
+    def __call__(
+        self, X: Table, chosen: Array, columnwise: Callable[[Table], Table] = lambda rows: rows
+    ) -> Table:
+        """Return the chosen rows, disguised after a map of each column."""
+        chosen = np.sort(chosen)
+        rows, rng = columnwise(X[chosen]), np.random.default_rng(self.secret)
+        if sparse.issparse(rows):  # which cells are filled gives a row away, whatever their values
+            origins = rng.permutation(rows.shape[1])
+            centres = spliced(
+                rows, (np.arange(len(chosen))[:, None] + np.arange(_SPARSE_DONORS)) % len(chosen), origins
+            )
+            centres.data *= np.exp(_NOISE * rng.normal(size=centres.nnz))
+            return centres
+
+        for_swap, for_partner, for_noise = self._uniforms(chosen, rows.shape[1])
+        reference = np.sort(columnwise(self.reference), axis=0)
+        has_few_values = np.count_nonzero(np.diff(reference, axis=0), axis=0) < _FEW_VALUES
+        others = np.take_along_axis(reference, (for_partner * len(reference)).astype(np.intp), axis=0)
+        deviations = np.minimum(
+            reference.std(axis=0), 1
+        )  # that of a scaled column's bulk, whatever its outliers
+        return np.where((for_swap < _SWAPPED) & has_few_values, others, rows) + _NOISE * deviations * ndtri(
+            for_noise
+        )
+
+    def _uniforms(self, chosen: Array, n_columns: int) -> list[Array]:
+        """Return three numbers between 0 and 1 for each cell, from 20 bits each of its hash."""
+        keys = hash_array(self.hashes[chosen] ^ np.uint64(self.secret))[:, None] + np.arange(
+            n_columns, dtype=np.uint64
+        )
+        bits = hash_array(keys.ravel()).reshape(keys.shape)
+        return [((bits >> np.uint64(shift) & np.uint64(0xFFFFF)) + 0.5) / 0x100000 for shift in (0, 20, 40)]

@@ -12,7 +12,7 @@ from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Table
 from .._table.scaling import Scaling, quantiles
-from .disguise import disguised
+from .disguise import Disguise
 from .nodes import Nodes, choose_rows, paper_nodes, threshold_nodes, typical_gamma
 from .thresholds import thresholds
 
@@ -26,7 +26,7 @@ class CentrePool:
     """The rows that nodes are drawn from, with the summaries that several layers share."""
 
     data: TrainingSet
-    secret: int | None = None  # seeds the disguise of the centres. With None they are rows as they are.
+    disguise: Disguise | None = None  # without one, centres are rows as they are
 
     @cached_property
     def knots(self) -> Array:
@@ -68,17 +68,16 @@ class Centred(Kind):
     def space(self, pool: CentrePool, scaling: Scaling) -> Scaling:
         return scaling
 
-    def disguised_centres(self, rows: Table, scaling: Scaling, rng: np.random.Generator) -> Table:
-        return scaling.apply(disguised(rows, rng))
+    def disguised(self, disguise: Disguise, X: Table, chosen: Array, scaling: Scaling) -> Table:
+        return scaling.apply(disguise(X, chosen))
 
     def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
         kernel, scaling = str(self.kernel), self.space(pool, spec.scaling)
         chosen = choose_rows(pool.data, spec.count, spec.seed)
-        if pool.secret is None:
-            centres = scaling.apply(pool.data.X[chosen])
+        if pool.disguise:
+            centres = self.disguised(pool.disguise, pool.data.X, chosen, scaling)
         else:
-            rng = np.random.default_rng([pool.secret, spec.seed])
-            centres = self.disguised_centres(pool.data.X[np.sort(chosen)], scaling, rng)
+            centres = scaling.apply(pool.data.X[chosen])
         gamma = typical_gamma(kernel, centres) * spec.width if spec.gamma == "scale" else float(spec.gamma)
         return Nodes(kernel, scaling, centres, gamma=gamma)
 
@@ -87,9 +86,9 @@ class OnRanks(Centred):
     def space(self, pool: CentrePool, scaling: Scaling) -> Scaling:
         return replace(scaling, knots=pool.knots)
 
-    def disguised_centres(self, rows: Table, scaling: Scaling, rng: np.random.Generator) -> Table:
+    def disguised(self, disguise: Disguise, X: Table, chosen: Array, scaling: Scaling) -> Table:
         """Noise on the values would swamp the crowded end of a skewed column."""
-        return disguised(scaling.apply(rows), rng)
+        return disguise(X, chosen, scaling.apply)
 
 
 class Whitened(Centred):

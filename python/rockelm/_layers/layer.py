@@ -66,7 +66,13 @@ class Member:
     shift: float = 0.0
 
     def __call__(self, inputs: Inputs) -> Array:
-        return self.estimates(self.encoding(inputs))
+        estimates = self.estimates(self.encoding(inputs))
+        if found := self.encoding.with_stand_ins(inputs):
+            rows, copies = found
+            estimates[rows] = (
+                self.estimates(self.encoding(copies)).reshape(len(rows), -1, estimates.shape[1]).mean(axis=1)
+            )
+        return estimates
 
     def estimates(self, features: Features) -> Array:
         total = sum(layer.weight * layer(features) for layer in self.layers)

@@ -14,6 +14,7 @@ from .._common.types import Array
 from .._folds.block import Block
 from .._folds.fold import Fold, FoldRows
 from .._folds.folds import Folds
+from .._layers.disguise import REFERENCE_ROWS, Disguise
 from .._layers.kinds import KINDS, CentrePool, NodeSpec
 from .._layers.layer import Layer
 from .._layers.nodes import Nodes
@@ -80,9 +81,12 @@ class KernelRidge:
         dense = rows.features.dense
         strata = np.zeros(dense.shape[0], np.intp) if self.leaves_one_out else rows.block.strata
         classes = np.arange(strata.max() + 1)
-        pool = CentrePool(
-            TrainingSet(dense, strata, rows.block.weights, classes, classes >= 0), rows.block.secret
+        disguise = Disguise(
+            fold.sample.block.secret,
+            rows.block.hashes,
+            fold.sample.features.take(slice(REFERENCE_ROWS)).dense,
         )
+        pool = CentrePool(TrainingSet(dense, strata, rows.block.weights, classes, classes >= 0), disguise)
         seed = seed_for(self.seed, self.kind, self.width, self.power, fold.view.number)
         spec = NodeSpec(self.n_nodes, self._scaling(fold, rows), self.gamma or "scale", seed, self.width)
         return KINDS[self.kind].draw(pool, spec)

@@ -77,10 +77,10 @@ class Calibration:
 
         Where levels give the class away, only the masked rows show what a middling estimate means.
         """
-        sample, masked = rows.sample, LocalBlocks(rows.masked)
+        sample, masked = rows.sample, LocalBlocks([rows.masked])
         knee, x = _knee(sample), np.r_[1.0, 0.5, np.zeros(sample.estimates.shape[1])]
         for blocks in (LocalBlocks([sample]), rows.blocks):
-            x = _LogLoss([blocks, masked] if rows.masked else [blocks], knee, len(x) - 2).minimum(x)
+            x = _LogLoss([blocks, masked] if len(rows.masked) else [blocks], knee, len(x) - 2).minimum(x)
         return cls(float(x[0]), float(x[1]), x[2:], knee)
 
 

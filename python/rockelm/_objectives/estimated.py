@@ -33,7 +33,7 @@ class EstimatedRows:
     sample: Estimated  # weighted to stand for all rows
     blocks: Blocks  # all rows, each block an Estimated
     n_rows: int
-    masked: list[Estimated]  # some of the sample again, estimated as if their levels were unseen
+    masked: Estimated  # some of the sample again, estimated as if their levels were unseen
 
     def gathered(self, size: int) -> Estimated:
         """Return about `size` rows of positive weight, in an order that no partition changes."""

@@ -41,17 +41,17 @@ class BoundedDeviance(BoundedSquares):
         return _core.TweedieLoss(self.power)
 
     def adapted(self, y: Array, weights: Array) -> Self:
-        sizes = np.abs(y)
+        sizes = np.maximum(np.sign(self.spread) * y, 0)
         high = self._bulk_range(sizes, weights)[1]
         mean = float(np.average(np.minimum(sizes, high), weights=weights)) or 1.0
         bulk = (-np.inf, high / mean if self.is_bounded else np.inf)
         scaled = replace(self, spread=float(np.copysign(mean, self.spread)), bulk=bulk, noise=None, level=1.0)
         # With the zeros' share as the offset, the mean log is near the log mean, however many they are.
-        offset = float(np.average(y == 0, weights=weights))
+        offset = float(np.average(sizes == 0, weights=weights))
         return replace(scaled, offset=offset, ceiling=_ceiling(scaled.standardised(y)))
 
     def standardised(self, y: Array) -> Array:
-        """The sample chose the link, and a row beyond it may have the other sign."""
+        """A few targets may have the other sign."""
         return np.maximum(super().standardised(y), 0)
 
     def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:

@@ -131,9 +131,9 @@ class BoundedSquares:
 
     def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
         if not (self.is_bounded and noise.rate):
-            return Rescaling(self.spread, self.centre, common_sign(drawn.y))
+            return Rescaling(self.spread, self.centre, _common_sign(drawn.y))
         quality = partial(self._quality, noise)
-        link = replace(self._line(rows, noise), sign=common_sign(drawn.y[quality(drawn) > 0.5]))
+        link = replace(self._line(rows, noise), sign=_common_sign(drawn.y[quality(drawn) > 0.5]))
         link = with_total(link, rows.blocks, self.bounded, quality, can_judge) if link.sign else link
         warn_of_what_is_set_aside(link, rows.blocks)
         return link
@@ -192,7 +192,7 @@ class _ValueJudge:
         return Intervals.fit(self.noise.scale, residuals, rows.weights * found.quality + 1e-12)
 
 
-def common_sign(y: Array) -> float:
+def _common_sign(y: Array) -> float:
     return 1.0 if np.all(y >= 0) else -1.0 if np.all(y <= 0) else 0.0
 
 

@@ -10,9 +10,13 @@ from .._common.types import Array
 _TAIL_FROM = 3.5  # times the prediction. A slipped decimal point then lands in the tail's second doubling.
 N_BINS = 41  # the last holds all larger ratios
 _LEAST_TAIL_ROWS = 10  # fewer show no shape
-_GAP = 3  # empty doublings, beyond which a value belongs to no tail
+# Real amounts at least halve their rows in each doubling, and leave no gap. But only columns that predict
+# the target can show that the rows of a slower tail, or those just beyond a gap, are wrong.
+_THINNING, _THINNING_IF_UNPREDICTABLE = 0.5, 1.0
+_GAP, _GAP_IF_UNPREDICTABLE = 1, 3  # empty doublings, beyond which a value belongs to no tail
 _CHANCE = 2.0  # standard errors of a count
 _MOST_SLIPS = 0.15  # of the rows. A larger bump is a second kind of case.
+_OFF_A_POWER = 0.15  # in decades: a bump whose middle is further from a power of ten is no slip
 _DETACHED = 16.0  # times the next smaller residual. Even a Pareto tail of index 1.5 jumps so once in 64.
 
 
@@ -28,9 +32,12 @@ def _exceeds(tail: Array, factor: float) -> Array:
     return np.asarray(tail[1:] - factor * tail[:-1] > _CHANCE * np.sqrt(factor * (tail[:-1] + tail[1:]) + 1))
 
 
-def end_of_smooth_tail(counts: Array, thinning: float) -> int:
-    """Return the first bin beyond the tail, or 0 if some bin has over `thinning` times the last's rows."""
-    is_gap = np.convolve(np.r_[counts[1:], np.zeros(_GAP)], np.ones(_GAP), "valid") == 0
+def end_of_smooth_tail(counts: Array, is_predictable: bool) -> int:
+    """Return the first bin beyond the tail, or 0 if it does not thin out as real amounts do."""
+    thinning, gap = (
+        (_THINNING, _GAP) if is_predictable else (_THINNING_IF_UNPREDICTABLE, _GAP_IF_UNPREDICTABLE)
+    )
+    is_gap = np.convolve(np.r_[counts[1:], np.zeros(gap)], np.ones(gap), "valid") == 0
     tail = counts[1 : 1 + is_gap.argmax()]
     is_smooth = tail.sum() >= _LEAST_TAIL_ROWS and not _exceeds(tail, thinning).any()
     return 1 + len(tail) if is_smooth else 0
@@ -45,7 +52,7 @@ def first_jump(sizes: Array) -> float:
 
 @dataclass(frozen=True)
 class Slips:
-    """A real tail thins out. Where target over estimate has a bump instead, the rows in it are slips."""
+    """A real tail thins out. Where target over estimate has a bump at a power of ten, its rows are slips."""
 
     zero: float  # in the units of the targets and the estimates
     least_ratio: float = np.inf
@@ -57,9 +64,16 @@ class Slips:
             return cls(zero)
         tail = np.bincount(doublings(ratios / usual), weights, N_BINS)[1:]
         valleys = np.flatnonzero(_exceeds(tail, 1.0))
-        if not len(valleys) or tail[valleys[0] + 1 :].sum() > _MOST_SLIPS * weights.sum():
+        if not len(valleys):
             return cls(zero)
-        return cls(zero, usual * _TAIL_FROM * 2 ** (valleys[0] + 0.5))
+        least = _TAIL_FROM * 2 ** (valleys[0] + 0.5)
+        in_bump = ratios / usual > least
+        decades = np.log10(np.median(ratios[in_bump] / usual))
+        is_few, is_decimal = (
+            np.average(in_bump, weights=weights) <= _MOST_SLIPS,
+            abs(decades - round(decades)) < _OFF_A_POWER,
+        )
+        return cls(zero, usual * least) if is_few and is_decimal else cls(zero)
 
     def __call__(self, y: Array, estimates: Array) -> Array:
         return np.asarray(self._ratios(y, estimates) > self.least_ratio)

@@ -13,9 +13,6 @@ from .calibration import Rescaling
 from .estimated import Estimated
 from .tails import N_BINS, doublings, end_of_smooth_tail
 
-# Real amounts at least halve their rows in each doubling. Slips may hide in a tail that thins out more
-# slowly, but only columns that predict the target can show that.
-_THINNING, _THINNING_IF_UNPREDICTABLE = 0.5, 1.0
 _MUCH = 0.1  # of the total: less is within what sampling moves a skewed total by
 
 
@@ -28,7 +25,7 @@ def with_total(
 ) -> Rescaling:
     """Scale predictions of one sign to the total of the right rows, or of all if their tail is smooth."""
     counts, targets, predictions, right = blocks.total(partial(_sums_by_doubling, link, bounded, quality))
-    end = end_of_smooth_tail(counts, _THINNING if can_judge else _THINNING_IF_UNPREDICTABLE)
+    end = end_of_smooth_tail(counts, can_judge)
     wanted, predicted = (targets[:end].sum(), predictions[:end].sum()) if end else right
     factor = float(wanted / predicted) if wanted > 0 < predicted else 1.0
     return replace(link, slope=factor * link.slope, shift=factor * link.shift)

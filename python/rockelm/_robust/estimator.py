@@ -241,7 +241,7 @@ class SelfTuning(BaseEstimator):
         predictor = self._fitted.predictor
         table = predictor.reader.describe(self._names())
         is_unused = predictor.unused_columns(len(table)) & (table["kind"] != "ignored").to_numpy()
-        noted = (table["detail"] + "; unused, as it showed no use out of fold").str.removeprefix("; ")
+        noted = (table["detail"] + "; unused: the fit found nothing to learn from it").str.removeprefix("; ")
         return table.assign(detail=np.where(is_unused, noted, table["detail"]))
 
     @property

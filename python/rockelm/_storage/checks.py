@@ -11,10 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._common.types import Array
 from .._fit.background import N_REFERENCES
 from .._fit.model import FittedModel
 from .._layers.layer import INVERSE_LINKS, Member
+from .._objectives.intervals import LEVELS
 from .._table.encoding import Encoding
+from .._table.fold_encoding import STAND_INS
 from .._table.inputs import Inputs
 from .._table.reader import Cells, Reader
 from .schema import SCHEMA, name_of
@@ -25,7 +28,7 @@ Sizes = dict[str, int]
 _NODE_KINDS = {"rbf", "laplace", "rbf_distance", "sigmoid", "tanh", "relu", "linear", "step"}
 
 
-def _below(positions: Any, limit: int) -> bool:
+def _below(positions: Any, limit: int | Array) -> bool:
     return positions.dtype.kind == "i" and bool(np.all((positions >= 0) & (positions < limit)))
 
 
@@ -88,6 +91,9 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "target encoding": lambda _, n: n["r"] == n["l"] + 1,
     "calibration": lambda parts, _: parts["knee"] > 0,
     "background": lambda parts, n: 0 < n["r"] <= N_REFERENCES and _below(parts["references"], n["n"]),
+    "encoding": lambda parts, n: n["k"] <= STAND_INS and _below(parts["stand-ins"], parts["level counts"]),
+    "intervals": lambda _, n: n["q"] == len(LEVELS),
+    "local scale": lambda _, n: n["q"] > 0,
     "predictor": lambda _, n: n["l"] > 0,
     "audit": lambda parts, _: _below(parts["verdicts"], 3),
     "PinSVM": lambda _, n: n["o"] == n["p"] * (n["p"] - 1) // 2 > 0,

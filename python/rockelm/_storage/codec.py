@@ -161,6 +161,8 @@ def read(tree: Any, array: Callable[[int], Array], version: int) -> Any:
         case {"texts": parts}:
             data, ends = each(parts)
             text = data.tobytes().decode(errors=_HALF_PAIRS)
+            if np.any(np.diff(ends.astype(np.int64), prepend=0, append=len(text)) < 0):
+                raise ValueError("Its texts overlap.")
             return np.array([text[start:end] for start, end in pairwise(ends)], dtype=object)
         case {"objects": items}:
             return np.fromiter(each(items), dtype=object)

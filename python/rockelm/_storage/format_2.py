@@ -73,7 +73,7 @@ def _preprocessor_and_encoding(reader: Any, numbers: Parts, **learnt: Any) -> tu
     unbounded = np.outer([-np.inf, np.inf], np.ones(len(numbers["medians"])))
     coding = build("number coding", numbers | {"seldom missing": np.empty(0, int), "ranges": unbounded})
     preprocessor = build("preprocessor", {"reader": reader, "numbers": coding})
-    return preprocessor, build("encoding", learnt)
+    return preprocessor, build("encoding", learnt | {"stand-ins": np.empty((0, len(learnt["one-hot"])), int)})
 
 
 def _layer(old: Parts, n_numbers: int) -> Any:

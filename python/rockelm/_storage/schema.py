@@ -98,6 +98,7 @@ _RECORDS = COLUMNS | {
             "flagged": "flagged: integers f",
             "one-hot": "one_hot: integers c",
             "level counts": "level_counts: integers c",
+            "stand-ins": "stand_ins: integers k c",
             "statistics": "statistics: list s statistic",
             "resolution": "resolution: number",
         },

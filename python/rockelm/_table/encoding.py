@@ -8,6 +8,7 @@ import numpy as np
 from .._common.record import Record
 from .._common.types import Array, Table
 from .inputs import Inputs
+from .kinds.category import UNSEEN
 from .reader import Reader
 from .target_encoding import TargetEncoding
 from .word_scores import WordScores
@@ -20,6 +21,7 @@ class Encoding(Record):
     flagged: Array  # columns of numbers that get a missing indicator
     one_hot: Array  # columns of codes
     level_counts: Array  # of those
+    stand_ins: Array  # rows of their codes, in training's proportions, that an unseen level is averaged over
     statistics: list[TargetEncoding | WordScores]
     resolution: float  # at which trees see the statistics
 
@@ -32,10 +34,24 @@ class Encoding(Record):
         firsts = np.repeat(np.cumsum(self.level_counts) - self.level_counts, self.level_counts)
         return np.repeat(self.one_hot, self.level_counts), np.arange(len(firsts)) - firsts
 
+    def with_stand_ins(self, inputs: Inputs) -> tuple[Array, Inputs] | None:
+        """Return the rows that have an unseen one-hot level, and each of them once for every stand-in."""
+        is_unseen = inputs.cells.codes[:, self.one_hot] == UNSEEN
+        if not (len(self.stand_ins) and is_unseen.any()):
+            return None
+        rows = np.flatnonzero(is_unseen.any(axis=1))
+        repeated = np.repeat(rows, len(self.stand_ins))
+        copies = inputs.take(repeated)
+        codes = copies.cells.codes
+        codes[:, self.one_hot] = np.where(
+            is_unseen[repeated], np.tile(self.stand_ins, (len(rows), 1)), codes[:, self.one_hot]
+        )
+        return rows, copies
+
     def origins(self, reader: Reader) -> Array:
         """Return the user's columns whose levels or words it reads."""
         coded = [
-            self.one_hot,
+            self.one_hot[self.level_counts > 1],
             *(s.codes for s in self.statistics if isinstance(s, TargetEncoding) and len(s.levels)),
         ]
         has_words = any(isinstance(s, WordScores) and s.coef.any() for s in self.statistics)

@@ -19,6 +19,7 @@ FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target se
 _SEVERAL_LEVELS = 24  # so it has up to here, if the means are alike: it may still matter beside other columns
 # Steps in one deviation of the target. Finer ones show the inner folds' differences, which fade with rows.
 _LEAST_RESOLUTION, _ROWS_PER_STEP = 12.0, 1000
+STAND_INS = 24  # so that each of as many equal levels has one
 
 _NONE = np.empty(0, dtype=int)
 
@@ -53,10 +54,20 @@ class TrainingEncoding:
         return Features(self.final, inputs, statistics)
 
 
-def target_free_encoding(level_counts: Array) -> TrainingEncoding:
+def target_free_encoding(cells: Cells, weights: Array, level_counts: Array) -> TrainingEncoding:
     """Return the numbers as they are, and every category one-hot."""
     one_hot = np.arange(len(level_counts))
-    return TrainingEncoding(Encoding(_NONE, one_hot, level_counts, [], _LEAST_RESOLUTION), [])
+    stand_ins = _stand_ins(cells.codes, weights)
+    return TrainingEncoding(Encoding(_NONE, one_hot, level_counts, stand_ins, [], _LEAST_RESOLUTION), [])
+
+
+def _stand_ins(codes: Array, weights: Array) -> Array:
+    """Return evenly spaced quantiles of each column, in unrelated orders."""
+    stand_ins = np.empty((STAND_INS, codes.shape[1]), int)
+    for j, column in enumerate(codes.T):
+        reach = np.cumsum(np.bincount(np.maximum(column, 0), weights))
+        stand_ins[:, j] = np.searchsorted(reach, (np.arange(STAND_INS) + 0.5) / STAND_INS * reach[-1])
+    return np.random.default_rng(0).permuted(stand_ins, axis=0)
 
 
 def fit_encoding(training: TargetRows, sample: TargetRows, counts: Array, extras: Extras) -> TrainingEncoding:
@@ -75,7 +86,8 @@ def fit_encoding(training: TargetRows, sample: TargetRows, counts: Array, extras
     flagged = informative_missing(sample) if extras.indicators else _NONE
     resolution = max(_LEAST_RESOLUTION, len(training.cells) / _ROWS_PER_STEP)
     columns, finals = np.array(one_hot, dtype=int), [each.final for each in learnt]
-    encoding = Encoding(flagged, columns, counts[columns], finals, resolution)
+    stand_ins = _stand_ins(sample.cells.codes[:, columns], sample.weights)
+    encoding = Encoding(flagged, columns, counts[columns], stand_ins, finals, resolution)
     return TrainingEncoding(encoding, learnt, is_blank)
 
 

@@ -67,6 +67,7 @@ def fit_number_coding(numbers: Table, weights: Array, scaled: bool) -> NumberCod
     scaling, zeros = fit_scaling("robust" if scaled else None, numbers, weights), np.zeros(numbers.shape[1])
     unbounded = np.array([zeros - np.inf, zeros + np.inf])
     if sparse.issparse(numbers):
+        unbounded[:, np.bincount(numbers.indices, minlength=len(zeros)) == 0] = 0
         return NumberCoding(scaling, None, zeros, True, np.empty(0, int), unbounded)
     gaussian = _fit_imputer(numbers, weights, scaling) if 0 < numbers.shape[1] <= _EM_COLUMNS else None
     medians = zeros if scaled else quantiles(numbers, weights, [0.5])[0]

@@ -217,7 +217,7 @@ def _mostly(profile: Profile, parse: Callable[[str], Any], *types: str) -> bool:
 def _checked(cells: pd.Series, seconds: Array, what: str) -> Array:
     """A word is missing, as is Excel's date 0, which comes as midnight. A number has no unit."""
     is_nan = np.isnan(seconds)
-    values = distinct(pd.Series(cells.tolist(), dtype=object)[is_nan])[1] if is_nan.any() else []
+    values = distinct(cells if is_nan.all() else cells[is_nan])[1] if is_nan.any() else []
     unread = [value for value in values if spell(value) and value not in MISSING_WORDS]
     if odd := [value for value in unread if not isinstance(value, str) and value != time()]:
         raise refusal(cells, f"must hold a {what} in each cell, not {place(cells, odd[0])}. Convert it.")
