@@ -27,7 +27,7 @@ def read_table(options: Namespace, names: Collection[str]) -> pd.DataFrame:
     try:
         table = {"csv": _read_csv, "parquet": _read_parquet, "excel": _read_excel}[kind](options, names)
     except UnicodeError as error:
-        remedy = "Give its --encoding, such as cp1252 or utf-16. Unpack a .zip, and save a workbook as .xlsx."
+        remedy = "Give its --encoding, such as cp1252 or utf-16. Save a workbook as .xlsx. Unzip a .zip."
         raise ValueError(f"{options.data} is not {options.encoding} text ({error}). {remedy}") from error
     except (ValueError, EOFError, LookupError, lzma.LZMAError, csv.Error) as error:
         raise ValueError(f"Cannot read {options.data}: {str(error).strip().rstrip('.')}.") from error
