@@ -84,13 +84,17 @@ void squared_error_terms(const LossTile& tile) {
 }
 
 void tweedie_terms(const LossTile& tile, float power) {
+  // Near a power of 1 or 2 one term of the Hessian vanishes. A floor holds a Newton step to its inverse.
+  constexpr float least = 0.1f;
+  const float of_rising = 2 - power > least ? 2 - power : least,
+              of_falling = power - 1 > least ? power - 1 : least;
   const float *y = tile.targets, *f = tile.scores;
   float weights[kTileRows], *g = tile.gradients, *h = tile.hessians;
   training_weights(tile, weights);
   for (Size i = 0, count = tile.count; i < count; ++i) {
     const float rising = bounded_exp((2 - power) * f[i]), falling = y[i] * bounded_exp((1 - power) * f[i]);
     g[i] = weights[i] * (rising - falling);
-    h[i] = weights[i] * ((2 - power) * rising + (power - 1) * falling);
+    h[i] = weights[i] * (of_rising * rising + of_falling * falling);
   }
 }
 

@@ -27,10 +27,18 @@ Eigen::ArrayXf TweedieLoss::start(const FloatsView& targets, const FloatsView& w
 }
 
 double TweedieLoss::loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const {
-  const float a = 2 - power, b = power - 1;
-  const auto f = scores.col(0).max(kLeastExponent).min(-kLeastExponent);
-  const auto least = targets.pow(a) / (a * b);
-  return weighted_sum((a * f).exp() / a + targets * (-b * f).exp() / b - least, weights);
+  const Eigen::ArrayXd f = scores.col(0).max(kLeastExponent).min(-kLeastExponent).cast<double>(),
+                       y = targets.cast<double>(), log_y = y.max(double(kLeastMean)).log();
+  const double a = 2 - power, b = power - 1;
+  Eigen::ArrayXd losses;
+  if (b == 0) {
+    losses = f.exp() - y + y * (log_y - f);
+  } else if (a == 0) {
+    losses = f - log_y + y * (-f).exp() - 1;
+  } else {
+    losses = (a * f).exp() / a + y * (-b * f).exp() / b - y.pow(a) / (a * b);
+  }
+  return (weights.cast<double>() * losses).sum();
 }
 
 Eigen::ArrayXf BinomialLoss::start(const FloatsView& targets, const FloatsView& weights) const {

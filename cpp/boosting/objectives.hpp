@@ -35,11 +35,12 @@ struct SquaredError final : TreeObjective {
   double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
 };
 
-// Half the Tweedie deviance of the mean m = e^f, for y >= 0 and a power p in (1, 2):
+// Half the Tweedie deviance of the mean m = e^f, for y >= 0 and a power p in [1, 2]:
 // m^(2 - p) / (2 - p) + y m^(1 - p) / (p - 1) - y^(2 - p) / ((2 - p) (p - 1))
+// Its limits at the ends are Poisson's and gamma's.
 struct TweedieLoss final : TreeObjective {
   explicit TweedieLoss(float variance_power) : power(variance_power) {
-    require(1 < power && power < 2, "The Tweedie power must lie between 1 and 2.");
+    require(1 <= power && power <= 2, "The Tweedie power must lie between 1 and 2.");
   }
 
   bool accepts(const FloatsView& targets) const override {

@@ -103,11 +103,11 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
         )
 
 
-@pytest.mark.parametrize("power", [1.2, 1.5, 1.8])
+@pytest.mark.parametrize("power", [1, 1.2, 1.5, 1.8, 2])
 @pytest.mark.usefixtures("instruction_set")
 def test_the_tweedie_loss_and_its_newton_step_agree_with_scikit_learns_deviance(power):
     bins, score, weights, folds = problem(0, 0, rows=401)
-    y, trains = np.random.default_rng(0).poisson(np.exp(score / 2)).astype("f4"), folds != 0
+    y, trains = np.random.default_rng(0).poisson(np.exp(score / 2)).astype("f4") + (power == 2), folds != 0
     options = _core.TreeOptions(depth=1, rate=RATE, l2=L2, leaf_rows=10**9, **EXHAUSTIVE)
     stopping = _core.StoppingRule(most_trees=2, trees_per_check=1, patience=9, least_gain=0)
     fold = [bins], [False] * 4, y, weights, ~trains
@@ -127,7 +127,8 @@ def test_the_tweedie_loss_and_its_newton_step_agree_with_scikit_learns_deviance(
         rows = trains & (leaves_of(bins, model.splits[2]) == leaf)
         low, at, high = (half_deviance(before + step, rows) for step in (-0.01, 0, 0.01))
         gradient, hessian = (high - low) / 0.02, (high - 2 * at + low) / 0.01**2
-        assert value == pytest.approx(-RATE * gradient / (hessian + L2), abs=1e-3)
+        floored = 0.15 if power in (1, 2) else 0  # there the Hessian is raised by about a tenth
+        assert value == pytest.approx(-RATE * gradient / (hessian + L2), rel=floored, abs=1e-3)
 
 
 @pytest.mark.parametrize("depth", [1, 6, 8])

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+from sklearn.linear_model import TweedieRegressor
 
 from rockelm import RobustELMRegressor
 
@@ -149,3 +150,21 @@ def test_a_second_kind_of_case_is_not_taken_for_slips(share, factor, deviation):
         * np.where(rng.random(2000) < share, factor, 1)
     )
     assert fit(X, y).predict(X).mean() == pytest.approx(y.mean(), rel=0.1)
+
+
+@pytest.mark.parametrize(("loss", "power"), [("poisson", 1), ("tweedie", 1.3), ("gamma", 2)])
+def test_a_named_loss_on_a_linear_layer_is_scikit_learns_glm(loss, power):
+    rng = np.random.default_rng(0)
+    X, exposure = rng.normal(size=(2000, 3)), rng.uniform(0.5, 2, 2000)
+    means = np.exp(X[:, 0] / 2 + np.abs(X[:, 1]) / 2)  # which no line fits, so that each power has its own
+    y = means * rng.gamma(4, 0.25, 2000) if power == 2 else rng.poisson(exposure * means) / exposure
+    model = RobustELMRegressor(loss=loss, power=power, hidden="linear", random_state=0).fit(X, y, exposure)
+    glm = TweedieRegressor(power=power, link="log", alpha=0).fit(X, y, exposure)
+    assert np.mean(np.abs(model.predict(X) / glm.predict(X) - 1)) < 0.02
+    assert exposure @ model.predict(X) == pytest.approx(exposure @ y, rel=0.01)
+
+
+@pytest.mark.parametrize(("loss", "odd", "others"), [("poisson", -1, 1), ("gamma", 0, 1), ("tweedie", 0, 0)])
+def test_a_named_loss_refuses_a_target_outside_its_range(loss, odd, others):
+    with pytest.raises(ValueError, match=f"loss='{loss}' needs .* y runs from {odd}"):
+        fit(product(50)[0], np.r_[odd, others * np.arange(1, 50)], loss=loss)

@@ -30,8 +30,10 @@ class BoundedDeviance(BoundedSquares):
 
     offset: float = 0.0  # added to the targets for the first fit, which takes their logs
     level: float = 1.0  # the factor by which the last estimates fell short
+    power: float = (
+        1.5  # between Poisson's 1, which hears only large targets, and gamma's 2, which allows no zero
+    )
     link = "log"
-    power = 1.5  # between Poisson's, which hears only the large targets, and gamma's, which allows no zero
 
     @property
     def reweights(self) -> bool:

@@ -8,13 +8,16 @@ from sklearn.base import RegressorMixin
 
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import number, one_of
+from .._common.rows import Blocks
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._fit.link import with_best_link
 from .._fit.plan import LinkTrial, Settings, make_plan
+from .._folds.block import Block
 from .._folds.rows import Rows
 from .._folds.splits import Splits
+from .._objectives.log_link import BoundedDeviance
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
 from .._table.values import check_values, value_rows
@@ -37,9 +40,13 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
 
     Parameters
     ----------
-    loss : "auto" or "squared_error", default="auto"
+    loss : "auto", "squared_error", "poisson", "gamma" or "tweedie", default="auto"
         "auto" takes a log link and the Tweedie deviance, with a power of 1.5, in place of ``r^2`` where all
         targets have one sign and a trial out of fold clearly prefers that.
+        The last three take a log link and their deviance, and trust every target unless `robustness` is a
+        number.
+    power : float in [1, 2], default=1.5
+        That of ``loss="tweedie"``.
     $self_tuning_parameters
     robustness : float in [0, 1] or "auto", default="auto"
         0 leaves the loss unbounded. "auto" sets the width where a row becomes more likely wrong than right.
@@ -56,12 +63,16 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     $self_tuning_attributes
     """
 
-    _rules = SelfTuning._rules | {"loss": one_of("auto", "squared_error")}
+    _rules = SelfTuning._rules | {
+        "loss": one_of("auto", "squared_error", "poisson", "gamma", "tweedie"),
+        "power": number(1, 2, "[]"),
+    }
 
     def __init__(
         self,
         *,
         loss: str = "auto",
+        power: float = 1.5,
         hidden: Any = "auto",
         n_hidden: int | str = "auto",
         gamma: float | str = "auto",
@@ -73,6 +84,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         verbose: bool = False,
     ) -> None:
         self.loss = loss
+        self.power = power
         self.hidden = hidden
         self.n_hidden = n_hidden
         self.gamma = gamma
@@ -90,6 +102,9 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         return BoundedSquares(settings.robustness, on_grid=settings.frozen is None)
 
     def _linked(self, objective: Any, rows: Rows, splits: Splits, settings: Settings, seed: int) -> Objective:
+        if power := {"poisson": 1.0, "gamma": 2.0, "tweedie": float(self.power)}.get(self.loss):
+            _check_range(rows.blocks, self.loss, power)
+            return BoundedDeviance(settings.robustness or 0, power=power)
         if self.loss != "auto" or settings.frozen:
             return objective
         trial = LinkTrial.of(make_plan(rows, BoundedSquares(), settings, seed))
@@ -137,3 +152,16 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         """
         table = self._checked(X)
         return self._explain(X, table, np.zeros(table.shape[0], np.intp))
+
+
+def _check_range(blocks: Blocks, loss: str, power: float) -> None:
+    ranges = np.array(blocks.map(_range_of))
+    least, largest = ranges[:, 0].min(), ranges[:, 1].max()
+    if least < 0 or largest == 0 or (least == 0 and power == 2):
+        needs = "positive targets" if power == 2 else "targets of 0 or more, and not all 0"
+        raise ValueError(f"loss={loss!r} needs {needs}, but y runs from {least:g} to {largest:g}.")
+
+
+def _range_of(rows: Block) -> tuple[float, float]:
+    y = rows.y[rows.weights > 0]
+    return y.min(initial=np.inf), y.max(initial=-np.inf)
