@@ -15,13 +15,14 @@ from .._folds.folds import Folds
 from .._folds.rows import Rows
 from .._folds.splits import Splits
 from .._learners.learner import Candidate
+from .._learners.probe import probed
 from .._objectives.estimated import Estimated, EstimatedRows
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
 from .background import Background
 from .blend import Blend
 from .model import Auditor, FittedModel, RowEstimates
-from .out_of_fold import OutOfFold, mean_of_folds, members_by_fold
+from .out_of_fold import Masked, OutOfFold, mean_of_folds, members_by_fold
 from .plan import Plan
 from .predictor import Predictor
 from .spread import fit_spread
@@ -39,12 +40,13 @@ def fit(
     _warn_of_rows_left_out(blend, rows.n_rows)
 
     target, spread = OutOfFold.of(blend.pairs(), splits, sample), None
+    masked = target.masked(folds)
     if plan.spread:
         assert isinstance(objective, BoundedSquares)
-        sizes = fit_spread(plan.spread, folds, objective, target, core)
+        sizes = fit_spread(plan.spread, folds, objective, target.sample_estimates, masked, core)
         spread = OutOfFold.of([(sizes, 1.0)], splits, sample)
     estimate = RowEstimates(target, spread)
-    calibrated = objective.calibrate(_estimated_rows(folds, estimate))
+    calibrated = objective.calibrate(_estimated_rows(rows, estimate, masked))
 
     members = target.members
     if calibrated.trust and plan.refits_trusted:
@@ -65,10 +67,7 @@ def fit_folds(rows: Rows, splits: Splits, objective: Objective, plan: Plan, core
     """Learn, in each fold, what its learners share."""
 
     def prepared(number: int) -> Fold:
-        fold = Fold.fit(rows, splits, objective, plan.extras, number)
-        for probe in plan.probes:
-            fold = probe(fold, core)
-        return fold
+        return probed(Fold.fit(rows, splits, objective, plan.extras, number), plan.probes, core)
 
     folds = side_by_side(prepared, range(splits.n_folds))
     if all(fold.view.encoding.is_blank for fold in folds):
@@ -99,13 +98,12 @@ def _warn_of_rows_left_out(blend: Blend, n_rows: int) -> None:
         )
 
 
-def _estimated_rows(folds: Folds, estimate: RowEstimates) -> EstimatedRows:
+def _estimated_rows(rows: Rows, estimate: RowEstimates, masked: Masked) -> EstimatedRows:
     """A sample that has every row stands for the table, so that a weight of k is exactly k copies."""
-    rows = folds.rows
     sample = estimate(rows.sample)
     blocks = rows.blocks.keep(estimate) if rows.is_sampled else LocalBlocks([sample])
-    positions, estimates = estimate.target.masked(folds)
-    return EstimatedRows(sample, blocks, rows.n_rows, replace(sample.take(positions), estimates=estimates))
+    again = replace(sample.take(masked.rows), estimates=masked.estimates)
+    return EstimatedRows(sample, blocks, rows.n_rows, again)
 
 
 def _trust_in(estimate: RowEstimates, trust: Callable[[Estimated], Array], block: Block) -> Array:

@@ -10,6 +10,7 @@ from .._common.types import Array
 from .._folds.fold import Fold
 from .._folds.rows import Rows
 from .._folds.splits import Splits
+from .._learners.probe import probed
 from .._objectives.log_link import BoundedDeviance
 from .._objectives.numbers import BoundedSquares
 from .._objectives.residuals import quantiles_of
@@ -30,10 +31,8 @@ def with_best_link(
     sign = 1.0 if np.sum(np.sign(sample.y)) >= 0 else -1.0
     sizes = np.maximum(sign * sample.y, 0)
     low, high = quantiles_of(sizes, sample.weights, [0.1, 0.9])
-    if (
-        np.average(sign * rows.sample.y < 0, weights=rows.sample.weights) > _MOST_TYPOS
-        or high <= _LEAST_RANGE * low
-    ):
+    other_sign = np.average(sign * rows.sample.y < 0, weights=rows.sample.weights)
+    if other_sign > _MOST_TYPOS or high <= _LEAST_RANGE * low:
         return objective
     sample = replace(sample, y=sizes)
     is_better = _prefers_log_link(replace(rows, sample=sample, level_sample=sample), splits, trial, core)
@@ -44,9 +43,7 @@ def _prefers_log_link(few: Rows, splits: Splits, trial: LinkTrial, core: _core.R
     sample = few.sample
 
     def tried(objective: BoundedSquares) -> list[Fold]:
-        fold = Fold.fit(few, splits, objective, trial.extras, 0)
-        for probe in trial.probes:
-            fold = probe(fold, core)
+        fold = probed(Fold.fit(few, splits, objective, trial.extras, 0), trial.probes, core)
         return [fold, *(each(fold, core) for each in trial.rivals)]
 
     by_link = side_by_side(tried, [BoundedSquares(), BoundedDeviance()])

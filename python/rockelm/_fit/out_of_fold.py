@@ -1,7 +1,7 @@
 """Estimates of any training row, each from the fold that did not train on it."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,6 +12,13 @@ from .._folds.folds import Folds
 from .._folds.splits import EVERY_ROW, Splits
 from .._layers.layer import Layer, Member, estimates_of
 from .._learners.learner import Candidate
+
+
+class Masked(NamedTuple):
+    """The sample's rows whose levels training masks, and their out-of-fold estimates with that mask."""
+
+    rows: Array
+    estimates: Array
 
 
 def members_by_fold(weighted: list[tuple[Candidate, float]]) -> dict[int, Member]:
@@ -52,8 +59,7 @@ class OutOfFold:
             estimates[rows] = estimates_of(members, block.inputs.take(rows))
         return np.asarray(estimates)
 
-    def masked(self, folds: Folds) -> tuple[Array, Array]:
-        """Return the sample's rows whose levels training masks, and their estimates with that mask."""
+    def masked(self, folds: Folds) -> Masked:
         found, estimates = [np.empty(0, np.intp)], [self.sample_estimates[:0]]
         for fold in folds.folds:
             view, block = fold.view, fold.sample.block
@@ -63,4 +69,4 @@ class OutOfFold:
                 estimates.append(
                     self.members[view.number].estimates(view.features(block.take(rows), block.draws[rows]))
                 )
-        return np.concatenate(found), np.vstack(estimates)
+        return Masked(np.concatenate(found), np.vstack(estimates))

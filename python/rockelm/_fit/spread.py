@@ -10,7 +10,7 @@ from .._folds.fold import Fold
 from .._folds.folds import Folds
 from .._learners.learner import Candidate, Learner
 from .._objectives.numbers import BoundedSquares
-from .out_of_fold import OutOfFold
+from .out_of_fold import Masked
 
 _OFFSET = 0.2  # keeps the log of a residual near 0 from swamping the others
 _STRETCH = 1.4  # undoes how that offset flattens the log
@@ -22,18 +22,22 @@ def spread_factors(estimates: Array) -> Array:
 
 
 def fit_spread(
-    learner: Learner, folds: Folds, objective: BoundedSquares, target: OutOfFold, core: _core.Runtime
+    learner: Learner,
+    folds: Folds,
+    objective: BoundedSquares,
+    blended: Array,
+    masked: Masked,
+    core: _core.Runtime,
 ) -> Candidate:
     """Learn the log size of the sample's out-of-fold residuals, each over its local scale.
 
     Masked rows give the residual that they have without their level, so unseen levels get wide intervals.
     """
-    sample, estimates = folds.rows.sample, target.sample_estimates.copy()
+    sample, estimates = folds.rows.sample, blended.copy()
     y = objective.standardised(sample.y)
     noise = objective.noise_of(y, estimates, sample.weights)
     weights = sample.weights * noise.quality(y, estimates[:, 0])
-    masked, estimates_if_masked = target.masked(folds)
-    estimates[masked] = estimates_if_masked
+    estimates[masked.rows] = masked.estimates
     sizes = np.log(np.abs(y - estimates[:, 0]) / noise.scale(estimates[:, 0]) + _OFFSET)
     targets = _STRETCH * (sizes - np.average(sizes, weights=weights))
 

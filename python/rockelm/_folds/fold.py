@@ -33,11 +33,8 @@ class FoldRows:
     def take(self, rows: Array) -> "FoldRows":
         block = self.block.take(rows)
         features = Features(self.features.encoding, block.inputs, [s[rows] for s in self.features.statistics])
-        y, weights, guesses = (
-            self.y[rows],
-            self.weights[rows],
-            None if self.guesses is None else self.guesses[rows],
-        )
+        y, weights = self.y[rows], self.weights[rows]
+        guesses = None if self.guesses is None else self.guesses[rows]
         return FoldRows(block, features, y, weights, self.trains[rows], self.validates[rows], guesses)
 
 
@@ -54,10 +51,8 @@ class FoldView:
     def __call__(self, block: Block) -> FoldRows:
         trains = self.splits.trains(block, self.number)
         validates = self.splits.validated(block) == self.number
-        features, y = (
-            self.features(block, np.where(trains, block.draws, 1)),
-            self.objective.standardised(block.y),
-        )
+        features = self.features(block, np.where(trains, block.draws, 1))
+        y = self.objective.standardised(block.y)
         rows = FoldRows(block, features, y, block.weights, trains, validates)
         if self.guide is None:
             return rows

@@ -38,3 +38,9 @@ class Probe:
         training = np.flatnonzero(fold.sample.trains)
         groups = pd.factorize(fold.view.splits.inner_groups(fold.sample.block)[training])[0]
         return np.asarray(training[groups <= max(1, groups.max() * self.n_rows // len(groups))])
+
+
+def probed(fold: Fold, probes: tuple[Probe, ...], core: _core.Runtime) -> Fold:
+    for probe in probes:
+        fold = probe(fold, core)
+    return fold

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from .._common.rows import Blocks, LocalBlocks, Sums
+from .._common.rows import Blocks, LocalBlocks, Sums, add_sums
 from .._common.runtime import by_runs
 from .._common.types import Array
 from .estimated import Estimated, EstimatedRows
@@ -123,7 +123,7 @@ class _LogLoss:
         return x
 
     def _total(self, function: Callable[[Estimated], Sums]) -> Sums:
-        return LocalBlocks(self.sources).total(lambda blocks: blocks.total(function))
+        return add_sums(*(blocks.total(function) for blocks in self.sources))
 
     def _evaluate(self, x: Array) -> Sums:
         # Every label is doubted a little, as in Platt's method, so that separable rows end finite.

@@ -16,6 +16,7 @@ from .residuals import ValueNoise, variances
 from .totals import warn_of_what_is_set_aside, with_total
 
 _HEADROOM = 2.0  # times the largest right target, that an estimate may reach
+_TRUSTED = 0.1  # a row that keeps more of its weight counts as right
 _LEAST_TARGET = 1e-6  # of the mean. It has a finite log.
 
 
@@ -24,15 +25,12 @@ class BoundedDeviance(BoundedSquares):
     """The Tweedie deviance under a log link, with rows weighted as by the SF loss of their residuals.
 
     Targets are in units of about their mean, whose sign `spread` must have from the start.
-    Each ridge takes one step of Fisher scoring from the
-    estimates of the one before.
+    Each ridge takes one step of Fisher scoring from the estimates of the one before.
     """
 
     offset: float = 0.0  # added to the targets for the first fit, which takes their logs
     level: float = 1.0  # the factor by which the last estimates fell short
-    power: float = (
-        1.5  # between Poisson's 1, which hears only large targets, and gamma's 2, which allows no zero
-    )
+    power: float = 1.5  # Poisson's 1 hears only large targets, and gamma's 2 allows no zero
     link = "log"
 
     @property
@@ -69,7 +67,7 @@ class BoundedDeviance(BoundedSquares):
         means = estimates[:, 0] + _LEAST_TARGET
         shares = weights * factors * means / variances(means, self.power)
         level = float(np.sum(shares * y) / np.sum(shares * means))
-        return replace(closer, level=level, ceiling=_ceiling(y[factors > 0.1]))
+        return replace(closer, level=level, ceiling=_ceiling(y[factors > _TRUSTED]))
 
     def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
         """A shift would swamp the small predictions, so there is only a factor."""

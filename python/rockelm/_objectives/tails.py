@@ -69,10 +69,8 @@ class Slips:
         least = _TAIL_FROM * 2 ** (valleys[0] + 0.5)
         in_bump = ratios / usual > least
         decades = np.log10(np.median(ratios[in_bump] / usual))
-        is_few, is_decimal = (
-            np.average(in_bump, weights=weights) <= _MOST_SLIPS,
-            abs(decades - round(decades)) < _OFF_A_POWER,
-        )
+        is_few = np.average(in_bump, weights=weights) <= _MOST_SLIPS
+        is_decimal = abs(decades - round(decades)) < _OFF_A_POWER
         return cls(zero, usual * least) if is_few and is_decimal else cls(zero)
 
     def __call__(self, y: Array, estimates: Array) -> Array:
