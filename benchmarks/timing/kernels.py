@@ -170,10 +170,10 @@ class TreeScores(Grow):
     def setup(self, classes: int = 2) -> None:
         super().setup(classes)
         trees = super().run().folds[0]
-        self.splits, self.values = trees.splits, trees.values
+        self.trees = trees.splits, trees.values, trees.sets
 
     def run(self) -> object:
-        return _core.tree_scores(self.splits, self.values, [self.bins], runtime())
+        return _core.tree_scores(self.trees, [self.bins], runtime())
 
 
 class FillMissing(Kernel):

@@ -25,9 +25,7 @@ BinColumns columns_of(const BinBlocks& blocks) {
 using FoldArrays =
     std::tuple<BinBlocks, std::vector<bool>, Contiguous<float>, Contiguous<float>, Contiguous<bool>>;
 
-BoostedFolds boost_arrays(const std::vector<FoldArrays>& arrays, const TreeObjective& objective,
-                          const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
-                          const Runtime& runtime) {
+std::vector<BoostingFold> folds_of(const std::vector<FoldArrays>& arrays) {
   std::vector<BoostingFold> folds;
   for (const auto& [bins, unordered, targets, weights, validates] : arrays) {
     folds.push_back({columns_of(bins),
@@ -36,19 +34,48 @@ BoostedFolds boost_arrays(const std::vector<FoldArrays>& arrays, const TreeObjec
                      {weights.data(), weights.size()},
                      {validates.data(), validates.size()}});
   }
+  return folds;
+}
+
+// splits: trees x depth x (column, low, span). values: trees x outputs x leaves. sets: a row of bytes each.
+using TreeArrays = std::tuple<Contiguous<std::int32_t>, Contiguous<float>, Contiguous<Byte>>;
+
+TreesView view_of(const TreeArrays& arrays) {
+  const auto& [splits, values, sets] = arrays;
+  require(splits.ndim() == 3 && values.ndim() == 3 && splits.shape(0) == values.shape(0) &&
+              0 < splits.shape(1) && splits.shape(1) <= kMostDepth && splits.shape(2) == 3 &&
+              values.shape(2) == 1 << splits.shape(1) && sets.ndim() == 2 &&
+              sets.shape(1) == sizeof(LevelSet),
+          "The trees' splits, leaves and sets differ in size.");
+  return {splits.shape(0),
+          splits.shape(1),
+          values.shape(1),
+          sets.shape(0),
+          reinterpret_cast<const Split*>(splits.data()),
+          values.data(),
+          reinterpret_cast<const LevelSet*>(sets.data())};
+}
+
+BoostedFolds boost_arrays(const std::vector<FoldArrays>& arrays, const TreeObjective& objective,
+                          const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
+                          const Runtime& runtime) {
+  const std::vector<BoostingFold> folds = folds_of(arrays);
   const py::gil_scoped_release release;
   return boost(folds, objective, options, stopping, seed, runtime);
 }
 
-// splits: trees x depth x (column, low, span). values: trees x outputs x leaves.
-Matrix score_trees(const Contiguous<std::int32_t>& splits, const Contiguous<float>& values,
-                   const BinBlocks& blocks, const Runtime& runtime) {
-  require(splits.ndim() == 3 && values.ndim() == 3 && splits.shape(0) == values.shape(0) &&
-              0 < splits.shape(1) && splits.shape(1) <= kMostDepth && splits.shape(2) == 3 &&
-              values.shape(2) == 1 << splits.shape(1),
-          "The trees' splits and leaves differ in size.");
-  const TreesView trees{splits.shape(0), splits.shape(1), values.shape(1),
-                        reinterpret_cast<const Split*>(splits.data()), values.data()};
+std::vector<Trees> refit_arrays(const std::vector<FoldArrays>& arrays, const std::vector<TreeArrays>& trees,
+                                const TreeObjective& objective, const TreeOptions& options,
+                                const Runtime& runtime) {
+  const std::vector<BoostingFold> folds = folds_of(arrays);
+  std::vector<TreesView> grown;
+  for (const TreeArrays& each : trees) grown.push_back(view_of(each));
+  const py::gil_scoped_release release;
+  return refit_leaves(folds, grown, objective, options, runtime);
+}
+
+Matrix score_trees(const TreeArrays& arrays, const BinBlocks& blocks, const Runtime& runtime) {
+  const TreesView trees = view_of(arrays);
   const BinColumns bins = columns_of(blocks);
   const py::gil_scoped_release release;
   return tree_scores(trees, bins, runtime);
@@ -56,6 +83,15 @@ Matrix score_trees(const Contiguous<std::int32_t>& splits, const Contiguous<floa
 
 Contiguous<std::int32_t> splits_of(const Trees& trees) {
   return Contiguous<std::int32_t>({trees.count(), trees.depth, Index(3)}, &trees.splits.data()->column);
+}
+
+Contiguous<Byte> sets_of(const Trees& trees) {
+  return Contiguous<Byte>({trees.sets.size(), sizeof(LevelSet)},
+                          reinterpret_cast<const Byte*>(trees.sets.data()));
+}
+
+Contiguous<float> split_gains_of(const Trees& trees) {
+  return Contiguous<float>({trees.count(), trees.depth}, trees.gains.data());
 }
 
 // A view, which keeps its owner alive.
@@ -72,6 +108,8 @@ void bind_boosting(py::module_& module) {
 
   py::class_<Trees>(module, "Trees")
       .def_property_readonly("splits", &splits_of)
+      .def_property_readonly("sets", &sets_of)
+      .def_property_readonly("gains", &split_gains_of)
       .def_property_readonly("values", &values_of);
   py::class_<TreeOptions>(module, "TreeOptions")
       .def(py::init<Index, float, float, float, float, float, float, Index, Index>(), "depth"_a, "rate"_a,
@@ -88,6 +126,7 @@ void bind_boosting(py::module_& module) {
   py::class_<BinomialLoss, TreeObjective>(module, "BinomialLoss").def(py::init<>());
   py::class_<MultinomialLoss, TreeObjective>(module, "MultinomialLoss").def(py::init<Index>());
   module.def("boost", &boost_arrays);
+  module.def("refit_leaves", &refit_arrays);
 }
 
 }  // namespace rockelm

@@ -1,4 +1,5 @@
 #include "bindings/common.hpp"
+#include "ridge/pursuit.hpp"
 #include "ridge/solve.hpp"
 #include "ridge/sparse.hpp"
 #include "ridge/tune.hpp"
@@ -18,6 +19,8 @@ void bind_ridge(py::module_& module) {
       .def_readonly("held_out", &TunedRidge::held_out)
       .def_readonly("error", &TunedRidge::error);
   module.def("tune_ridge", &tune_ridge, WithoutGil());
+
+  module.def("pursue_columns", &pursue_columns, WithoutGil());
 
   py::class_<SparseRidgeFit, SolverStatus>(module, "SparseRidgeFit")
       .def_readonly("coef", &SparseRidgeFit::coef)

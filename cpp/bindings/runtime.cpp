@@ -62,10 +62,14 @@ py::dict build_info() {
 }  // namespace
 
 void bind_runtime(py::module_& module) {
+  py::register_exception<OutOfTime>(module, "OutOfTime");
   py::class_<Runtime>(module, "Runtime")
-      .def(py::init([](int threads, double memory_bytes, std::function<void(double)> progress) {
-        return std::make_unique<Runtime>(threads, memory_bytes, poll_signals, std::move(progress));
-      }))
+      .def(py::init(
+               [](int threads, double memory_bytes, std::function<void(double)> progress, double seconds) {
+                 return std::make_unique<Runtime>(threads, memory_bytes, seconds, poll_signals,
+                                                  std::move(progress));
+               }),
+           "threads"_a, "memory_bytes"_a, "progress"_a, "seconds"_a = HUGE_VAL)
       .def("parallel_for", &Runtime::parallel_for, WithoutGil());
   py::enum_<Outcome>(module, "Outcome")
       .value("converged", Outcome::converged)

@@ -3,6 +3,12 @@
 namespace rockelm {
 namespace {
 
+void check(const TreeOptions& options) {
+  require(0 < options.depth && options.depth <= kMostDepth && options.l2 > 0 && options.leaf_rows > 0 &&
+              0 < options.column_share && options.column_share <= 1,
+          "An option of the trees is out of range.");
+}
+
 void check(const BoostingFold& fold, const TreeObjective& objective) {
   const Index rows = fold.bins.rows;
   require(0 < rows && rows < (Index(1) << 32) && fold.bins.count() > 0 &&
@@ -17,9 +23,8 @@ void check(const BoostingFold& fold, const TreeObjective& objective) {
 BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeObjective& objective,
                    const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
                    const Runtime& runtime) {
-  require(0 < options.depth && options.depth <= kMostDepth && options.l2 > 0 && options.leaf_rows > 0 &&
-              0 < options.column_share && options.column_share <= 1 && stopping.trees_per_check > 0,
-          "An option of the trees is out of range.");
+  check(options);
+  require(stopping.trees_per_check > 0, "A check needs at least one tree.");
   const Index n_folds = Index(folds.size());
   std::vector<Grower> growers;
   growers.reserve(n_folds);
@@ -56,6 +61,29 @@ BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeObjective& 
   }
   for (Grower& grower : growers) boosted.folds.push_back(std::move(grower.trees()));
   return boosted;
+}
+
+std::vector<Trees> refit_leaves(const std::vector<BoostingFold>& folds, const std::vector<TreesView>& grown,
+                                const TreeObjective& objective, const TreeOptions& options,
+                                const Runtime& runtime) {
+  check(options);
+  require(folds.size() == grown.size(), "Each fold needs its trees.");
+  std::vector<Trees> refitted(folds.size());
+  runtime.parallel_for(Index(folds.size()), [&](Index fold) {
+    const TreesView& old = grown[fold];
+    check(folds[fold], objective);
+    old.check(folds[fold].bins);
+    require(old.depth == options.depth, "The trees have another depth than the options.");
+    Grower grower(folds[fold], objective, options, 0);
+    grower.trees().sets.assign(old.sets, old.sets + old.n_sets);
+    grower.trees().values.reserve(grower.trees().values.size() * old.count);
+    for (Index tree = 1; tree < old.count; ++tree) {
+      runtime.check();
+      grower.add_tree(old.splits + tree * old.depth);
+    }
+    refitted[fold] = std::move(grower.trees());
+  });
+  return refitted;
 }
 
 }  // namespace rockelm

@@ -55,7 +55,7 @@ Grower::Grower(const BoostingFold& fold, const TreeObjective& objective, const T
       options_(options),
       random_{scramble(seed)},
       search_(fold.bins, fold.unordered, options.l2),
-      trees_{options.depth, objective.outputs(), {}, {}},
+      trees_{options.depth, objective.outputs(), {}, {}, {}, {}},
       leaf_of_(fold.bins.rows),
       past_gains_(Vector::Zero(fold.bins.count())) {
   const Index rows = fold.bins.rows;
@@ -66,6 +66,7 @@ Grower::Grower(const BoostingFold& fold, const TreeObjective& objective, const T
   const Eigen::ArrayXf start = objective.start(fold.targets, fold.validates.select(0.f, fold.weights));
   scores_ = start.transpose().replicate(rows, 1);
   trees_.splits.resize(options.depth);
+  trees_.gains.resize(options.depth);
   for (float value : start) trees_.values.insert(trees_.values.end(), trees_.leaves(), value);
 }
 
@@ -75,15 +76,32 @@ void Grower::add_tree() {
   const float noise_gain = scores_.cols() == 1 ? fill_cells<2>() : fill_cells<4>();
   past_gains_ *= kGainMemory;
   Index level = 0;
-  for (const auto& [split, gain] :
+  for (auto [split, set, gain] :
        search_.choose(sample_, draw_columns(), options_.depth, options_.gain_noise * noise_gain, random_)) {
+    if (split.is_on_levels()) {
+      split.low = std::int32_t(trees_.sets.size());
+      trees_.sets.push_back(set);
+    }
     trees_.splits.push_back(split);
+    trees_.gains.push_back(float(gain / (noise_gain + kTiny)));
     past_gains_[split.column] += std::max(gain - noise_gain * double(1 << level++), 0.0);
   }
+  add_leaves();
+}
 
+void Grower::add_tree(const Split* splits) {
+  differentiate_batch();
+  trees_.splits.insert(trees_.splits.end(), splits, splits + options_.depth);
+  trees_.gains.resize(trees_.splits.size());
+  add_leaves();
+}
+
+// For the last tree's splits.
+void Grower::add_leaves() {
   const Split* splits = &trees_.splits[trees_.splits.size() - options_.depth];
   for (const Tile& tile : tiles_) {
-    find_leaves(fold_.bins, splits, options_.depth, tile.first, tile.count, &leaf_of_[tile.first]);
+    find_leaves(fold_.bins, splits, trees_.sets.data(), options_.depth, tile.first, tile.count,
+                &leaf_of_[tile.first]);
   }
   const Scores values = leaf_values();
   trees_.values.insert(trees_.values.end(), values.data(), values.data() + values.size());

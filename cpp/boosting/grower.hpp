@@ -33,6 +33,8 @@ class Grower {
          std::uint64_t seed);
 
   void add_tree();
+  // With given splits, whose sets of levels are in trees() already.
+  void add_tree(const Split* splits);
 
   double validation_loss() const;
   Trees& trees() { return trees_; }
@@ -48,6 +50,7 @@ class Grower {
   };
 
   void differentiate_batch();
+  void add_leaves();
   void draw_sample();
   Eigen::Map<const Eigen::ArrayXf> row_totals(const Scores& terms, const Eigen::ArrayXf& totals) const;
   template <int kWidth>

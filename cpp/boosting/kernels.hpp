@@ -7,9 +7,8 @@ namespace rockelm {
 
 // The bins on the inner side of the candidate split at bin b.
 enum class Interval {
-  up_to,              // 0..b
-  up_to_but_missing,  // 1..b
-  single              // b
+  up_to,             // 0..b
+  up_to_but_missing  // 1..b
 };
 
 constexpr Size kGainLanes = 16;  // split_gains reads and writes whole vectors, of at most this many floats

@@ -14,9 +14,7 @@ constexpr Size kSingles = 2 * kLanes;
 template <Interval interval>
 inline Singles inside(const float* sums, Size bin) {
   const Singles through = load(sums + bin + 1);
-  if constexpr (interval == Interval::up_to) return through;
-  if constexpr (interval == Interval::up_to_but_missing) return through - sums[1];
-  return through - load(sums + bin);
+  return interval == Interval::up_to ? through : through - sums[1];
 }
 
 template <Interval interval>
@@ -71,8 +69,6 @@ void split_gains(const LeafSums& job, Interval interval, float l2, float* gains)
       return gains_of<Interval::up_to>(job, l2, gains);
     case Interval::up_to_but_missing:
       return gains_of<Interval::up_to_but_missing>(job, l2, gains);
-    case Interval::single:
-      return gains_of<Interval::single>(job, l2, gains);
   }
 }
 

@@ -5,7 +5,9 @@
 namespace rockelm {
 namespace {
 
-constexpr Index kMostBins = 256;
+constexpr float kLevelShrinkage = 2;  // times a leaf's l2, so that small levels sort toward the middle
+constexpr float kGainPerLevel =
+    0.7f;  // in units of noise: what sorting one more useless level gains, about 2 / pi
 
 template <int kWidth>
 using Cell = Eigen::Array<float, kWidth, 1>;
@@ -36,7 +38,7 @@ const float* jitter_from(Random& random) {
 }
 
 Split split_at(Index column, Interval interval, Index bin) {
-  const Index low = interval == Interval::single ? bin : interval == Interval::up_to_but_missing;
+  const Index low = interval == Interval::up_to_but_missing;
   return {std::int32_t(column), std::int32_t(low), std::int32_t(bin - low)};
 }
 
@@ -55,7 +57,7 @@ std::vector<ChosenSplit> SplitSearch::choose(const SplitSample& sample, const st
   begin(sample, candidates, depth);
   std::vector<ChosenSplit> chosen = {best_split(noise, random)};
   while (Index(chosen.size()) < depth) {
-    divide_leaves(chosen.back().split);
+    divide_leaves(chosen.back());
     chosen.push_back(best_split(noise, random));
   }
   return chosen;
@@ -116,45 +118,58 @@ void SplitSearch::sum_leaf(Index leaf) {
 }
 
 ChosenSplit SplitSearch::best_split(float noise, Random& random) {
-  Split best;
-  float best_gain = 0, best_jittered = -HUGE_VALF, unsplit = 0, gains[kMostBins];
-  const auto consider = [&](const Slot& slot, Interval interval) {
-    const Index bins = slot.stride - 1;
-    split_gains(LeafSums{sums(slot, 0), Index(leaves_.size()), width_, bins, slot.stride}, interval, l2_,
-                +gains);
-    if (interval == Interval::up_to) unsplit = gains[bins - 1];
-    const Index first = interval == Interval::up_to_but_missing || !columns_[slot.column].has_missing;
+  ChosenSplit best{};
+  float best_jittered = -HUGE_VALF, unsplit = 0, gains[kMostBins];
+  // Returns the bin from `first` on at which a split is the best so far, or -1.
+  const auto consider = [&](const LeafSums& sums, Interval interval, Index first, float penalty) {
+    split_gains(sums, interval, l2_, +gains);
+    if (interval == Interval::up_to && sums.bins) unsplit = gains[sums.bins - 1];
     const float* jitter = jitter_from(random);
-    for (Index bin = first; bin < bins - (interval != Interval::single); ++bin) {
-      if (!(gains[bin] + noise * jitter[bin] > best_jittered)) continue;
-      best_gain = gains[bin];
-      best_jittered = gains[bin] + noise * jitter[bin];
-      best = split_at(slot.column, interval, bin);
+    Index found = -1;
+    for (Index bin = first; bin < sums.bins - 1; ++bin) {
+      const float jittered = gains[bin] - penalty + noise * jitter[bin];
+      if (jittered > best_jittered) found = bin, best_jittered = jittered, best.gain = gains[bin] - penalty;
     }
+    return found;
   };
   for (const Slot& slot : slots_) {
     const BinnedColumn& column = columns_[slot.column];
-    consider(slot, Interval::up_to);
-    if (column.unordered) consider(slot, Interval::single);
-    if (column.has_missing && !column.unordered) consider(slot, Interval::up_to_but_missing);
+    const LeafSums by_bin{sums(slot, 0), Index(leaves_.size()), width_, slot.stride - 1, slot.stride};
+    if (column.unordered) {
+      const LeafSums sorted = order_.sort(by_bin, kLevelShrinkage * l2_);
+      const float by_chance = kGainPerLevel * noise * float(std::max<Index>(sorted.bins - 2, 0));
+      const Index last = consider(sorted, Interval::up_to, 0, by_chance);
+      if (last < 0) continue;
+      best.split = {std::int32_t(slot.column), 0, Split::kLevelSet};
+      best.set = order_.set_through(last, random);
+      continue;
+    }
+    if (const Index bin = consider(by_bin, Interval::up_to, !column.has_missing, 0); bin >= 0)
+      best.split = split_at(slot.column, Interval::up_to, bin);
+    if (!column.has_missing) continue;
+    if (const Index bin = consider(by_bin, Interval::up_to_but_missing, 1, 0); bin >= 0)
+      best.split = split_at(slot.column, Interval::up_to_but_missing, bin);
   }
-  return {best, std::max(best_gain - unsplit, 0.f)};
+  best.gain = std::max(best.gain - unsplit, 0.0);
+  return best;
 }
 
 // Only the smaller child of each leaf is summed from its rows. The other is the parent less that.
-void SplitSearch::divide_leaves(const Split& split) {
+void SplitSearch::divide_leaves(const ChosenSplit& chosen) {
   const Index parents = Index(leaves_.size());
-  const Byte* bins = bins_.columns[split.column];
+  const Byte* bins = bins_.columns[chosen.split.column];
   leaves_.resize(2 * parents);
   for (Index outer = 0, inner = parents; outer < parents; ++outer, ++inner) {
     const auto [first, count] = leaves_[outer];
     Entry *const entries = entries_.data() + first, *const moved = spare_.data();
     Index stay = 0;
-    for (Index i = 0; i < count; ++i) {
-      const Entry entry = entries[i];
-      entries[stay] = moved[i - stay] = entry;
-      stay += !split.holds(bins[entry.row]);
-    }
+    with_test(chosen.split, &chosen.set, [&, count = count](auto holds) {
+      for (Index i = 0; i < count; ++i) {
+        const Entry entry = entries[i];
+        entries[stay] = moved[i - stay] = entry;
+        stay += !holds(bins[entry.row]);
+      }
+    });
     std::copy_n(moved, count - stay, entries + stay);
     leaves_[outer] = {first, stay};
     leaves_[inner] = {first + stay, count - stay};

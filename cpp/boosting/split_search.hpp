@@ -1,16 +1,12 @@
 // Chooses one oblivious tree's splits, level by level, from histograms of the gradient.
 #pragma once
 
-#include "boosting/trees.hpp"
-#include "linalg/random.hpp"
+#include "boosting/level_order.hpp"
 
 namespace rockelm {
 
 // A gradient and a Hessian, which one instruction adds.
 using Pair = float __attribute__((vector_size(8)));
-
-// In [0, 1).
-inline float uniform(Random& random) { return float(random.next() >> 40) * 0x1p-24f; }
 
 // The rows that choose a tree. Each has a cell of `width` floats: its gradient, then its Hessian.
 struct SplitSample {
@@ -21,12 +17,13 @@ struct SplitSample {
 
 struct ChosenSplit {
   Split split;
-  double gain;  // the rise in the sum over leaves of |g|^2 / (h + l2)
+  LevelSet set;  // if the split is on levels. It is then set number 0.
+  double gain;   // the rise in the sum over leaves of |g|^2 / (h + l2)
 };
 
 class SplitSearch {
  public:
-  // An `unordered` column holds levels, which are also split one from the rest.
+  // An `unordered` column holds levels, which are split into two sets.
   SplitSearch(const BinColumns& bins, const std::vector<bool>& unordered, float l2);
 
   bool can_split(Index column) const { return columns_[column].bins > 1; }
@@ -58,11 +55,12 @@ class SplitSearch {
   template <int kWidth, int kColumns>
   void sum_columns(Index leaf, Index first_slot);
   ChosenSplit best_split(float noise, Random& random);
-  void divide_leaves(const Split& split);
+  void divide_leaves(const ChosenSplit& chosen);
 
   const BinColumns& bins_;
   std::vector<BinnedColumn> columns_;
   float l2_;
+  LevelOrder order_;
 
   Index width_ = 0;
   const float* cells_ = nullptr;

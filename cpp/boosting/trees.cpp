@@ -4,29 +4,36 @@
 
 namespace rockelm {
 
-void find_leaves(const BinColumns& bins, const Split* splits, Index depth, Index first, Index count,
-                 Byte* leaves) {
+void find_leaves(const BinColumns& bins, const Split* splits, const LevelSet* sets, Index depth, Index first,
+                 Index count, Byte* leaves) {
   std::fill_n(leaves, count, 0);
   for (Index level = 0; level < depth; ++level) {
-    const Split split = splits[level];
-    const Byte bit = Byte(1 << level), *column = bins.columns[split.column] + first;
-    for (Index i = 0; i < count; ++i) leaves[i] |= split.holds(column[i]) ? bit : 0;
+    const Byte bit = Byte(1 << level), *column = bins.columns[splits[level].column] + first;
+    with_test(splits[level], sets, [=](auto holds) {
+      for (Index i = 0; i < count; ++i) leaves[i] |= bit & -Byte(holds(column[i]));
+    });
+  }
+}
+
+void TreesView::check(const BinColumns& bins) const {
+  for (const Split* split = splits; split != splits + count * depth; ++split) {
+    require(0 <= split->column && split->column < bins.count(),
+            "A tree asks for a column that is not there.");
+    require(!split->is_on_levels() || (0 <= split->low && split->low < n_sets),
+            "A tree asks for a set of levels that is not there.");
   }
 }
 
 Matrix tree_scores(const TreesView& trees, const BinColumns& bins, const Runtime& runtime) {
+  trees.check(bins);
   const Index depth = trees.depth, outputs = trees.outputs, leaves = Index(1) << depth;
-  for (const Split* split = trees.splits; split != trees.splits + trees.count * depth; ++split) {
-    require(0 <= split->column && split->column < bins.count(),
-            "A tree asks for a column that is not there.");
-  }
   constexpr Index kTile = 1024;  // rows whose bins and sums stay in cache while all trees pass
   Matrix scores(outputs, bins.rows);
   runtime.parallel_ranges(bins.rows, kTile, [&](Index first, Index rows) {
     Eigen::MatrixXf sums = Eigen::MatrixXf::Zero(rows, outputs);
     Byte leaf_of[kTile];
     for (Index tree = 0; tree < trees.count; ++tree) {
-      find_leaves(bins, &trees.splits[tree * depth], depth, first, rows, leaf_of);
+      find_leaves(bins, &trees.splits[tree * depth], trees.sets, depth, first, rows, leaf_of);
       for (Index k = 0; k < outputs; ++k) {
         add_leaf_values(&trees.values[(tree * outputs + k) * leaves], leaves, leaf_of, rows,
                         sums.col(k).data());

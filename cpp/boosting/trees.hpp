@@ -1,6 +1,8 @@
 // Oblivious trees: every node of a level asks the same question, so a row's leaf is its answers as bits.
 #pragma once
 
+#include <array>
+
 #include "features/binning.hpp"
 
 namespace rockelm {
@@ -15,22 +17,39 @@ struct BinColumns {
   Index count() const { return Index(columns.size()); }
 };
 
-// Asks whether a column's bin lies in [low, low + span]: a threshold, with missing values on either side, or
-// a level.
+constexpr Index kMostBins = 256;
+
+// Bin b is in the set if bit b % 8 of byte b / 8 is.
+using LevelSet = std::array<Byte, kMostBins / 8>;
+
+// Asks whether a column's bin lies in [low, low + span], which is a threshold with missing values on either
+// side; or, if the span is kLevelSet, whether it is in set number `low`.
 struct Split {
+  static constexpr std::int32_t kLevelSet = -1;
+
   std::int32_t column = 0, low = 0, span = 255;
 
-  bool holds(Byte bin) const { return Byte(bin - low) <= Byte(span); }
+  bool is_on_levels() const { return span == kLevelSet; }
 };
 
+// Calls use(holds), where holds(bin) answers the split. The loops in `use` then compile for either kind.
+template <class Use>
+void with_test(const Split& split, const LevelSet* sets, Use use) {
+  if (split.is_on_levels())
+    return use([&set = sets[split.low]](Byte bin) { return set[bin / 8] >> bin % 8 & 1; });
+  use([low = Byte(split.low), span = Byte(split.span)](Byte bin) { return Byte(bin - low) <= span; });
+}
+
 // Bit d of leaves[i] is set where splits[d] holds for row first + i.
-void find_leaves(const BinColumns& bins, const Split* splits, Index depth, Index first, Index count,
-                 Byte* leaves);
+void find_leaves(const BinColumns& bins, const Split* splits, const LevelSet* sets, Index depth, Index first,
+                 Index count, Byte* leaves);
 
 struct Trees {
   Index depth = 0, outputs = 0;
   std::vector<Split> splits;  // by tree, then level
   std::vector<float> values;  // by tree, then output, then leaf
+  std::vector<LevelSet> sets;
+  std::vector<float> gains;  // of each split, in units of what a split of one leaf gains on noise
 
   Index count() const { return Index(splits.size()) / depth; }
   Index leaves() const { return Index(1) << depth; }
@@ -38,9 +57,12 @@ struct Trees {
 
 // Trees in the same layout, which the caller keeps. With many classes they are too large to copy.
 struct TreesView {
-  Index count, depth, outputs;
+  Index count, depth, outputs, n_sets;
   const Split* splits;
   const float* values;
+  const LevelSet* sets;
+
+  void check(const BinColumns& bins) const;
 };
 
 // The sum of all trees, with one column per data row.

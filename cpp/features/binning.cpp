@@ -3,10 +3,10 @@
 namespace rockelm {
 namespace {
 
-constexpr Index kTile = 512;   // rows whose cells stay in cache while each column is read
-constexpr Index kAbreast = 8;  // searches that advance together, to hide the latency of each step
+constexpr Index kTile = 512;  // rows whose cells stay in cache while each column is read
 
-// `values` is padded to a multiple of kAbreast.
+}  // namespace
+
 void bin_values(const double* cuts, Index n_cuts, const double* values, Index count, Byte* bins) {
   for (Index first = 0; first < count; first += kAbreast) {
     const double* x = values + first;
@@ -20,8 +20,6 @@ void bin_values(const double* cuts, Index n_cuts, const double* values, Index co
   }
 }
 
-}  // namespace
-
 Bins bin_columns(const Table& table, const MatrixView& cuts, const Runtime& runtime) {
   require(!table.sparse() && cuts.cols() == table.columns && 0 < cuts.rows() && cuts.rows() < 255,
           "The cuts do not match the table.");
@@ -32,8 +30,7 @@ Bins bin_columns(const Table& table, const MatrixView& cuts, const Runtime& runt
     for (Index first = start; first < start + length; first += kTile) {
       const Index count = std::min(kTile, start + length - first);
       for (Index j = 0; j < table.columns; ++j) {
-        table.reader(table.values + first * table.row_step + j * table.value_step, table.row_step, count,
-                     values);
+        table.copy_column(j, first, count, values);
         bin_values(cuts.col(j).data(), n_cuts[j], values, count, &bins(first, j));
       }
     }

@@ -13,4 +13,9 @@ using Bins = Eigen::Matrix<Byte, Eigen::Dynamic, Eigen::Dynamic>;
 // column per column of the dense table: at most 254 ascending values, padded with infinity.
 Bins bin_columns(const Table& table, const MatrixView& cuts, const Runtime& runtime);
 
+constexpr Index kAbreast = 8;  // searches that advance together, to hide the latency of each step
+
+// The same for one column's values, which are padded to a multiple of kAbreast. `cuts` is not empty.
+void bin_values(const double* cuts, Index n_cuts, const double* values, Index count, Byte* bins);
+
 }  // namespace rockelm

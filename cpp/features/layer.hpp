@@ -46,6 +46,7 @@ class Layer {
 //   rbf, laplace              exp(-gamma |z - c|), in the squared L2 and the L1 norm; c may be sparse
 //   rbf_distance, ...         the distances |z - c| alone
 //   sigmoid, tanh, relu       G(z.w + bias)
+//   projection                z.w
 //   linear                    z; no vectors
 //   step                      z.w > bias, where each w has one entry
 std::unique_ptr<Layer> make_layer(const std::string& kind, Scaling scaling, const Table& vectors,

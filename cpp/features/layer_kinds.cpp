@@ -155,6 +155,7 @@ std::unique_ptr<Layer> make_layer(const std::string& kind, Scaling scaling, cons
       {"sigmoid", {Pairing::product, Activation::sigmoid, 1}},
       {"tanh", {Pairing::product, Activation::tanh, 1}},
       {"relu", {Pairing::product, Activation::relu, 1}},
+      {"projection", {Pairing::product, Activation::identity, 1}},
   };
   require(formulas.count(kind), "Unknown kind of hidden layer.");
   const NodeFormula formula = formulas.at(kind);

@@ -51,6 +51,11 @@ struct Table {
     }
   }
 
+  // Of a dense table.
+  void copy_column(Index column, Index first_row, Index count, double* out) const {
+    reader(values + first_row * row_step + column * value_step, row_step, count, out);
+  }
+
   void copy_row(Index row, double* out) const {
     if (!sparse()) return reader(values + row * row_step, value_step, columns, out);
     std::fill_n(out, columns, 0.0);

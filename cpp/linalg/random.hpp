@@ -18,4 +18,7 @@ struct Random {
   std::uint64_t next() { return scramble(state += 0x9e3779b97f4a7c15); }
 };
 
+// In [0, 1).
+inline float uniform(Random& random) { return float(random.next() >> 40) * 0x1p-24f; }
+
 }  // namespace rockelm

@@ -43,15 +43,18 @@ Result on_huge_pages(Index rows, Index columns) {
 
 }  // namespace
 
-Runtime::Runtime(int threads, double memory_bytes, std::function<void()> poll,
+Runtime::Runtime(int threads, double memory_bytes, double seconds, std::function<void()> poll,
                  std::function<void(double)> progress)
     : threads_(std::max(threads, 1)),
       memory_bytes_(memory_bytes),
+      seconds_(seconds),
       poll_(std::move(poll)),
       progress_(std::move(progress)) {}
 
 void Runtime::check() const {
   if (enclosing && enclosing->cancelled_) throw Cancelled();
+  if (seconds_ < HUGE_VAL && std::chrono::duration<double>(Clock::now() - built_).count() > seconds_)
+    throw OutOfTime();
   if (std::this_thread::get_id() != owner_ || Clock::now() - last_poll_ < kPollInterval) return;
   poll_();
   last_poll_ = Clock::now();

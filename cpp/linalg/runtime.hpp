@@ -9,12 +9,18 @@
 
 namespace rockelm {
 
+struct OutOfTime : std::runtime_error {
+  OutOfTime() : std::runtime_error("The time is up.") {}
+};
+
 // What one call may use, and its link to the caller. Threads live only inside `parallel_for`, so a
 // fork between calls inherits no locks.
 class Runtime {
  public:
   // `poll` throws to interrupt. It and `progress` run only on the thread that built the runtime.
-  Runtime(int threads, double memory_bytes, std::function<void()> poll, std::function<void(double)> progress);
+  // After `seconds`, which may be infinite, a check throws OutOfTime.
+  Runtime(int threads, double memory_bytes, double seconds, std::function<void()> poll,
+          std::function<void(double)> progress);
 
   int threads() const { return threads_; }
   double memory_bytes() const { return memory_bytes_; }
@@ -40,11 +46,12 @@ class Runtime {
   using Clock = std::chrono::steady_clock;
 
   int threads_;
-  double memory_bytes_;
+  double memory_bytes_, seconds_;
   std::function<void()> poll_;
   std::function<void(double)> progress_;
   std::thread::id owner_ = std::this_thread::get_id();
-  mutable Clock::time_point last_poll_ = Clock::now();
+  const Clock::time_point built_ = Clock::now();
+  mutable Clock::time_point last_poll_ = built_;
   mutable std::atomic<bool> cancelled_{false};
 };
 

@@ -1,14 +1,20 @@
 """The C++ core. Its matrices have one column per data row, so Python passes and receives transposes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 from ._common.types import Array, Table
 
+class OutOfTime(Exception): ...
+
 class Runtime:
     def __init__(
-        self, threads: int, memory_bytes: float, progress: Callable[[float], None] | None, /
+        self,
+        threads: int,
+        memory_bytes: float,
+        progress: Callable[[float], None] | None,
+        seconds: float = ...,
     ) -> None: ...
     def parallel_for(self, tasks: int, body: Callable[[int], None], /) -> None: ...
 
@@ -74,6 +80,7 @@ class TunedRidge:
     error: float
 
 def solve_ridge(gram: Array, cross: Array, penalty: Array, ridge: float, runtime: Runtime, /) -> Array: ...
+def pursue_columns(X: Table, targets: Array, weights: Array, most: int, runtime: Runtime, /) -> Array: ...
 def tune_ridge(
     rows: HiddenRows,
     targets: Array,
@@ -109,8 +116,13 @@ def sparse_ridge(
 class Trees:
     splits: Array  # trees by depth by (column, low, span)
     values: Array  # trees by outputs by leaves
+    sets: Array  # of levels, as 32 bytes each
+    gains: Array  # trees by depth
 
-def tree_scores(splits: Array, values: Array, bins: list[Array], runtime: Runtime, /) -> Array: ...
+_TreeArrays: TypeAlias = tuple[Array, Array, Array]  # splits, values and sets
+_BoostingFold: TypeAlias = tuple[list[Array], list[bool], Array, Array, Array]
+
+def tree_scores(trees: _TreeArrays, bins: list[Array], runtime: Runtime, /) -> Array: ...
 
 class TreeOptions:
     def __init__(
@@ -144,7 +156,7 @@ class MultinomialLoss(TreeObjective):
     def __init__(self, n_classes: int, /) -> None: ...
 
 def boost(
-    folds: list[tuple[list[Array], list[bool], Array, Array, Array]],  # as the core's BoostingFold
+    folds: list[_BoostingFold],
     objective: TreeObjective,
     options: TreeOptions,
     stopping: StoppingRule,
@@ -152,6 +164,40 @@ def boost(
     runtime: Runtime,
     /,
 ) -> BoostedFolds: ...
+def refit_leaves(
+    folds: list[_BoostingFold],
+    trees: list[_TreeArrays],
+    objective: TreeObjective,
+    options: TreeOptions,
+    runtime: Runtime,
+    /,
+) -> list[Trees]: ...
+
+# Generated features
+
+class Formulas:
+    def __init__(self, steps: Array, constants: Array, outputs: Array, /) -> None: ...
+    def arrays(self) -> tuple[Array, Array, Array]: ...
+    def selected(self, outputs: Array, /) -> Formulas: ...
+    def values(self, numbers: Array, codes: Array, runtime: Runtime, /) -> Array: ...
+    def coarse_bins(self, numbers: Array, codes: Array, n_bins: int, runtime: Runtime, /) -> Array: ...
+
+class DrawOptions:
+    def __init__(self, n_arithmetic: int, three_terms: float, n_groups: int, least_group: int) -> None: ...
+
+def draw_candidates(
+    terms: Formulas,
+    numbers: Array,
+    codes: Array,
+    weights: Array,
+    options: DrawOptions,
+    seed: int,
+    runtime: Runtime,
+    /,
+) -> Formulas: ...
+def agreements(
+    X: Array, subsets: Sequence[Sequence[int]], residuals: Array, folds: Array, runtime: Runtime, /
+) -> Array: ...
 
 # Twin planes
 

@@ -1,6 +1,7 @@
 """The core's trees against NumPy: bins, one tree by brute force, and whole fits."""
 
 import signal
+from itertools import product
 
 import numpy as np
 import pytest
@@ -40,27 +41,34 @@ def problem(seed, classes, rows=400):
     )
 
 
-def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=10**6, **options):
+def loss_for(classes):
+    objectives = {0: _core.SquaredError, 2: _core.BinomialLoss}
+    return objectives[classes]() if classes in objectives else _core.MultinomialLoss(classes)
+
+
+def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=10**6, levels=True, **options):
     options = {"depth": depth, "rate": RATE, "l2": L2, "leaf_rows": 10**9, **EXHAUSTIVE, **options}
     stopping = _core.StoppingRule(most_trees=trees, trees_per_check=1, patience=patience, least_gain=0)
-    blocks, unordered = [bins[:, :1], bins[:, 1:]], [False, False, False, True]
+    blocks, unordered = [bins[:, :1], bins[:, 1:]], [False, False, False, levels]
     by_fold = [(blocks, unordered, y, weights, folds == fold) for fold in range(2)]
-    objectives = {0: _core.SquaredError, 2: _core.BinomialLoss}
-    objective = objectives[classes]() if classes in objectives else _core.MultinomialLoss(classes)
-    return _core.boost(by_fold, objective, _core.TreeOptions(**options), stopping, 0, core or runtime())
+    return _core.boost(
+        by_fold, loss_for(classes), _core.TreeOptions(**options), stopping, 0, core or runtime()
+    )
 
 
-def scores_of(model, bins):
-    return _core.tree_scores(model.splits, model.values, [bins], runtime())
+def scores_of(model, bins, count=None):
+    return _core.tree_scores((model.splits[:count], model.values[:count], model.sets), [bins], runtime())
 
 
-def holds(bins, split):
+def holds(bins, split, sets):
     column, low, span = split
+    if span == -1:
+        return np.unpackbits(sets[low], bitorder="little")[bins[:, column]]
     return (low <= bins[:, column]) & (bins[:, column] <= low + span)
 
 
-def leaves_of(bins, splits):
-    return sum(holds(bins, split).astype(int) << level for level, split in enumerate(splits))
+def leaves_of(bins, splits, sets=None):
+    return sum(holds(bins, split, sets).astype(int) << level for level, split in enumerate(splits))
 
 
 def derivatives(scores, y, weights, classes):
@@ -79,8 +87,8 @@ def derivatives(scores, y, weights, classes):
 @pytest.mark.usefixtures("instruction_set")
 def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
     bins, y, weights, folds = problem(seed, classes, rows=400 + seed)  # the core sums four rows at a time
-    model = grow(bins, y, weights, folds, classes, trees=2).folds[0]
-    before = _core.tree_scores(model.splits[:2], model.values[:2], [bins], runtime()).T
+    model = grow(bins, y, weights, folds, classes, trees=2, levels=False).folds[0]
+    before = scores_of(model, bins, 2).T
     g, h = derivatives(before, y, weights * (folds != 0), classes)
     one_hessian = h.sum(axis=1) / min(h.shape[1], 2)
 
@@ -91,7 +99,7 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
         )
 
     candidates = [(j, 0, top) for j in range(4) for top in range(bins[:, j].min(), bins[:, j].max())]
-    candidates += [(1, 1, span) for span in range(5)] + [(3, level, 0) for level in range(1, 6)]
+    candidates += [(1, 1, span) for span in range(5)]
     chosen = list(model.splits[2])
     for level in range(3):
         best = max(gain([*chosen[:level], candidate]) for candidate in candidates)
@@ -101,6 +109,81 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
         assert_allclose(
             values, -RATE * np.bincount(leaf, g[:, k], 8) / (np.bincount(leaf, h[:, k], 8) + L2), atol=1e-4
         )
+
+
+def first_tree(bins, unordered, y, weights, depth, objective, seed=0):
+    options = _core.TreeOptions(depth=depth, rate=RATE, l2=1e-3, leaf_rows=10**9, **EXHAUSTIVE)
+    fold = (
+        [np.asfortranarray(bins, "u1")],
+        unordered,
+        y.astype("f4"),
+        weights.astype("f4"),
+        np.zeros(len(y), bool),
+    )
+    return _core.boost([fold], objective, options, _core.StoppingRule(1, 1, 1, 0), seed, runtime()).folds[0]
+
+
+def explained(leaf, y, weights):
+    return np.sum(
+        np.bincount(leaf, weights * (y - np.average(y, weights=weights))) ** 2
+        / (np.bincount(leaf, weights) + 1e-9)
+    )
+
+
+@given(seed=st.integers(0, 999), n_levels=st.integers(2, 9), has_classes=st.booleans())
+def test_a_split_on_levels_is_the_best_of_all_sets(seed, n_levels, has_classes):
+    rng = np.random.default_rng(seed)
+    level, weights = (
+        rng.choice(n_levels, 300, p=rng.dirichlet(np.full(n_levels, 5))),
+        rng.uniform(0.5, 2, 300),
+    )
+    y = rng.normal(size=n_levels)[level] + rng.normal(size=300)
+    y, objective = (
+        (1.0 * (y > np.median(y)), _core.BinomialLoss()) if has_classes else (y, _core.SquaredError())
+    )
+    bins = rng.permutation(255)[level, None]
+    tree = first_tree(bins, [True], y, weights, 1, objective)
+    best = max(explained(np.array(inside)[level], y, weights) for inside in product([0, 1], repeat=n_levels))
+    assert explained(leaves_of(bins, tree.splits[1], tree.sets), y, weights) == pytest.approx(best, rel=1e-3)
+
+
+@pytest.mark.usefixtures("instruction_set")
+def test_one_set_serves_leaves_in_which_the_levels_act_in_opposite_ways():
+    rng = np.random.default_rng(0)
+    side, level = rng.integers(2, size=900), rng.integers(9, size=900)
+    y = (2 * side - 1) * (3 + rng.normal(size=9)[level]) + rng.normal(size=900) / 10
+    bins, ones = np.c_[side, level] + 1, np.ones(900)
+    tree = first_tree(bins, [False, True], y, ones, 2, _core.SquaredError())
+    best = max(explained(side + 2 * np.array(inside)[level], y, ones) for inside in product([0, 1], repeat=9))
+    assert explained(leaves_of(bins, tree.splits[1], tree.sets), y, ones) == pytest.approx(best, rel=1e-6)
+
+
+def test_a_level_without_rows_takes_each_side_as_often_as_the_rows_do():
+    level = np.arange(400) % 4
+    trees = (
+        first_tree(level[:, None], [True], 1.0 * (level == 2), np.ones(400), 1, _core.SquaredError(), s)
+        for s in range(20)
+    )
+    members = np.array([np.unpackbits(tree.sets[0], bitorder="little") for tree in trees])
+    assert np.mean(members[:, 4:] == members[:, [2]]) == pytest.approx(0.25, abs=0.02)
+
+
+@pytest.mark.parametrize("classes", [0, 2, 3])
+def test_refitted_leaves_are_newton_steps_on_the_new_rows(classes):
+    bins, y, weights, folds = problem(0, classes)
+    old = grow(bins, y, weights, folds, classes, trees=4).folds[0]
+    options = _core.TreeOptions(depth=3, rate=RATE, l2=L2, leaf_rows=10**9, **EXHAUSTIVE)
+    every_row = [bins], [False, False, False, True], y, weights, np.zeros(len(y), bool)
+    (new,) = _core.refit_leaves(
+        [every_row], [(old.splits, old.values, old.sets)], loss_for(classes), options, runtime()
+    )
+    assert_array_equal(new.splits, old.splits)
+    assert len(new.sets)
+    for tree in range(1, 5):
+        g, h = derivatives(scores_of(new, bins, tree).T, y, weights, classes)
+        leaf = leaves_of(bins, new.splits[tree], new.sets)
+        steps = -RATE * np.bincount(leaf, g[:, -1], 8) / (np.bincount(leaf, h[:, -1], 8) + L2)
+        assert_allclose(new.values[tree, -1], steps, atol=1e-4)
 
 
 @pytest.mark.parametrize("power", [1, 1.2, 1.5, 1.8, 2])
@@ -122,7 +205,7 @@ def test_the_tweedie_loss_and_its_newton_step_agree_with_scikit_learns_deviance(
 
     validation_loss = half_deviance(scores_of(model, bins)[0], ~trains) / weights[~trains].sum()
     assert boosted.losses[-1] == pytest.approx(validation_loss, rel=1e-4)
-    before = _core.tree_scores(model.splits[:2], model.values[:2], [bins], runtime())[0]
+    before = scores_of(model, bins, 2)[0]
     for leaf, value in enumerate(model.values[2, 0]):
         rows = trains & (leaves_of(bins, model.splits[2]) == leaf)
         low, at, high = (half_deviance(before + step, rows) for step in (-0.01, 0, 0.01))
@@ -137,7 +220,8 @@ def test_scores_are_sums_of_leaves(depth):
     bins, y, weights, folds = problem(0, 5, rows=1111)
     model = grow(bins, y, weights, folds, 5, trees=4, depth=depth).folds[1]
     expected = sum(
-        values[:, leaves_of(bins, s)] for s, values in zip(model.splits, model.values, strict=True)
+        values[:, leaves_of(bins, s, model.sets)]
+        for s, values in zip(model.splits, model.values, strict=True)
     )
     assert_allclose(scores_of(model, bins), expected, atol=1e-5)
 
@@ -195,10 +279,13 @@ def test_an_interrupt_stops_the_growth():
 
 def test_trees_that_do_not_fit_their_bins_are_refused():
     splits, values = np.full((1, 2, 3), 4, np.int32), np.zeros((1, 1, 4), "f4")
+    sets = np.empty((0, 32), "u1")
     with pytest.raises(ValueError, match="column that is not there"):
-        _core.tree_scores(splits, values, [problem(0, 0)[0]], runtime())
+        _core.tree_scores((splits, values, sets), [problem(0, 0)[0]], runtime())
+    with pytest.raises(ValueError, match="set of levels that is not there"):
+        _core.tree_scores((np.full_like(splits, [0, 0, -1]), values, sets), [problem(0, 0)[0]], runtime())
     with pytest.raises(ValueError, match="differ in size"):
-        _core.tree_scores(splits, values[:, :, :2].copy(), [problem(0, 0)[0]], runtime())
+        _core.tree_scores((splits, values[:, :, :2].copy(), sets), [problem(0, 0)[0]], runtime())
 
 
 @given(st.lists(st.floats(-1e300, 1e300) | st.just(np.nan), min_size=1, max_size=60), st.integers(2, 30))

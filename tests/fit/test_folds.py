@@ -12,7 +12,7 @@ from rockelm import RobustELMClassifier, RobustELMRegressor
 from rockelm._common.rows import LocalSource
 from rockelm._common.runtime import runtime
 from rockelm._fit.fit import fit_folds, fit_learners
-from rockelm._fit.plan import N_FOLDS, Settings, make_plan
+from rockelm._fit.plan import Settings, make_plan
 from rockelm._folds import rows as sampled
 from rockelm._folds.splits import Splits
 from rockelm._layers.kinds import KINDS
@@ -35,7 +35,7 @@ def prepared(estimator, X, y, settings, groups=None, seed=0):
         estimator._objective(data, settings),
     )
     plan = make_plan(rows, objective, settings, seed)
-    return rows, Splits.deal(rows.sample, N_FOLDS), objective, plan
+    return rows, Splits.deal(rows.sample, 4), objective, plan
 
 
 def candidates(rows, splits, objective, plan):

@@ -76,7 +76,7 @@ def test_word_scores_are_a_ridge_regression_without_the_rows_fold():
     design, blank = 1.0 * (rng.random((1500, 80)) < 0.05), np.empty((1500, 0))
     data = target_rows(design @ rng.normal(size=80) + rng.normal(size=1500))
     data = replace(data, cells=Cells(blank, blank.astype(np.int32), sparse.csr_array(design)))
-    fitted, held = fit_word_scores(data), data.folds == 3
+    fitted, held = fit_word_scores(data, np.zeros(80, int)), data.folds == 3
     scores = fitted.out_of_fold(data.cells, data.folds)[held]
     length = np.sum(design**2) / len(design)
     fits = [

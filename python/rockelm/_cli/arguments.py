@@ -79,6 +79,13 @@ def _training() -> argparse.ArgumentParser:
     add("--groups", metavar="COLUMN", help="each row's subject, whose rows are held out together")
     add("--class-weight", choices=["balanced"], help="make every class count alike, however rare")
     add("--robustness", type=float, metavar="R", help="from 0, which trusts every target, to 1")
+    add(
+        "--effort",
+        choices=["low", "medium", "high"],
+        default="medium",
+        help="more is slower and more accurate",
+    )
+    add("--time-limit", type=float, metavar="SECONDS", help="keep the best model that is fitted by then")
     add("--skip-unlabelled", action="store_true", help="leave out rows without a label")
     add("--seed", type=int, default=0, help="the random seed (default 0)")
     return parser

@@ -19,6 +19,8 @@ def new_model(y: pd.Series, options: Namespace) -> SelfTuning:
     shared: dict[str, Any] = {
         "categorical_features": options.categorical or None,
         "robustness": "auto" if options.robustness is None else options.robustness,
+        "effort": options.effort,
+        "time_limit": options.time_limit,
         "random_state": options.seed,
     }
     if options.task == "regression":
@@ -38,6 +40,8 @@ def fitted_model(data: Training, options: Namespace) -> SelfTuning:
     target = "a numeric target" if options.task == "regression" else f"{data.y.nunique()} classes"
     say(f"Fitting {len(data.X):,} rows, {data.X.shape[1]:,} columns and {target}.")
     model.set_params(verbose=sys.stderr.isatty()).fit(data.X, data.y, groups=data.groups)
+    if model.effort_ != options.effort:
+        say(f"The time limit allowed only {model.effort_} effort.")
     return model.set_params(verbose=False)
 
 

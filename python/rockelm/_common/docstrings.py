@@ -64,12 +64,18 @@ gamma_ : float
 n_iter_ : int
     The most pairs of multipliers that one solve moved.""",
     "self_tuning_parameters": """\
+effort : "low", "medium" or "high", default="medium"
+    "low" generates no features. "high" has eight folds, two rounds of features and two depths of trees.
+time_limit : float, default=None
+    Seconds. The fit tries each effort in turn, up to `effort`, and keeps the last model that it finishes.
+    It warns if even the quickest overruns the limit by a fifth.
 hidden : "auto", str, list of str or FrozenEstimator, default="auto"
     The learners to try: kernel ridge on any layer of `HiddenLayer`, or on "ranks" (Laplace nodes on each
-    column's ranks), "whitened" (RBF nodes on decorrelated columns) or "additive" (steps on single columns);
-    and "grown" (gradient-boosted trees). A frozen `HiddenLayer` is the only learner, and needs numeric X.
+    column's ranks), "whitened" (RBF nodes on decorrelated columns), "additive" (steps on single columns) or
+    "sparse" (a few chosen columns); and "grown" (gradient-boosted trees).
+    A frozen `HiddenLayer` is the only learner, and needs numeric X.
 n_hidden : int or "auto", default="auto"
-    The nodes of each kernel ridge. "auto" is 400, or 500 beyond 5,000 rows. The trees stop by themselves.
+    The nodes of each kernel ridge. By default 400, or 500 beyond 5,000 rows. The trees stop by themselves.
 gamma : float or "auto", default="auto"
     The inverse width of every kernel.
 ridge : float or "auto", default="auto"
@@ -94,6 +100,11 @@ columns_ : DataFrame
 layers_ : DataFrame
     One row per kept learner: its ``hidden``, ``n_hidden``, ``gamma``, ``ridge``, the power of
     ``relevance`` on its columns, its out-of-fold ``error`` and its ``weight`` in the blend.
+generated_features_ : DataFrame
+    Each generated feature that the trees use: its ``expression``, such as ``debt / income``, the number of
+    ``folds`` that found it, and its ``share`` of all splits.
+effort_ : str
+    The effort that the model got. Under `time_limit` it may be less than `effort`, down to "minimal".
 robustness_ : float
     The robustness in use.""",
     "sphere_attributes": """\

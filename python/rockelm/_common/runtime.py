@@ -1,9 +1,11 @@
-"""The threads, memory and progress bar that a call into the core may use."""
+"""The threads, memory, time and progress bar that a call into the core may use."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
+from time import monotonic
 from typing import TypeVar
 
 import joblib
@@ -18,6 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _RUN_CELLS = 1 << 16  # NumPy's temporaries of this size stay in cache, and outlast a handover of the GIL
+_DEADLINE = ContextVar("deadline", default=np.inf)
 
 
 @cache
@@ -49,8 +52,18 @@ def working_bytes() -> float:
     return float(get_config()["working_memory"]) * 2**20
 
 
-def runtime() -> _core.Runtime:
-    return _core.Runtime(thread_budget(), working_bytes(), None)
+def runtime(progress: Callable[[float], None] | None = None) -> _core.Runtime:
+    return _core.Runtime(thread_budget(), working_bytes(), progress, _DEADLINE.get() - monotonic())
+
+
+@contextmanager
+def deadline(moment: float | None) -> Iterator[None]:
+    """Make this thread's calls into the core raise its OutOfTime after a moment of the monotonic clock."""
+    token = _DEADLINE.set(np.inf if moment is None else moment)
+    try:
+        yield
+    finally:
+        _DEADLINE.reset(token)
 
 
 def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -92,4 +105,4 @@ def reporting_runtime(title: str, verbose: int) -> Iterator[_core.Runtime]:
             bar.set_postfix_str(f"residual {residual:.1e}", refresh=False)
             bar.update()
 
-        yield _core.Runtime(thread_budget(), working_bytes(), show)
+        yield runtime(show)

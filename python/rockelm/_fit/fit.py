@@ -48,10 +48,11 @@ def fit(
     estimate = RowEstimates(target, spread)
     calibrated = objective.calibrate(_estimated_rows(rows, estimate, masked))
 
-    members = target.members
-    if calibrated.trust and plan.refits_trusted:
-        members = members_by_fold(_reweighted(blend, partial(_trust_in, estimate, calibrated.trust), core))
-    predictor = Predictor(rows.preprocessor, mean_of_folds(members, splits), calibrated.link)
+    trust = (
+        partial(_trust_in, estimate, calibrated.trust) if calibrated.trust and plan.refits_trusted else None
+    )
+    final = [(replace(each, layers=each.for_new_rows(trust, core)), weight) for each, weight in blend.pairs()]
+    predictor = Predictor(rows.preprocessor, mean_of_folds(members_by_fold(final), splits), calibrated.link)
     return FittedModel(
         predictor,
         calibrated.assessment,
@@ -59,6 +60,7 @@ def fit(
         Background.draw(sample, blend.estimates, predictor),
         calibrated.intervals,
         mean_of_folds(spread.members, splits) if spread else None,
+        plan.effort,
         Auditor(rows.read, estimate, calibrated.judge),
     )
 
@@ -75,6 +77,8 @@ def fit_folds(rows: Rows, splits: Splits, objective: Objective, plan: Plan, core
             "X has nothing to learn from: its words say nothing of the target, or its levels occur in "
             "one row or group each. Add other columns, or more rows."
         )
+    if plan.generation:
+        folds = side_by_side(partial(plan.generation, rows.number_cuts, core), folds)
     return Folds(rows, folds)
 
 
@@ -108,10 +112,3 @@ def _estimated_rows(rows: Rows, estimate: RowEstimates, masked: Masked) -> Estim
 
 def _trust_in(estimate: RowEstimates, trust: Callable[[Estimated], Array], block: Block) -> Array:
     return trust(estimate(block))
-
-
-def _reweighted(
-    blend: Blend, trust: Callable[[Block], Array], core: _core.Runtime
-) -> list[tuple[Candidate, float]]:
-    """Trust depends on every target, so these layers serve only new rows: no score or verdict reads them."""
-    return [(replace(each, layers=each.reweighted(trust, core)), weight) for each, weight in blend.pairs()]

@@ -54,6 +54,7 @@ class FittedModel:
     background: Background | None  # None in a model from saved format 1
     intervals: Intervals | None = None
     spread: list[Member] | None = None  # estimates the log of each row's factor on its interval
+    effort: str = "medium"
     auditor: Auditor | None = None  # it has values for the sample's rows, and is not saved
 
     def predict_interval(self, X: Table, coverage: float) -> Array:

@@ -7,16 +7,19 @@ from .._folds.rows import Rows
 from .._layers.kinds import KINDS
 from .._layers.nodes import Nodes
 from .._learners.boosted_trees import BoostedTrees
+from .._learners.generation import Generation
 from .._learners.kernel_ridge import N_NODES, KernelRidge
 from .._learners.learner import Learner
 from .._learners.probe import Probe
 from .._objectives.objective import Objective
 from .._table.fold_encoding import FEW_LEVELS, Extras
+from .efforts import EFFORTS, Effort
 
-N_FOLDS = 4  # more gained little, and four keep up to four threads busy
 SMALL_TABLE = 5000  # rows, up to which more kernels are affordable, and their variety pays
 WIDE_TABLE = 500  # columns, beyond which whitening and a dense linear model cost more than they give
 LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
+ROWS_FOR_DEPTH = {4: 0, 5: 2000, 6: 4000}  # the fewest at which trees of each depth do best
+FEW_ROWS_PER_COLUMN = 10  # with fewer, a dense linear model is mostly noise
 
 POWER = 2 / 3  # of the relevance. Less than 1 allows for its being an estimate.
 RBF_WIDTH = 1.5  # with a tuned ridge, nodes a little narrower than the twin models' fit better
@@ -26,6 +29,7 @@ WEIGHTED = KernelRidge("rbf", RBF_WIDTH, POWER)
 SMALL_KERNELS = [RANKS, WHITENED, WEIGHTED]  # the first two insure against errors of the relevance
 LARGE_KERNELS = [replace(WEIGHTED, n_nodes=500)]  # the one least like the trees
 LINEAR = KernelRidge("linear", squashed=False)  # gets exact sums and trends right
+SPARSE_LINEAR = KernelRidge("sparse", squashed=False)
 SPARSE_KERNELS = [KernelRidge("laplace"), KernelRidge("rbf", 0.5), KernelRidge("rbf", RBF_WIDTH)]
 
 PROBE_ROWS = 3000  # enough to rank the columns, at a fifth of the cost of the sample
@@ -41,7 +45,9 @@ NUMBER_TREES = BoostedTrees(
     bagged_variance=0.35,
 )
 # The size of a residual is a weak signal, for which few small trees do.
-SPREAD_TREES = BoostedTrees(depth=4, rate=0.2, most_trees=100, patience=1, least_gain=2e-3)
+SPREAD_TREES = BoostedTrees(
+    depth=4, rate=0.2, most_trees=100, patience=1, least_gain=2e-3, refits_leaves=False
+)
 
 
 @dataclass(frozen=True)
@@ -55,12 +61,15 @@ class Settings:
     ridge: float | None = None
     relevance: tuple[float, ...] | None = None  # of each of the user's columns
     robustness: float | None = None
+    effort: str = "medium"
 
 
 @dataclass(frozen=True)
 class Plan:
+    effort: str
     extras: Extras
     probes: tuple[Probe, ...]  # each uses what the one before learnt
+    generation: Generation | None
     learners: tuple[Learner, ...]
     spread: Learner | None  # of the size of a numeric target's residuals
     refits_trusted: bool  # whether learners are fitted again once wrong labels are known
@@ -89,20 +98,38 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
     probes = _probes(rows, objective, settings, kernels)
     learns_relevance = any(probe.learns_relevance for probe in probes)
     if not (objective.reweights or rows.is_sampled) and _needs_no_target_encoding(rows):
-        kernels = [replace(each, leaves_one_out=not (each.power and learns_relevance)) for each in kernels]
+        kernels = [
+            replace(each, leaves_one_out=not _reads_targets(each, learns_relevance)) for each in kernels
+        ]
 
     suits_trees = rows.n_rows >= LEAST_TREE_ROWS and not is_sparse
     wants_trees = "grown" in settings.kinds if settings.kinds else suits_trees and not settings.frozen
-    trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
-    if is_small and objective.has_classes:
-        trees = replace(trees, bagged_variance=0)  # there it adds more noise to the weights than it is worth
+    effort = EFFORTS[settings.effort]
+    trees = _trees(rows, objective, effort, seed) if wants_trees else []
     return Plan(
-        Extras(False, False, False) if settings.frozen or is_sparse else Extras(),
+        settings.effort,
+        Extras(False, False, False, False) if settings.frozen or is_sparse else Extras(),
         tuple(_fixed_probe(each, rows, settings, seed) for each in probes),
-        (*kernels, *([replace(trees, seed=seed)] if wants_trees else [])),
+        Generation(trees[0], effort.generation_rounds) if trees and effort.generation_rounds else None,
+        (*kernels, *trees),
         replace(SPREAD_TREES, seed=seed) if suits_trees and not objective.has_classes else None,
         is_small or settings.robustness is not None,  # beside the trees of a large table it gains nothing
     )
+
+
+def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
+    return KINDS[kernel.kind].reads_targets or bool(kernel.power and learns_relevance)
+
+
+def _trees(rows: Rows, objective: Objective, effort: Effort, seed: int) -> list[BoostedTrees]:
+    trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
+    if rows.n_rows <= SMALL_TABLE and objective.has_classes:
+        trees = replace(trees, bagged_variance=0)  # there it adds more noise to the weights than it is worth
+    depth = max(depth for depth, least in ROWS_FOR_DEPTH.items() if rows.n_rows >= least)
+    return [
+        replace(trees.at_pace(effort.rate_factor), depth=depth + change, seed=seed)
+        for change in effort.depth_changes
+    ]
 
 
 def _probes(rows: Rows, objective: Objective, settings: Settings, kernels: list[KernelRidge]) -> list[Probe]:
@@ -124,7 +151,7 @@ def _kernels(rows: Rows, objective: Objective, settings: Settings) -> list[Kerne
     plain = [KernelRidge(kind, RBF_WIDTH if KINDS[kind].kernel == "rbf" else 1.0) for kind in kinds]
     if rows.preprocessor.numbers.sparse:
         return plain + [each for each in SPARSE_KERNELS if each.kind in kinds]
-    plain = [LINEAR if each.kind == "linear" else each for each in plain]
+    plain = [{"linear": LINEAR, "sparse": SPARSE_LINEAR}.get(each.kind, each) for each in plain]
     return plain + [replace(each, power=POWER) for each in plain if each.kind in ("rbf", "laplace")]
 
 
@@ -134,6 +161,8 @@ def _usual_kernels(rows: Rows, objective: Objective) -> list[KernelRidge]:
     is_wide = rows.preprocessor.n_columns > WIDE_TABLE
     usual = SMALL_KERNELS if rows.n_rows <= SMALL_TABLE else LARGE_KERNELS
     usual = usual if objective.has_classes else [*usual, LINEAR]
+    if is_wide or rows.n_rows < FEW_ROWS_PER_COLUMN * rows.preprocessor.n_columns:
+        usual = [*usual, SPARSE_LINEAR]
     return [each for each in usual if not (is_wide and each in (WHITENED, LINEAR))]
 
 
@@ -143,7 +172,7 @@ def _fixed(kernel: KernelRidge, rows: Rows, settings: Settings, seed: int) -> Ke
         kernel,
         width=1.0 if settings.gamma else kernel.width,
         power=kernel.power if settings.relevance is None else float(bool(KINDS[kernel.kind].kernel)),
-        n_nodes=settings.n_hidden or kernel.n_nodes,
+        n_nodes=settings.n_hidden or int(EFFORTS[settings.effort].node_factor * kernel.n_nodes),
         seed=seed,
         gamma=settings.gamma,
         ridge=settings.ridge and settings.ridge / rows.read.unit,

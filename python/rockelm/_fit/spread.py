@@ -47,7 +47,7 @@ def fit_spread(
         )
         return Fold(replace(fold.view, objective=BoundedSquares(robustness=0)), rows, (1.0, 0.0))
 
-    of_sample = replace(folds.rows, n_rows=len(sample), is_sampled=False)
+    of_sample = folds.rows.only_the_sample() if folds.rows.is_sampled else folds.rows
     candidate = learner.fit(Folds(of_sample, list(map(retargeted, folds.folds))), core)
     unmasked = Folds(of_sample, [replace(fold, conversion=(1.0, 0.0)) for fold in folds.folds])
     return replace(candidate, estimates=unmasked.out_of_fold(candidate.layers))

@@ -32,7 +32,7 @@ class FoldRows:
 
     def take(self, rows: Array) -> "FoldRows":
         block = self.block.take(rows)
-        features = Features(self.features.encoding, block.inputs, [s[rows] for s in self.features.statistics])
+        features = self.features.take(rows, block.inputs)
         y, weights = self.y[rows], self.weights[rows]
         guesses = None if self.guesses is None else self.guesses[rows]
         return FoldRows(block, features, y, weights, self.trains[rows], self.validates[rows], guesses)
@@ -92,7 +92,7 @@ class Fold:
         training = partial(_target_rows, splits, number, own)
         sample = training(rows.sample)
         levels = sample if rows.level_sample is rows.sample else training(rows.level_sample)
-        encoding = fit_encoding(levels, sample, rows.preprocessor.reader.level_counts, extras)
+        encoding = fit_encoding(levels, sample, rows.preprocessor.reader, extras)
         view = FoldView(splits, number, own, encoding)
         return cls(view, view(rows.sample), own.conversion_to(objective))
 
@@ -113,6 +113,12 @@ class Fold:
         weights = given * objective.factors(sample.y, judged)
         view = replace(self.view, objective=objective, guide=guide)
         return replace(self, view=view, sample=replace(sample, weights=weights, guesses=estimates))
+
+    def encoded(self, encoding: TrainingEncoding) -> Self:
+        """The new encoding must add only columns for trees, so that the weights and probes still hold."""
+        view, block = replace(self.view, encoding=encoding), self.sample.block
+        features = view.features(block, np.where(self.sample.trains, block.draws, 1))
+        return replace(self, view=view, sample=replace(self.sample, features=features))
 
     def converted(self, estimates: Array) -> Array:
         scale, shift = self.conversion

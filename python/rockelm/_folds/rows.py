@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from .._common.runtime import working_bytes
 from .._common.sampling import class_chances, drawn_rows
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Table
+from .._layers.trees import number_cuts
 from .._table.copies import common_rows, hash_cells, mix
 from .._table.inputs import Inputs, Preprocessor
 from .._table.number_coding import fit_number_coding
@@ -24,6 +25,7 @@ from .groups import Grouping, refuse_groups_that_are_classes
 
 SAMPLE_ROWS = training_set.SAMPLE_ROWS  # choices made on these hold for any more
 _ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the target's deviation
+_LEAST_BINS, _MOST_BINS, _ROWS_PER_BIN = 64, 254, 30  # finer bins than the rows can support only add noise
 _BYTES_PER_CELL = 32  # while it is read
 _MOST_LEVEL_ROWS = 1_000_000  # that levels and words are learnt from, in a few seconds a column
 
@@ -42,6 +44,18 @@ class Rows:
     @property
     def preprocessor(self) -> Preprocessor:
         return self.read.preprocessor
+
+    def only_the_sample(self) -> "Rows":
+        return replace(self, level_sample=self.sample, n_rows=len(self.sample), is_sampled=False)
+
+    @property
+    def n_bins(self) -> int:
+        return int(np.clip(self.n_rows // _ROWS_PER_BIN, _LEAST_BINS, _MOST_BINS))
+
+    @cached_property
+    def number_cuts(self) -> Array:
+        """Where all trees cut the numbers."""
+        return number_cuts(self.sample.inputs.cells.numbers, self.n_bins)
 
 
 def read_rows(source: RowSource, categorical_features: Any, as_given: bool, seed: int) -> Rows:

@@ -19,6 +19,8 @@ from .thresholds import thresholds
 _RANK_KNOTS = 65  # between which a rank is interpolated
 _WHITENING_FLOOR = 0.1  # of the mean variance: directions with less are mostly noise, and are not blown up
 _MOST_STEPS = 64  # on one column
+_MOST_CHOSEN, _ROWS_PER_CHOSEN = 50, 5  # more columns are not few, and the kernels take those
+_PURSUIT_ROWS = 3000  # show a column that explains a hundredth of the variance
 
 
 @dataclass
@@ -27,6 +29,7 @@ class CentrePool:
 
     data: TrainingSet
     disguise: Disguise | None = None  # without one, centres are rows as they are
+    response: Array | None = None  # what the ridge will fit, for a kind that reads targets
 
     @cached_property
     def knots(self) -> Array:
@@ -50,6 +53,7 @@ class Kind:
     kernel: str | None = None  # its nodes' formula, where they are centred on rows
     dense_only: bool = False
     standalone: bool = field(default=True, kw_only=True)  # whether HiddenLayer and every ELM offer it
+    reads_targets = False
 
     def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
         """Return the most nodes that a spec for `count` gives."""
@@ -118,6 +122,28 @@ class Linear(Kind):
         return Nodes.linear(spec.scaling)
 
 
+class SparseLinear(Kind):
+    """The few columns that matching pursuit chooses."""
+
+    reads_targets = True
+
+    def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
+        return min(count, n_columns, _MOST_CHOSEN)
+
+    def draw(self, pool: CentrePool, spec: NodeSpec) -> Nodes:
+        assert pool.response is not None
+        X, response, weights = (
+            each[:_PURSUIT_ROWS] for each in (pool.data.X, pool.response, pool.data.weights)
+        )
+        most = min(self.n_nodes(spec.count, *X.shape), len(X) // _ROWS_PER_CHOSEN + 1)
+        columns = _core.pursue_columns(X, response.T, weights, most, runtime())
+        return Nodes("projection", Scaling.identity(X.shape[1]), _selectors(columns, X.shape[1]))
+
+
+def _selectors(columns: Array, n_columns: int) -> Table:
+    return sparse.csr_array(sparse.eye(n_columns, format="csr")[columns])
+
+
 class Additive(Kind):
     """Steps ``x_j > t``, with as many on each column as the spec allows."""
 
@@ -131,8 +157,9 @@ class Additive(Kind):
         cuts = [thresholds(column, max(affordable, default=2)) for column in X.T]
         cuts = [found if len(found) else column[:1] for found, column in zip(cuts, X.T, strict=True)]
         columns = np.repeat(np.arange(X.shape[1]), [len(found) for found in cuts])
-        selectors = sparse.csr_array(sparse.eye(X.shape[1], format="csr")[columns])
-        return Nodes("step", Scaling.identity(X.shape[1]), selectors, np.concatenate(cuts))
+        return Nodes(
+            "step", Scaling.identity(X.shape[1]), _selectors(columns, X.shape[1]), np.concatenate(cuts)
+        )
 
 
 class Boosted(Kind):
@@ -151,6 +178,7 @@ KINDS: dict[str, Kind] = {
     "linear": Linear(),
     "ranks": OnRanks("laplace", dense_only=True, standalone=False),
     "whitened": Whitened("rbf", dense_only=True, standalone=False),
+    "sparse": SparseLinear(dense_only=True, standalone=False),
     "additive": Additive(dense_only=True, standalone=False),
     "grown": Boosted(dense_only=True, standalone=False),
 }

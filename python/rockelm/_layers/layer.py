@@ -29,6 +29,10 @@ INVERSE_LINKS: dict[str, Callable[[Array], Array]] = {
 }
 
 
+def estimates_from(scores: Array, link: str, ceiling: float | None) -> Array:
+    return INVERSE_LINKS[link](scores if ceiling is None else np.minimum(scores, ceiling))
+
+
 @dataclass(frozen=True)
 class KernelReadout:
     """A readout of nodes on the dense view of the features."""
@@ -50,10 +54,7 @@ class Layer:
     ceiling: float | None = None  # on the scores, which a log link would blow up
 
     def __call__(self, features: Features) -> Array:
-        return self.from_scores(self.scorer(features))
-
-    def from_scores(self, scores: Array) -> Array:
-        return INVERSE_LINKS[self.link](scores if self.ceiling is None else np.minimum(scores, self.ceiling))
+        return estimates_from(self.scorer(features), self.link, self.ceiling)
 
 
 @dataclass(frozen=True)

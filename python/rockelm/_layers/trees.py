@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +11,10 @@ from .._common.runtime import runtime, side_by_side
 from .._common.types import Array
 from .._table.encoding import Features
 from .thresholds import thresholds
+
+# Results that differ by less of their size may be equal but for the rounding of single precision.
+_ROUNDING = 1e-5
+_LEVEL_SET = -1  # the span of a split on levels
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Binning:
 
     def unordered(self, features: Features) -> list[bool]:
         """Mark the columns that hold levels."""
-        n_levels = len(features.encoding.one_hot)
+        n_levels = len(features.encoding.tree_level_counts)
         return [False] * len(self.number_cuts) + [j < n_levels for j in range(len(self.coded_cuts))]
 
 
@@ -34,8 +39,9 @@ def number_cuts(numbers: Array, most_bins: int) -> Array:
 
 
 def coded_cuts(features: Features, most_bins: int) -> Array:
-    levels = [np.arange(count) - 0.5 for count in features.encoding.level_counts]  # unseen comes first
-    return _padded(levels + [thresholds(each, most_bins - 2) for each in features.coded.T[len(levels) :]])
+    levels = [np.arange(count) - 0.5 for count in features.encoding.tree_level_counts]  # unseen comes first
+    others = features.coded.T[len(levels) :]
+    return _padded(levels + [thresholds(each, most_bins - 2, _ROUNDING) for each in others])
 
 
 def _padded(found: list[Array]) -> Array:
@@ -47,15 +53,27 @@ def _padded(found: list[Array]) -> Array:
 
 @dataclass(frozen=True)
 class Trees:
-    """The sum of some trees' leaves. `splits` and `values` are as in the core's Trees."""
+    """The sum of some trees' leaves. The arrays are as in the core's Trees."""
 
     binning: Binning
     splits: Array
     values: Array
+    sets: Array
+
+    @classmethod
+    def of(cls, binning: Binning, grown: _core.Trees, count: int) -> Self:
+        """Take the first trees."""
+        splits = grown.splits[:count]
+        n_sets = np.count_nonzero(splits[:, :, 2] == _LEVEL_SET)
+        return cls(binning, splits, grown.values[:count].copy(), grown.sets[:n_sets])
+
+    @property
+    def arrays(self) -> tuple[Array, Array, Array]:
+        return self.splits, self.values, self.sets
 
     @property
     def n_nodes(self) -> int:
         return int(self.values.shape[0] * self.values.shape[2])
 
     def __call__(self, features: Features) -> Array:
-        return _core.tree_scores(self.splits, self.values, self.binning(features), runtime()).T
+        return _core.tree_scores(self.arrays, self.binning(features), runtime()).T

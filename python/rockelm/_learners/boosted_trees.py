@@ -1,8 +1,8 @@
 """Gradient-boosted oblivious trees, on as many rows as fit in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,25 +13,24 @@ from .._folds import rows
 from .._folds.fold import FoldRows
 from .._folds.folds import Folds
 from .._layers.layer import Layer
-from .._layers.trees import Binning, Trees, coded_cuts, number_cuts
-from .learner import Candidate, Description, seed_for
+from .._layers.trees import Binning, Trees, coded_cuts
+from .learner import Candidate, Description, Trust, seed_for
 
-_LEAST_BINS, _MOST_BINS, _ROWS_PER_BIN = 64, 254, 30  # finer bins than the rows can support only add noise
-# The rows that choose a tree's splits. More cost time, and vary the trees less.
-_SPLIT_SHARE, MOST_SPLIT_ROWS = 0.35, 20_000
 _MOST_RATE_FACTOR = 2.5  # beyond the sample the rate rises with the root of the rows, as a leaf's noise falls
 
 
 @dataclass(frozen=True)
 class BoostedTrees:
     seed: int = 0
-    depth: int = 6  # 5 lost accuracy, and 8 gained none for twice the time
+    depth: int = 6
     rate: float = 0.06  # 0.1 had a worse log loss, and saved little time
     speedup: float = 0.006  # a table that still gains after many trees has little noise, so steps lengthen
     l2: float = 2.0  # about ten rows of a balanced class: a leaf of fewer mostly keeps to zero
     gain_noise: float = 1.0  # splits that differ by less than chance take turns, which varies the trees
     column_share: float = 0.35  # lets weaker columns be heard, and cuts the time
-    by_gain: float = 0.3  # so that one strong column among many useless ones is in most trees
+    by_gain: float = 0.6  # so that one strong column among many useless ones is in most trees
+    split_share: float = 0.35  # of the rows choose a tree's splits. More cost time, and vary the trees less.
+    most_split_rows: int = 20_000
     leaf_rows: int = 1 << 20  # a quarter of this left enough noise in the leaves to lose accuracy
     most_trees: int = 1000
     trees_per_check: int = 10  # a check costs about as much as a tree
@@ -41,7 +40,19 @@ class BoostedTrees:
     # length, as far as the patience let them grow.
     overrun: float = 1.4
     bagged_variance: float = 0.0
+    refits_leaves: bool = True
     leaves_one_out = False
+
+    def at_pace(self, factor: float) -> Self:
+        """Take steps that are longer by this factor, and as many fewer."""
+        most_trees, patience = int(self.most_trees / factor), int(np.ceil(self.patience / factor))
+        return replace(
+            self,
+            rate=factor * self.rate,
+            speedup=factor * self.speedup,
+            most_trees=most_trees,
+            patience=patience,
+        )
 
     def fit(self, folds: Folds, core: _core.Runtime) -> Candidate:
         """The number of trees is the one thing that the folds choose together."""
@@ -50,38 +61,45 @@ class BoostedTrees:
         problems = _problems(folds, binnings, most_rows)
         stopping = _core.StoppingRule(self.most_trees, self.trees_per_check, self.patience, self.least_gain)
         options = self.options(len(problems[0][-1]))
-        boosted = _core.boost(
-            problems, objective.compile(), options, stopping, seed_for(self.seed, "trees"), core
-        )
-
+        seed = seed_for(self.seed, "trees", self.depth)
+        boosted = _core.boost(problems, objective.compile(), options, stopping, seed, core)
         count = 1 + int(self.overrun * self.trees_per_check * np.argmin(boosted.losses))
-        trees = [
-            Trees(binning, grown.splits[:count], grown.values[:count].copy())
-            for binning, grown in zip(binnings, boosted.folds, strict=True)
-        ]
-        layers = [
-            Layer(each, objective.link, ceiling=fold.view.objective.ceiling)
-            for each, fold in zip(trees, folds.folds, strict=True)
-        ]
+
+        def layers_of(grown: list[_core.Trees]) -> list[Layer]:
+            return [
+                Layer(Trees.of(binning, each, count), objective.link, ceiling=fold.view.objective.ceiling)
+                for binning, each, fold in zip(binnings, grown, folds.folds, strict=True)
+            ]
+
+        layers = final = layers_of(boosted.folds)
+        trees = [layer.scorer for layer in layers if isinstance(layer.scorer, Trees)]
+        if self.refits_leaves:
+            every_row = [(*problem, np.zeros_like(validates)) for *problem, validates in problems]
+            arrays = [each.arrays for each in trees]
+            final = layers_of(_core.refit_leaves(every_row, arrays, objective.compile(), options, core))
         description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each in trees)}
         description |= {"gamma": np.nan, "ridge": np.nan, "relevance": 0.0}
-        return Candidate(
-            folds, layers, folds.out_of_fold(layers), description, self.bagged_variance, most_rows
-        )
+        estimates = folds.out_of_fold(layers)
+        return TreeCandidate(folds, layers, estimates, description, self.bagged_variance, most_rows, final)
 
     def options(self, n_rows: int) -> _core.TreeOptions:
         rate = self.rate * np.clip(np.sqrt(n_rows / rows.SAMPLE_ROWS), 1, _MOST_RATE_FACTOR)
-        split_rows = min(int(_SPLIT_SHARE * n_rows) + 1, MOST_SPLIT_ROWS)
+        split_rows = min(int(self.split_share * n_rows) + 1, self.most_split_rows)
         sampling = self.gain_noise, self.column_share, self.by_gain, split_rows, self.leaf_rows
         return _core.TreeOptions(self.depth, rate, self.speedup, self.l2, *sampling)
 
 
+@dataclass(frozen=True)
+class TreeCandidate(Candidate):
+    refitted: list[Layer]  # with leaves that were learnt from the validation rows too
+
+    def for_new_rows(self, trust: Trust | None, core: _core.Runtime) -> list[Layer]:
+        return self.refitted
+
+
 def _binnings(folds: Folds) -> list[Binning]:
-    most_bins = int(np.clip(folds.rows.n_rows // _ROWS_PER_BIN, _LEAST_BINS, _MOST_BINS))
-    shared = number_cuts(folds.rows.sample.inputs.cells.numbers, most_bins)
-    return side_by_side(
-        lambda fold: Binning(shared, coded_cuts(fold.sample.features, most_bins)), folds.folds
-    )
+    shared, n_bins = folds.rows.number_cuts, folds.rows.n_bins
+    return side_by_side(lambda fold: Binning(shared, coded_cuts(fold.sample.features, n_bins)), folds.folds)
 
 
 def _problems(folds: Folds, binnings: list[Binning], most_rows: float) -> list[Any]:

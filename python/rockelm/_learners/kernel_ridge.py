@@ -11,7 +11,6 @@ from .. import _core
 from .._common.runtime import side_by_side
 from .._common.training_set import TrainingSet
 from .._common.types import Array
-from .._folds.block import Block
 from .._folds.fold import Fold, FoldRows
 from .._folds.folds import Folds
 from .._layers.disguise import REFERENCE_ROWS, Disguise
@@ -20,7 +19,7 @@ from .._layers.layer import Layer
 from .._layers.nodes import Nodes
 from .._layers.relevance import Relevance
 from .._table.scaling import Scaling
-from .learner import Candidate, Description, seed_for
+from .learner import Candidate, Description, Trust, seed_for
 from .ridge import FIRST_RIDGE, RidgeFit, RidgeWalk, on_the_scale_of, solve_on_all
 
 N_NODES = 400  # twice as many gain little beside the trees, and take four times as long
@@ -87,6 +86,10 @@ class KernelRidge:
             fold.sample.features.take(slice(REFERENCE_ROWS)).dense,
         )
         pool = CentrePool(TrainingSet(dense, strata, rows.block.weights, classes, classes >= 0), disguise)
+        if KINDS[self.kind].reads_targets:
+            response, hessians, _ = fold.view.objective.least_squares(rows.y, rows.guesses)
+            data = replace(pool.data, X=rows.features.columns(self.squashed), weights=rows.weights * hessians)
+            pool = CentrePool(data, response=response)
         seed = seed_for(self.seed, self.kind, self.width, self.power, fold.view.number)
         spec = NodeSpec(self.n_nodes, self._scaling(fold, rows), self.gamma or "scale", seed, self.width)
         return KINDS[self.kind].draw(pool, spec)
@@ -106,7 +109,7 @@ class KernelRidge:
     def _describe(self, fits: list[RidgeFit], folds: Folds) -> Description:
         """The folds differ a little, so this gives their middle one."""
         nodes = [fit.readout.nodes for fit in fits]
-        has_width = nodes[0].kind not in ("step", "linear")
+        has_width = nodes[0].kind not in ("step", "linear", "projection")
         return {
             "hidden": self.kind,
             "n_hidden": int(np.median([len(each) for each in nodes])),
@@ -129,8 +132,10 @@ class KernelCandidate(Candidate):
         layers = [fit.layer for fit in fits]
         return replace(self, fits=fits, layers=layers, estimates=self.folds.out_of_fold(layers))
 
-    def reweighted(self, trust: Callable[[Block], Array], core: _core.Runtime) -> list[Layer]:
+    def for_new_rows(self, trust: Trust | None, core: _core.Runtime) -> list[Layer]:
         """Without doubtful rows a fit is steeper, so it is put back on the scale that was calibrated."""
+        if trust is None:
+            return self.layers
         refits = self._solved(partial(_trusted_weights, trust), core)
         triples = zip(self.fits, refits, self.folds.folds, strict=True)
         return [on_the_scale_of(fit, steeper, fold.sample).layer for fit, steeper, fold in triples]
@@ -144,5 +149,5 @@ def _training_weights(rows: FoldRows) -> Array:
     return np.asarray(rows.weights * rows.trains)
 
 
-def _trusted_weights(trust: Callable[[Block], Array], rows: FoldRows) -> Array:
+def _trusted_weights(trust: Trust, rows: FoldRows) -> Array:
     return np.asarray(rows.weights * trust(rows.block))

@@ -12,6 +12,7 @@ from .._folds.folds import Folds
 from .._layers.layer import Layer
 
 Description = dict[str, str | float]
+Trust = Callable[[Block], Array]  # factors on the rows' weights
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class Candidate:
         """Do the costly work that only a learner that stays in the blend repays."""
         return self
 
-    def reweighted(self, trust: Callable[[Block], Array], core: _core.Runtime) -> list[Layer]:
-        """Return the layers, fitted again with each row's weight multiplied by its `trust`."""
+    def for_new_rows(self, trust: Trust | None, core: _core.Runtime) -> list[Layer]:
+        """Return the layers for the model. No score or verdict reads them, so they may use every target."""
         return self.layers
 
 

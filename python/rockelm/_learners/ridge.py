@@ -13,7 +13,7 @@ from .._common.runtime import runtime, side_by_side
 from .._common.types import Array
 from .._folds.fold import FoldRows, FoldView
 from .._folds.folds import Folds
-from .._layers.layer import KernelReadout, Layer
+from .._layers.layer import KernelReadout, Layer, estimates_from
 from .._layers.nodes import KERNEL_WIDTHS, Nodes, Readout
 from .._objectives.objective import Objective
 
@@ -42,7 +42,7 @@ class RidgeFit:
     @property
     def left_out(self) -> Array:
         """Each row's estimate from a fit without its group."""
-        return self.layer.from_scores(self.left_out_scores)
+        return estimates_from(self.left_out_scores, self.link, self.ceiling)
 
 
 def _penalty(nodes: Nodes) -> Array:

@@ -64,6 +64,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
     def __init__(
         self,
         *,
+        effort: str = "medium",
+        time_limit: float | None = None,
         hidden: Any = "auto",
         n_hidden: int | str = "auto",
         gamma: float | str = "auto",
@@ -76,6 +78,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
+        self.effort = effort
+        self.time_limit = time_limit
         self.hidden = hidden
         self.n_hidden = n_hidden
         self.gamma = gamma

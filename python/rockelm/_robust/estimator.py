@@ -18,9 +18,11 @@ from .._common.runtime import reporting_runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._common.validation import warn_if_misaligned
+from .._fit.efforts import EFFORTS
 from .._fit.fit import fit
 from .._fit.model import FittedModel
-from .._fit.plan import N_FOLDS, Settings, make_plan
+from .._fit.plan import Settings, make_plan
+from .._fit.time_limit import Clock
 from .._folds.rows import Rows, read_rows
 from .._folds.splits import Splits
 from .._layers.hidden_layer import layer_for
@@ -28,6 +30,7 @@ from .._layers.kinds import ANY_KIND
 from .._objectives.objective import Findings, Objective
 from .._table.copies import hash_groups
 from .._table.frames import check_input
+from .generated import generated_features
 from .importance import importances
 from .overview import Overview
 from .shapley import shapley_values
@@ -51,8 +54,12 @@ class SelfTuning(BaseEstimator):
         "ridge": _AUTO | POSITIVE,
         "relevance": one_of("auto", None) | list_of(NON_NEGATIVE, "a list of numbers of at least 0"),
         "robustness": _AUTO | SHARE,
+        "effort": one_of("low", "medium", "high"),
+        "time_limit": one_of(None) | POSITIVE,
     }
 
+    effort: str
+    time_limit: float | None
     hidden: Any
     relevance: Any
     robustness: float | str
@@ -103,12 +110,13 @@ class SelfTuning(BaseEstimator):
             The patient, customer or other subject of each row. A subject's rows leave together in every
             choice, fold and score, so the model is tuned and calibrated for new subjects.
         """
+        clock = Clock(self.time_limit)
         warn_if_misaligned(X=X, y=y, sample_weight=sample_weight, groups=groups)
         table = check_input(self, X, reset=True)
         data = self._training_set(table, y, sample_weight)
         if groups is not None:
             data = replace(data, groups=hash_groups(groups, len(data)))
-        rows = self._fit_source(LocalSource(data))
+        rows = self._fit_source(LocalSource(data), clock)
         assert self._model_.auditor is not None
         findings = Findings(*map(np.concatenate, zip(*rows.blocks.map(self._model_.auditor), strict=True)))
         given = data.y.copy() if data.present.all() else self._given(y)
@@ -118,17 +126,24 @@ class SelfTuning(BaseEstimator):
         self._audit_ = Audit(
             index, given, suggested, quality, verdicts, fingerprint(table, len(data)), len(data)
         )
+        clock.warn_if_late()
         return self
 
-    def _fit_source(self, source: RowSource) -> Rows:
+    def _fit_source(self, source: RowSource, clock: Clock) -> Rows:
         """Fit to rows from any source, once their columns are recorded."""
         settings, seed = self._settings(), draw_seed(self.random_state)
         objective = self._objective(source.targets, settings)
         rows = read_rows(source, self.categorical_features, settings.frozen is not None, seed)
-        splits = Splits.deal(rows.sample, N_FOLDS)
-        with reporting_runtime(type(self).__name__, self.verbose) as core:
-            objective = self._linked(objective, rows, splits, settings, seed)
-            self._model_ = fit(rows, splits, objective, self._plan(rows, objective, settings, seed), core)
+
+        def fit_with(effort: str) -> FittedModel:
+            fixed = replace(settings, effort=effort)
+            used = rows if EFFORTS[effort].reads_all_rows else rows.only_the_sample()
+            splits = Splits.deal(used.sample, EFFORTS[effort].n_folds)
+            with reporting_runtime(type(self).__name__, self.verbose) as core:
+                linked = self._linked(objective, used, splits, fixed, seed)
+                return fit(used, splits, linked, self._plan(used, linked, fixed, seed), core)
+
+        self._model_ = clock.best_model(self.effort, fit_with)
         self._audit_, self._cv_predictions_, self._importances_ = None, None, []
         return rows
 
@@ -243,6 +258,14 @@ class SelfTuning(BaseEstimator):
         is_unused = predictor.unused_columns(len(table)) & (table["kind"] != "ignored").to_numpy()
         noted = (table["detail"] + "; unused: the fit found nothing to learn from it").str.removeprefix("; ")
         return table.assign(detail=np.where(is_unused, noted, table["detail"]))
+
+    @property
+    def generated_features_(self) -> pd.DataFrame:
+        return generated_features(self._fitted.predictor, self._names())
+
+    @property
+    def effort_(self) -> str:
+        return self._fitted.effort
 
     @property
     def layers_(self) -> pd.DataFrame:

@@ -73,6 +73,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         *,
         loss: str = "auto",
         power: float = 1.5,
+        effort: str = "medium",
+        time_limit: float | None = None,
         hidden: Any = "auto",
         n_hidden: int | str = "auto",
         gamma: float | str = "auto",
@@ -85,6 +87,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     ) -> None:
         self.loss = loss
         self.power = power
+        self.effort = effort
+        self.time_limit = time_limit
         self.hidden = hidden
         self.n_hidden = n_hidden
         self.gamma = gamma

@@ -25,7 +25,7 @@ from .schema import SCHEMA, name_of
 Parts = dict[str, Any]
 Sizes = dict[str, int]
 
-_NODE_KINDS = {"rbf", "laplace", "rbf_distance", "sigmoid", "tanh", "relu", "linear", "step"}
+_NODE_KINDS = {"rbf", "laplace", "rbf_distance", "sigmoid", "tanh", "relu", "linear", "projection", "step"}
 
 
 def _below(positions: Any, limit: int | Array) -> bool:
@@ -41,7 +41,8 @@ def _fits_reader(encoding: Encoding, reader: Reader) -> bool:
     counts = reader.level_counts
     if not (_below(encoding.flagged, len(reader.number_origins)) and _below(encoding.one_hot, len(counts))):
         return False
-    return np.array_equal(encoding.level_counts, counts[encoding.one_hot])
+    has_levels = np.array_equal(encoding.level_counts, counts[encoding.one_hot])
+    return has_levels and _below(encoding.common_levels.columns, len(counts))
 
 
 def _widths(members: list[Member], inputs: Inputs) -> set[int]:
@@ -89,6 +90,7 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "member": lambda _, n: n["l"] > 0,
     "assessment": lambda parts, _: 0 < parts["threshold"] < 1,
     "target encoding": lambda _, n: n["r"] == n["l"] + 1,
+    "common levels": lambda parts, n: _below(parts["counts"], n["l"] + 1) and parts["counts"].sum() == n["l"],
     "calibration": lambda parts, _: parts["knee"] > 0,
     "background": lambda parts, n: 0 < n["r"] <= N_REFERENCES and _below(parts["references"], n["n"]),
     "encoding": lambda parts, n: n["k"] <= STAND_INS and _below(parts["stand-ins"], parts["level counts"]),
@@ -125,6 +127,7 @@ _KINDS: dict[str, Callable[[Any], bool]] = {
     "labels": lambda value: _is_array(value, "biufUSOMm") and value.ndim == 1,
     "mask": lambda value: _is_array(value, "b") and value.ndim == 1,
     "integers": lambda value: _is_array(value, "i"),
+    "bytes": lambda value: _is_array(value, "u") and value.itemsize == 1,
     "floats": lambda value: _is_array(value, "f"),
     "finite": _is_finite,
     "positive": lambda value: _is_finite(value) and bool((value > 0).all()),
@@ -189,7 +192,7 @@ def check_parts(name: str, parts: Parts) -> None:
     entry = SCHEMA[name]
     if unknown := set(parts) - set(entry.parts):
         raise ValueError(f"{name} has no part called {min(unknown)!r}.")
-    known = {"two": 2, "three": 3}
+    known = {"two": 2, "three": 3, "four": 4}
     for part in entry.parts:
         _check(f"The {part} of a {name}", entry.specification(part), parts.get(part), known)
     if name in _CONDITIONS and not _CONDITIONS[name](parts, known):

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from .._table.common_levels import CommonLevels
+from .._table.formulas import Formulas
 from .checks import Parts
 from .columns import COLUMNS, column_from_format_2
 from .records import build
@@ -46,6 +48,7 @@ def _estimator(parts: Parts) -> Parts:
         "learners": parts.pop("layers"),
         "background": _background(parts.pop("background")),
         "intervals": intervals and build("intervals", intervals),
+        "effort": "medium",
         "spread": factor and members([factor | {"weight": 1.0}]),
     }
     parts["out-of-fold predictions"] = parts.pop("held-out predictions")
@@ -73,14 +76,15 @@ def _preprocessor_and_encoding(reader: Any, numbers: Parts, **learnt: Any) -> tu
     unbounded = np.outer([-np.inf, np.inf], np.ones(len(numbers["medians"])))
     coding = build("number coding", numbers | {"seldom missing": np.empty(0, int), "ranges": unbounded})
     preprocessor = build("preprocessor", {"reader": reader, "numbers": coding})
-    return preprocessor, build("encoding", learnt | {"stand-ins": np.empty((0, len(learnt["one-hot"])), int)})
+    learnt |= {"stand-ins": np.empty((0, len(learnt["one-hot"])), int), "common levels": CommonLevels.none()}
+    return preprocessor, build("encoding", learnt | {"crosses": [], "formulas": Formulas.none()})
 
 
 def _layer(old: Parts, n_numbers: int) -> Any:
     if isinstance(trees := old["readout"], dict):
         number_cuts, coded_cuts = np.split(trees["binning"]["cuts"], [n_numbers])
         binning = build("binning", {"number cuts": number_cuts, "coded cuts": coded_cuts})
-        scorer = build("trees", trees | {"binning": binning})
+        scorer = build("trees", trees | {"binning": binning, "sets": np.empty((0, 32), np.uint8)})
     else:
         scorer = build("kernel readout", {"readout": old["readout"], "squashed": True})
     link = "logit" if old["logistic"] else "identity"

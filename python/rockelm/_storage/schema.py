@@ -20,7 +20,9 @@ from .._objectives.calibration import Calibration, Rescaling
 from .._objectives.intervals import Intervals
 from .._objectives.objective import Assessment
 from .._objectives.residuals import LocalScale
+from .._table.common_levels import CommonLevels
 from .._table.encoding import Encoding
+from .._table.formulas import Formulas
 from .._table.gaussian import Gaussian
 from .._table.inputs import Preprocessor
 from .._table.number_coding import NumberCoding
@@ -92,6 +94,18 @@ _RECORDS = COLUMNS | {
         },
     ),
     "word scores": Entry(WordScores, {"coef": "coef: finite r w", "spread": "spread: positive w"}),
+    "common levels": Entry(
+        CommonLevels,
+        {"columns": "columns: integers c", "counts": "counts: integers c", "levels": "levels: integers l"},
+    ),
+    "formulas": Entry(
+        Formulas,
+        {
+            "steps": "steps: integers s four",
+            "constants": "constants: finite c",
+            "outputs": "outputs: integers o",
+        },
+    ),
     "encoding": Entry(
         Encoding,
         {
@@ -101,6 +115,9 @@ _RECORDS = COLUMNS | {
             "stand-ins": "stand_ins: integers k c",
             "statistics": "statistics: list s statistic",
             "resolution": "resolution: number",
+            "common levels": "common_levels: common_levels",
+            "crosses": "crosses: list x target_encoding",
+            "formulas": "formulas: formulas",
         },
     ),
     "binning": Entry(
@@ -112,6 +129,7 @@ _RECORDS = COLUMNS | {
             "binning": "binning: binning",
             "splits": "splits: integers t h three",
             "values": "values: finite t o m",
+            "sets": "sets: bytes s b",
         },
     ),
     "kernel readout": Entry(KernelReadout, {"readout": "readout: readout", "squashed": "squashed: flag"}),
@@ -188,6 +206,7 @@ _RECORDS = COLUMNS | {
             "background": "background: optional background",
             "intervals": "intervals: optional intervals",
             "spread": "spread: optional list s member",
+            "effort": "effort: text",
         },
     ),
     "audit": Entry(

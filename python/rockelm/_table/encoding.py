@@ -1,12 +1,14 @@
 """The columns that one fold's learners read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from .._common.record import Record
 from .._common.types import Array, Table
+from .common_levels import CommonLevels
+from .formulas import Formulas
 from .inputs import Inputs
 from .kinds.category import UNSEEN
 from .reader import Reader
@@ -24,9 +26,19 @@ class Encoding(Record):
     stand_ins: Array  # rows of their codes, in training's proportions, that an unseen level is averaged over
     statistics: list[TargetEncoding | WordScores]
     resolution: float  # at which trees see the statistics
+    # Only trees read the rest.
+    common_levels: CommonLevels = field(default_factory=CommonLevels.none)
+    crosses: list[TargetEncoding] = field(default_factory=list)
+    formulas: Formulas = field(default_factory=Formulas.none)
 
     def __call__(self, inputs: Inputs) -> "Features":
-        return Features(self, inputs, [statistic(inputs.cells) for statistic in self.statistics])
+        statistics = [statistic(inputs.cells) for statistic in (*self.statistics, *self.crosses)]
+        return Features(self, inputs, inputs.cells.codes, statistics)
+
+    @property
+    def tree_level_counts(self) -> list[int]:
+        """Those of the first columns of `Features.coded`, which hold levels."""
+        return [*self.level_counts, *(1 + self.common_levels.counts)]
 
     @cached_property
     def indicators(self) -> tuple[Array, Array]:
@@ -52,7 +64,12 @@ class Encoding(Record):
         """Return the user's columns whose levels or words it reads."""
         coded = [
             self.one_hot[self.level_counts > 1],
-            *(s.codes for s in self.statistics if isinstance(s, TargetEncoding) and len(s.levels)),
+            self.formulas.group_columns,
+            *(
+                s.codes
+                for s in self.statistics + self.crosses
+                if isinstance(s, TargetEncoding) and len(s.levels)
+            ),
         ]
         has_words = any(isinstance(s, WordScores) and s.coef.any() for s in self.statistics)
         return np.r_[
@@ -77,12 +94,16 @@ class Encoding(Record):
 class Features:
     """Some rows, in each learner's view."""
 
-    def __init__(self, encoding: Encoding, inputs: Inputs, statistics: list[Array]) -> None:
-        self.encoding, self.inputs, self.statistics = encoding, inputs, statistics
+    def __init__(self, encoding: Encoding, inputs: Inputs, codes: Array, statistics: list[Array]) -> None:
+        """`codes` are the cells', with some masked in training. `statistics` end with the crosses."""
+        self.encoding, self.inputs, self.codes, self.statistics = encoding, inputs, codes, statistics
         self._dense: Table | None = None
 
-    def take(self, rows: Array | slice) -> "Features":
-        return Features(self.encoding, self.inputs.take(rows), [values[rows] for values in self.statistics])
+    def take(self, rows: Array | slice, inputs: Inputs | None = None) -> "Features":
+        """`inputs` are those of these rows, if the caller has them."""
+        inputs = self.inputs.take(rows) if inputs is None else inputs
+        statistics = [values[rows] for values in self.statistics]
+        return Features(self.encoding, inputs, self.codes[rows], statistics)
 
     @property
     def dense(self) -> Table:
@@ -102,17 +123,25 @@ class Features:
     def _stacked(self) -> Table:
         encoding, cells = self.encoding, self.inputs.cells
         columns, levels = encoding.indicators
-        if not (len(encoding.flagged) or len(columns) or self.statistics):
+        if not (len(encoding.flagged) or len(columns) or encoding.statistics):
             return self.inputs.filled
         indicators = np.isnan(cells.numbers[:, encoding.flagged]), cells.codes[:, columns] == levels
-        scaled = [values / s.spread for s, values in zip(encoding.statistics, self.statistics, strict=True)]
+        scaled = [values / s.spread for s, values in zip(encoding.statistics, self.statistics, strict=False)]
         return np.hstack([self.inputs.filled, *indicators, *scaled])
 
     @property
+    def operands(self) -> tuple[Array, Array]:
+        """The numbers and the codes that formulas read."""
+        return self.inputs.for_trees, self.codes
+
+    @property
     def coded(self) -> Array:
-        """For trees, beside the raw numbers: the one-hot columns' codes, then statistics.
+        """For trees, beside the raw numbers: levels, statistics, then formulas.
 
         Rounding hides how a level's mean differs between inner folds, from which a tree could read targets.
         """
-        rounded = [np.round(values * self.encoding.resolution) for values in self.statistics]
-        return np.hstack([self.inputs.cells.codes[:, self.encoding.one_hot], *rounded])
+        encoding = self.encoding
+        levels = self.codes[:, encoding.one_hot], encoding.common_levels(self.codes)
+        rounded = [np.round(values * encoding.resolution) for values in self.statistics]
+        formulas = [encoding.formulas(*self.operands)] if len(encoding.formulas) else []
+        return np.concatenate([each.T for each in (*levels, *rounded, *formulas)]).T

@@ -1,14 +1,18 @@
 """Which extra columns the targets call for: pairs of categories, numeric codes and missing indicators."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from .. import _core
+from .._common.runtime import runtime
 from .._common.types import Array
 from .cross_fitting import TargetRows
-from .target_encoding import level_keys, prior_rows, totals_by
+from .target_encoding import prior_rows, totals_by
 
 _PAIRED_COLUMNS = 10  # those with the most levels: the test costs a pass over the rows for each pair
 _LEAST_CELLS = 100  # trees and kernels find a smaller table of levels by themselves
@@ -19,8 +23,7 @@ _LEAST_VALUES, _ROWS_PER_VALUE = 9, 4  # fewer values get a bin and a node each;
 _CODE_Z = 4.0  # high, since every column of numbers is tested and a smooth slope adds a little
 _CODE_SHARE = 0.01  # of the target's variance
 _INFORMATIVE = 0.01  # the p-value below which being missing is taken to depend on the target
-
-_NONE = np.empty(0, dtype=int)
+_SKETCH = 8  # random sums of many classes' residuals, which keep their products on average
 
 
 def useful_pairs(training: TargetRows, level_counts: Array) -> list[tuple[int, int]]:
@@ -29,8 +32,7 @@ def useful_pairs(training: TargetRows, level_counts: Array) -> list[tuple[int, i
     pairs = [pair for pair in combinations(columns, 2) if level_counts[list(pair)].prod() >= _LEAST_CELLS]
     if not pairs:
         return []
-    residuals = _residuals(training, columns) * training.weights[:, None]
-    scores = np.array([_agreement(level_keys(training.cells, np.array(p), _NONE), residuals) for p in pairs])
+    scores = agreements(training.cells.codes, pairs, replace(training, signal=_residuals(training, columns)))
     return [pairs[i] for i in np.argsort(-scores, kind="stable")[:_MOST_PAIRS] if scores[i] > _PAIR_Z]
 
 
@@ -46,14 +48,13 @@ def _residuals(training: TargetRows, columns: list[int]) -> Array:
     return residuals
 
 
-def _agreement(keys: Array, residuals: Array) -> float:
-    """Return the z-score of the sum of r_i . r_j over pairs of rows that share a key."""
-    cell, products, variance = pd.factorize(keys)[0], 0.0, 1e-300
-    for r in residuals.T:
-        squares = r * r
-        products += np.sum(np.bincount(cell, r) ** 2) - squares.sum()
-        variance += 2 * max(np.sum(np.bincount(cell, squares) ** 2) - np.sum(squares * squares), 0)
-    return float(products / np.sqrt(variance))
+def agreements(table: Array, subsets: Sequence[Sequence[int]], training: TargetRows) -> Array:
+    """For each subset of columns, return a z-score of how alike the signal is in rows equal there."""
+    signal = training.signal * training.weights[:, None]
+    if signal.shape[1] > _SKETCH:
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (signal.shape[1], _SKETCH))
+        signal = np.einsum("ik,kd->id", signal, signs)
+    return _core.agreements(table, subsets, signal.T, training.folds, runtime())
 
 
 def numeric_codes(training: TargetRows) -> list[int]:

@@ -1,17 +1,20 @@
 """Chooses and fits one fold's encoding of the columns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from .._common.types import Array
+from .common_levels import CommonLevels
 from .cross_fitting import CrossFitted, TargetRows
 from .encoding import Encoding, Features
 from .encoding_choice import informative_missing, numeric_codes, useful_pairs
+from .formulas import Formulas
 from .inputs import Inputs
-from .reader import Cells
+from .kinds.category import UNSEEN
+from .reader import Cells, Reader
 from .target_encoding import TargetEncoding, fit_target_encoding
 from .word_scores import WordScores, fit_word_scores
 
@@ -31,6 +34,7 @@ class Extras:
     indicators: bool = True
     pairs: bool = True
     numeric_codes: bool = True
+    common_levels: bool = True
 
 
 @dataclass(frozen=True)
@@ -47,11 +51,34 @@ class TrainingEncoding:
 
     def __call__(self, inputs: Inputs, inner_folds: Array, draws: Array) -> Features:
         """A row's level is masked where its draw, from 0 to 1, is under the statistic's share."""
-        statistics = [each.out_of_fold(inputs.cells, inner_folds) for each in self.statistics]
+        cells = replace(inputs.cells, codes=self._masked_codes(inputs.cells.codes, draws))
+        statistics = [each.out_of_fold(cells, inner_folds) for each in self.statistics]
         for each, values in zip(self.statistics, statistics, strict=True):
             if each.masked_share:
                 values[draws < each.masked_share] = each.final.unseen
-        return Features(self.final, inputs, statistics)
+        return Features(self.final, inputs, cells.codes, statistics)
+
+    def _masked_codes(self, codes: Array, draws: Array) -> Array:
+        """A masked level must not show in a set, a pair, a cross or a group's mean either."""
+        masked = codes.copy(order="F")
+        for each in self.statistics:
+            if each.masked_share and len(each.final.codes) == 1:
+                masked[draws < each.masked_share, each.final.codes[0]] = UNSEEN
+        return masked
+
+    def with_generated(self, formulas: Formulas, crosses: list[CrossFitted[TargetEncoding]]) -> Self:
+        """A cross on a numeric code is masked with it."""
+        shares = {
+            each.final.numbers[0]: each.masked_share
+            for each in self.statistics
+            if each.masked_share and len(each.final.numbers)
+        }
+        crosses = [
+            replace(each, masked_share=max([0.0, *(shares.get(j, 0.0) for j in each.final.numbers)]))
+            for each in crosses
+        ]
+        final = replace(self.final, formulas=formulas, crosses=[each.final for each in crosses])
+        return replace(self, final=final, statistics=self.statistics + crosses)
 
 
 def target_free_encoding(cells: Cells, weights: Array, level_counts: Array) -> TrainingEncoding:
@@ -70,16 +97,18 @@ def _stand_ins(codes: Array, weights: Array) -> Array:
     return np.random.default_rng(0).permuted(stand_ins, axis=0)
 
 
-def fit_encoding(training: TargetRows, sample: TargetRows, counts: Array, extras: Extras) -> TrainingEncoding:
+def fit_encoding(
+    training: TargetRows, sample: TargetRows, reader: Reader, extras: Extras
+) -> TrainingEncoding:
     """Statistics come from all the `training` rows, and choices from their `sample`."""
-    one_hot, statistics = [], []
+    counts, one_hot, statistics = reader.level_counts, [], []
     for column, count in enumerate(counts):
         means = fit_target_encoding(training, [column], []) if count > FEW_LEVELS else None
         if count <= _SEVERAL_LEVELS and not (means and means.final.has_means):
             one_hot.append(column)
         elif means:
             statistics.append(means)
-    learnt = [each for each in (*statistics, *_added(training, sample, counts, extras)) if each]
+    learnt = [each for each in (*statistics, *_added(training, sample, reader, extras)) if each]
     is_blank = not (learnt or one_hot or sample.cells.numbers.shape[1])
     learnt += [_blank(sample.cells)] if is_blank else []
 
@@ -87,18 +116,20 @@ def fit_encoding(training: TargetRows, sample: TargetRows, counts: Array, extras
     resolution = max(_LEAST_RESOLUTION, len(training.cells) / _ROWS_PER_STEP)
     columns, finals = np.array(one_hot, dtype=int), [each.final for each in learnt]
     stand_ins = _stand_ins(sample.cells.codes[:, columns], sample.weights)
-    encoding = Encoding(flagged, columns, counts[columns], stand_ins, finals, resolution)
+    encoded = [each.final.codes[0] for each in statistics]
+    common = CommonLevels.fit(sample.cells.codes, encoded if extras.common_levels else [])
+    encoding = Encoding(flagged, columns, counts[columns], stand_ins, finals, resolution, common)
     return TrainingEncoding(encoding, learnt, is_blank)
 
 
 def _added(
-    training: TargetRows, sample: TargetRows, counts: Array, extras: Extras
+    training: TargetRows, sample: TargetRows, reader: Reader, extras: Extras
 ) -> Iterator[CrossFitted[Any] | None]:
-    for pair in useful_pairs(sample, counts) if extras.pairs else []:
+    for pair in useful_pairs(sample, reader.level_counts) if extras.pairs else []:
         yield fit_target_encoding(training, list(pair), [])
     for column in numeric_codes(sample) if extras.numeric_codes else []:
         yield fit_target_encoding(training, [], [column])
-    yield fit_word_scores(training)
+    yield fit_word_scores(training, reader.word_origins)
 
 
 def _blank(cells: Cells) -> CrossFitted[Any]:

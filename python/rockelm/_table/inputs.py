@@ -43,6 +43,7 @@ class Inputs:
             cells = replace(cells, numbers=cells.numbers.toarray())
         self.preprocessor, self.cells = preprocessor, cells
         self._filled: Table | None = None  # a cached_property would lock out other threads on Python 3.11
+        self._for_trees: Array | None = None
         self._bins: tuple[Array, Array] | None = None
 
     def __len__(self) -> int:
@@ -60,10 +61,16 @@ class Inputs:
             self._filled = self.preprocessor.numbers(self.cells.numbers)
         return self._filled
 
+    @property
+    def for_trees(self) -> Array:
+        """The numbers in their own units."""
+        if self._for_trees is None:
+            self._for_trees = self.preprocessor.numbers.for_trees(self.cells.numbers)
+        return self._for_trees
+
     def bins(self, cuts: Array) -> Array:
         """Return the numbers' bins. The folds' trees share their cuts, so the last are remembered."""
         known = self._bins
         if known is None or known[0] is not cuts:
-            numbers = self.preprocessor.numbers.for_trees(self.cells.numbers)
-            known = self._bins = cuts, _core.bin_columns(numbers, cuts.T, runtime())
+            known = self._bins = cuts, _core.bin_columns(self.for_trees, cuts.T, runtime())
         return np.asarray(known[1])

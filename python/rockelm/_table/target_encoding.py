@@ -1,13 +1,16 @@
 """Target encoding: each level's mean target and count, at one cost for any number of levels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from .. import _core
 from .._common.lookup import Lookup
 from .._common.record import Record
+from .._common.runtime import runtime
 from .._common.types import Array
 from .cross_fitting import INNER_FOLDS, CrossFitted, TargetRows
 from .kinds.category import UNSEEN
@@ -28,11 +31,24 @@ _SLOTS = INNER_FOLDS + 1  # for a level's rows: one in each inner fold, and one 
 
 
 def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
-    """Return one integer for each row's values in up to two columns of codes, or in one of numbers."""
-    if len(numbers):
-        return np.nan_to_num(cells.numbers[:, numbers[0]].astype(float) + 0.0, nan=np.inf).view(np.int64)
-    keys = cells.codes[:, codes[0]].astype(np.int64)
-    return keys if len(codes) == 1 else (keys << 32) + cells.codes[:, codes[1]]
+    """Return one integer for each row's values in these columns: their bits if they fit, or else a hash."""
+    match len(codes), len(numbers):
+        case 0, 1:
+            return np.nan_to_num(cells.numbers[:, numbers[0]].astype(float) + 0.0, nan=np.inf).view(np.int64)
+        case 1, 0:
+            return cells.codes[:, codes[0]].astype(np.int64)
+        case 2, 0:
+            return (cells.codes[:, codes[0]].astype(np.int64) << 32) + cells.codes[:, codes[1]]
+    values = np.hstack([exact_values(cells.numbers[:, numbers]), cells.codes[:, codes]])
+    return _core.hash_rows(values, 0, runtime()).view(np.int64)
+
+
+@np.errstate(over="ignore")
+def exact_values(numbers: Array) -> Array:
+    """Round fractions to single precision, so that a cell is equal to itself in a table of either."""
+    return np.where(numbers == np.rint(numbers), numbers, numbers.astype(np.float32)).astype(
+        float, copy=False
+    )
 
 
 @np.errstate(over="ignore")
@@ -42,7 +58,10 @@ def _as_float32(keys: Array) -> Array:
 
 @dataclass(frozen=True)
 class TargetEncoding(Record):
-    """For each level, ``sum(w y) / (sum(w) + prior)`` along up to 3 axes, then ``log(1 + sum(w))``."""
+    """For each level, ``sum(w y) / (sum(w) + prior)`` along up to 3 axes, then ``log(1 + sum(w))``.
+
+    A cross has only the means.
+    """
 
     codes: Array
     numbers: Array
@@ -62,7 +81,7 @@ class TargetEncoding(Record):
     def rows_of(self, cells: Cells) -> Array:
         keys = level_keys(cells, self.codes, self.numbers)
         rows = self._lookup(keys)
-        if len(self.numbers) and len(unseen := np.flatnonzero(rows < 0)):
+        if len(self.numbers) == 1 and not len(self.codes) and len(unseen := np.flatnonzero(rows < 0)):
             rows[unseen] = self._rows_in_other_precision(keys[unseen])
         return rows
 
@@ -81,10 +100,11 @@ class TargetEncoding(Record):
     def __call__(self, cells: Cells) -> Array:
         rows = self.rows_of(cells)
         values = self.table.take(rows, axis=0)
-        values[rows < 0 if len(self.numbers) else (cells.codes[:, self.codes] == UNSEEN).any(axis=1)] = (
-            self.unseen
-        )
+        values[rows < 0 if len(self.numbers) else self.has_unseen_code(cells)] = self.unseen
         return values
+
+    def has_unseen_code(self, cells: Cells) -> Array:
+        return np.asarray((cells.codes[:, self.codes] == UNSEEN).any(axis=1))
 
 
 def totals_by(level: Array, signal: Array, weights: Array) -> tuple[Array, Array]:
@@ -115,50 +135,94 @@ def _means_differ(sums: Array, counts: Array) -> bool:
     return bool(excess > _LEAST_Z * within * np.sqrt(variance))
 
 
+@dataclass(frozen=True)
+class LevelTotals:
+    """The training rows' sums and weights by level. A part is one level's rows in one inner fold."""
+
+    level: Array  # of each row, as a position in `levels`
+    levels: Array
+    part: Array
+    parts: Array
+    sums: Array
+    counts: Array
+    part_sums: Array
+    part_counts: Array
+
+    @classmethod
+    def of(cls, training: TargetRows, codes: Array, numbers: Array) -> Self:
+        level, levels = pd.factorize(level_keys(training.cells, codes, numbers))
+        part, parts = pd.factorize(level * _SLOTS + training.folds)
+        by_level, by_part = (totals_by(each, training.signal, training.weights) for each in (level, part))
+        return cls(level, levels, part, parts, *by_level, *by_part)
+
+    def without_part(self, by_level: Array, by_part: Array) -> Array:
+        return np.asarray(by_level[self.parts // _SLOTS] - by_part)
+
+    @property
+    def other_sums(self) -> Array:
+        return self.without_part(self.sums, self.part_sums)
+
+    @property
+    def other_counts(self) -> Array:
+        return np.maximum(self.without_part(self.counts, self.part_counts), 0)
+
+    def cross_fitted(self, final: TargetEncoding, by_part: Array) -> CrossFitted[TargetEncoding]:
+        """`final` may lack some of the levels."""
+        rows = Lookup(final.levels)(self.levels)[self.parts // _SLOTS]
+        parts = Lookup((rows * _SLOTS + self.parts % _SLOTS)[rows >= 0])
+        return CrossFitted(final, partial(_out_of_fold, final, parts, by_part[rows >= 0]))
+
+
 def fit_target_encoding(
     training: TargetRows, codes: list[int], numbers: list[int]
 ) -> CrossFitted[TargetEncoding] | None:
     """Return None where too few levels occur in more than one fold."""
     sources = np.array(codes, dtype=int), np.array(numbers, dtype=int)
-    level, levels = pd.factorize(level_keys(training.cells, *sources))
-    part, parts = pd.factorize(level * _SLOTS + training.folds)  # a part is one level's rows in one fold
-    sums, counts = totals_by(level, training.signal, training.weights)
-    part_sums, part_counts = totals_by(part, training.signal, training.weights)
-    other_sums = sums[parts // _SLOTS] - part_sums
-    other_counts = np.maximum(counts[parts // _SLOTS] - part_counts, 0)
+    totals = LevelTotals.of(training, *sources)
+    sums, counts, part_counts, other_counts = (
+        totals.sums,
+        totals.counts,
+        totals.part_counts,
+        totals.other_counts,
+    )
     if np.average(other_counts > 1e-9, weights=part_counts) < _LEAST_SEEN:
         return None
 
     prior = prior_rows(sums, counts)
-    directions = _directions(sums / np.sqrt(counts + prior)[:, None])
+    axes = principal_axes(sums, counts + prior)
     if not _means_differ(sums, counts):
-        directions = directions[:, :0]
+        axes = axes[:, :0]
 
     def tabulate(sums: Array, counts: Array, seen: Array) -> Array:
-        means = np.einsum("lk,kd->ld", sums, directions) / (counts + prior)[:, None]
-        return np.asarray(np.round(np.column_stack([means, np.log1p(seen)]) / _GRID) * _GRID)
+        means = np.einsum("lk,kd->ld", sums, axes) / (counts + prior)[:, None]
+        return on_grid(np.column_stack([means, np.log1p(seen)]))
 
     # A training row's count lacks one fold, so a new row's is made as small.
     table = tabulate(sums, counts, counts * (1 - 1 / INNER_FOLDS))
-    by_part = tabulate(other_sums, other_counts, other_counts)
+    by_part = tabulate(totals.other_sums, other_counts, other_counts)
     centred = by_part - np.average(by_part, 0, part_counts)
     spread = np.sqrt(np.average(centred**2, 0, part_counts) + _LEAST_SPREAD**2)
     spread[-1] = max(spread[-1], _LEAST_COUNT_SPREAD) / _COUNT_SCALE
-    unseen = np.r_[np.zeros(directions.shape[1]), np.average(by_part[:, -1], weights=part_counts)]
-    final = TargetEncoding(*sources, levels, np.vstack([table, np.zeros(table.shape[1])]), unseen, spread)
+    unseen = np.r_[np.zeros(axes.shape[1]), np.average(by_part[:, -1], weights=part_counts)]
+    table = np.vstack([table, np.zeros(table.shape[1])])
+    fitted = totals.cross_fitted(TargetEncoding(*sources, totals.levels, table, unseen, spread), by_part)
     explained = max(_variances(sums, counts)[1], 0) / counts.sum()
-    return CrossFitted(
-        final, partial(_out_of_fold, final, Lookup(parts), by_part), _MOST_MASKED * explained**_MASK_POWER
-    )
+    return replace(fitted, masked_share=_MOST_MASKED * explained**_MASK_POWER)
 
 
-def _directions(means: Array) -> Array:
-    """Return the principal axes of the levels' means. Centred indicators of K classes span K - 1."""
-    count = int(np.clip(means.shape[1] - 1, 1, _MOST_COMPONENTS))
-    return np.linalg.eigh(np.einsum("lj,lk->jk", means, means)).eigenvectors[:, ::-1][:, :count]
+def on_grid(values: Array) -> Array:
+    return np.asarray(np.round(values / _GRID) * _GRID)
+
+
+def principal_axes(sums: Array, counts: Array) -> Array:
+    """Return those of the levels' means. Centred indicators of K classes span K - 1."""
+    n_axes, scaled = int(np.clip(sums.shape[1] - 1, 1, _MOST_COMPONENTS)), sums / np.sqrt(counts)[:, None]
+    return np.linalg.eigh(np.einsum("lj,lk->jk", scaled, scaled)).eigenvectors[:, ::-1][:, :n_axes]
 
 
 def _out_of_fold(final: TargetEncoding, parts: Lookup, by_part: Array, cells: Cells, folds: Array) -> Array:
     level = final.rows_of(cells)
-    part = parts(level * _SLOTS + folds)
-    return np.where(part[:, None] >= 0, by_part.take(part, axis=0), final.table.take(level, axis=0))
+    part, values = parts(level * _SLOTS + folds), final.table.take(level, axis=0)
+    values[part >= 0] = by_part[part[part >= 0]]
+    values[final.has_unseen_code(cells)] = final.unseen
+    return values

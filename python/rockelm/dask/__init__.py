@@ -13,6 +13,7 @@ from .._common.base import atomic_fit, draw_seed
 from .._common.training_set import SAMPLE_ROWS
 from .._common.types import Data, Table
 from .._common.validation import check_table
+from .._fit.time_limit import Clock
 from .._robust.estimator import SelfTuning
 from .._table.frames import check_input
 from .._twin.base import TwinModel
@@ -120,6 +121,7 @@ def _predict_rows(X: Table, model: Any) -> Data:
 
 @atomic_fit
 def _fit(model: Any, X: Any, columns: dict[str, Any]) -> None:
+    clock = Clock(getattr(model, "time_limit", None))
     check, class_weight = partial(_check_rows, model=clone(model)), getattr(model, "class_weight", None)
     rows = Partitions.of(X, columns, check, class_weight, numeric=is_regressor(model))
     is_twin = isinstance(model, TwinModel)
@@ -129,7 +131,8 @@ def _fit(model: Any, X: Any, columns: dict[str, Any]) -> None:
         model.classes_ = sample.classes
         model._fit(sample, BlockSource(rows.total))
     else:
-        model._fit_source(rows)
+        model._fit_source(rows, clock)
+        clock.warn_if_late()
 
 
 def _check_input(model: Any, X: Data) -> Table:

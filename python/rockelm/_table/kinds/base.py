@@ -38,6 +38,7 @@ class Column:
     """How to read one of the user's columns. The fields are saved, and loading checks their types."""
 
     description: ClassVar[tuple[str, str]]  # the kind and a few words of detail, unless `describe` gives them
+    number_name: ClassVar[str] = "{}"
 
     @classmethod
     def recognise(cls, profile: "Profile") -> "Column | None":
@@ -52,6 +53,10 @@ class Column:
 
     def describe(self) -> tuple[str, str]:
         return self.description
+
+    def number_names(self, name: str) -> list[str]:
+        """Return what generated features call its numbers."""
+        return [self.number_name.format(name)] * self.n_numbers
 
     @property
     def n_numbers(self) -> int:

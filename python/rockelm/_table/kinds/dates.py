@@ -78,6 +78,9 @@ class DateColumn(Column):
     def n_numbers(self) -> int:
         return len(self.parts)
 
+    def number_names(self, name: str) -> list[str]:
+        return [f"{part}({name})" for part in self.parts]
+
     def read(self, cells: pd.Series) -> Parts:
         seconds = _checked(cells, self._seconds(cells), "date")
         return Parts([_PARTS[name](seconds) - self.origin * (name == "days") for name in self.parts])

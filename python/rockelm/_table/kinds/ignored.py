@@ -13,6 +13,7 @@ from .spelling import spell
 class IgnoredColumn(Column):
     reason: str = ""
     flags_missing: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
+    number_name = "missing({})"
 
     @classmethod
     def recognise(cls, profile: Profile) -> Column | None:

@@ -52,6 +52,7 @@ class TextColumn(CodedColumn):
     terms: Array = field(kw_only=True)
     idf: Array = field(kw_only=True)
     flags_missing: bool = False  # gives one number: 1 for an empty cell, and otherwise 0
+    number_name = "missing({})"
 
     def __post_init__(self) -> None:
         super().__post_init__()
