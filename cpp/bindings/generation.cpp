@@ -13,7 +13,8 @@ Formulas formulas_of(const StepRows& steps, const Vector& constants, const Integ
           "The formulas' steps and constants differ in size.");
   Formulas formulas;
   for (const auto& step : steps.rowwise()) {
-    formulas.add({Operation(step[0]), step[1], step[2], step[3]}, constants.data() + formulas.constants().size());
+    formulas.add({Operation(step[0]), step[1], step[2], step[3]},
+                 constants.data() + formulas.constants().size());
   }
   formulas.outputs.assign(outputs.begin(), outputs.end());
   return formulas;
@@ -33,19 +34,27 @@ void bind_generation(py::module_& module) {
       .def(py::init(&formulas_of))
       .def("arrays", &arrays_of)
       .def("selected", &Formulas::selected)
-      .def("values", [](const Formulas& formulas, const Table& numbers, const Table& codes, const Runtime& runtime) {
+      .def(
+          "values",
+          [](const Formulas& formulas, const Table& numbers, const Table& codes, const Runtime& runtime) {
             return formulas.values({numbers, codes}, runtime);
-          }, WithoutGil())
-      .def("coarse_bins", [](const Formulas& formulas, const Table& numbers, const Table& codes, Index n_bins, const Runtime& runtime) {
-            return formulas.coarse_bins({numbers, codes}, n_bins, runtime);
-          }, WithoutGil());
+          },
+          WithoutGil())
+      .def(
+          "coarse_bins",
+          [](const Formulas& formulas, const Table& numbers, const Table& codes, Index n_bins,
+             const Runtime& runtime) { return formulas.coarse_bins({numbers, codes}, n_bins, runtime); },
+          WithoutGil());
   py::class_<DrawOptions>(module, "DrawOptions")
-      .def(py::init<Index, float, Index, Index>(), "n_arithmetic"_a, "three_terms"_a, "n_groups"_a, "least_group"_a);
-  module.def("draw_candidates",
+      .def(py::init<Index, float, Index, Index, Index>(), "n_arithmetic"_a, "three_terms"_a, "n_alike"_a,
+           "n_groups"_a, "least_group"_a);
+  module.def(
+      "draw_candidates",
       [](const Formulas& terms, const Table& numbers, const Table& codes, const VectorView& weights,
          const DrawOptions& options, std::uint64_t seed, const Runtime& runtime) {
         return draw_candidates(terms, {numbers, codes}, weights, options, seed, runtime);
-      }, WithoutGil());
+      },
+      WithoutGil());
   module.def("agreements", &agreements, WithoutGil());
 }
 

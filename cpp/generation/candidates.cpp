@@ -8,19 +8,32 @@
 namespace rockelm {
 namespace {
 
-constexpr double kRankOffset = 4;  // term i has a chance in proportion to 1 / (i + 4)
-constexpr Index kGroupedTerms = 8;  // the best terms, which alone are set against their groups
-constexpr Index kTries = 2;         // for each formula that is wanted
-constexpr double kLikeUnits = 50;   // spreads further apart than this are not in one unit
-constexpr double kFactorDigits = 2;  // so that a formula as written is the one that is computed
+constexpr double kRankOffset = 4;      // term i has a chance in proportion to 1 / (i + 4)
+constexpr Index kGroupedTerms = 8;     // the best terms, which alone are set against their groups
+constexpr Index kTries = 2;            // for each formula that is wanted
+constexpr double kLikeUnits = 50;      // spreads further apart than this are not in one unit
+constexpr double kLikeSpreads = 2;     // alike columns with closer spreads probably share a term
+constexpr double kFactorDigits = 2;    // so that a formula as written is the one that is computed
+constexpr double kOverflowed = 1e100;  // a larger value comes from a division by 0, and has no scale
+constexpr double kAlike = 0.7;  // the least rank correlation at which two columns hide their difference
 
 // The width of the middle nine tenths or, where those are equal, of all.
 double spread_of(const VectorView& values) {
-  const std::vector<double> sorted = sorted_values(values);
+  const std::vector<double> sorted = sorted_values((values.array().abs() < kOverflowed).select(values, NAN));
   if (sorted.empty() || sorted.front() == sorted.back()) return 1;
   const std::size_t tail = sorted.size() / 20;
   const double middle = sorted[sorted.size() - 1 - tail] - sorted[tail];
   return middle > 0 ? middle : sorted.back() - sorted.front();
+}
+
+// Centred and of length 1, with ties at their mean and missing values at 0.
+Vector unit_ranks(const VectorView& values) {
+  const std::vector<double> sorted = sorted_values(values);
+  const Vector ranks = values.unaryExpr([&](double x) {
+    const auto [low, high] = std::equal_range(sorted.begin(), sorted.end(), x);
+    return double((low - sorted.begin()) - (sorted.end() - high));
+  });
+  return ranks.normalized();
 }
 
 double rounded_factor(double factor) {
@@ -54,6 +67,31 @@ class Drawer {
     offer(uniform(random_) < three_terms && c != a && c != b && c != pair ? join(pair, c) : pair);
   }
 
+  // Trees cannot see how two columns differ if both mostly move together, however useless each is alone.
+  void contrast_alike(Index n_pairs) {
+    std::vector<std::int32_t> numbers;
+    std::copy_if(terms_.begin(), terms_.end(), std::back_inserter(numbers),
+                 [&](std::int32_t term) { return formulas_.steps()[term].operation == Operation::number; });
+    std::sort(numbers.begin(), numbers.end(), [this](auto a, auto b) { return is_before(a, b); });
+    Matrix ranks(pilot_.rows(), numbers.size());
+    for (Index j = 0; j < ranks.cols(); ++j) ranks.col(j) = unit_ranks(pilot(numbers[j]));
+
+    std::vector<std::tuple<double, std::int32_t, std::int32_t, double>> pairs;
+    for (Index j = 0; j < ranks.cols(); ++j) {
+      for (Index k = 0; k < j; ++k) {
+        const double correlation = ranks.col(j).dot(ranks.col(k));
+        if (std::abs(correlation) > kAlike)
+          pairs.emplace_back(-std::abs(correlation), numbers[k], numbers[j], correlation > 0 ? -1 : 1);
+      }
+    }
+    std::sort(pairs.begin(), pairs.end());
+    pairs.resize(std::min(Index(pairs.size()), n_pairs));
+    for (const auto& [order, a, b, sign] : pairs) {
+      offer(sign < 0 ? step({Operation::ratio, a, b, 0}, nullptr) : product(a, b));
+      offer(scaled_sum(a, b, sign, kLikeSpreads));
+    }
+  }
+
   void draw_group(const VectorView& weights, Index least_group) {
     const std::int32_t term = terms_[random_.next() % std::min<std::size_t>(terms_.size(), kGroupedTerms)];
     const auto codes = std::int32_t(random_.next() % operands_.codes.columns);
@@ -61,7 +99,8 @@ class Drawer {
     if (source.operation != Operation::number) return;
     const Vector means = group_means(source.left, codes, weights, least_group);
     if ((means.array() == means[0]).all()) return;
-    const std::int32_t mean = step({Operation::group_mean, source.left, codes, std::int32_t(means.size())}, means.data());
+    const std::int32_t mean =
+        step({Operation::group_mean, source.left, codes, std::int32_t(means.size())}, means.data());
     offer(mean);
     offer(sum(term, mean, -1));
   }
@@ -75,19 +114,41 @@ class Drawer {
   // One of a b, a / b, a +- b, and a +- b on the scale of a. Trees cannot tell b - a from a - b.
   std::int32_t join(std::int32_t a, std::int32_t b) {
     const std::uint64_t kind = random_.next() % 6;
-    if (kind == 0) return step({Operation::product, std::min(a, b), std::max(a, b), 0}, nullptr);
+    if (kind == 0) return product(a, b);
     if (kind == 1) return step({Operation::ratio, a, b, 0}, nullptr);
-    if (a > b) std::swap(a, b);
-    const double sign = kind % 2 ? 1 : -1, ratio = spread(a) / spread(b);
-    const bool as_given = kind < 4 && 1 / kLikeUnits < ratio && ratio < kLikeUnits;
+    return scaled_sum(a, b, kind % 2 ? 1 : -1, kind < 4 ? kLikeUnits : 1);
+  }
+
+  // b is put on the scale of a, unless their spreads differ by less than the factor `within`.
+  std::int32_t scaled_sum(std::int32_t a, std::int32_t b, double sign, double within) {
+    if (is_before(b, a)) std::swap(a, b);
+    const double ratio = spread(a) / spread(b);
+    const bool as_given = 1 / within < ratio && ratio < within;
     return sum(a, b, sign * (as_given ? 1 : rounded_factor(ratio)));
   }
 
-  std::int32_t sum(std::int32_t a, std::int32_t b, double factor) { return step({Operation::sum, a, b, 1}, &factor); }
+  std::int32_t product(std::int32_t a, std::int32_t b) {
+    return is_before(b, a) ? product(b, a) : step({Operation::product, a, b, 0}, nullptr);
+  }
+
+  // Where the order of two terms is free, longer ones come first and then the columns in turn. So each
+  // formula is drawn once, and reads the same in every fold.
+  bool is_before(std::int32_t a, std::int32_t b) const {
+    const auto place = [this](std::int32_t s) {
+      const Step& term = formulas_.steps()[s];
+      return std::pair(term.operation == Operation::number ? term.left : -1, s);
+    };
+    return place(a) < place(b);
+  }
+
+  std::int32_t sum(std::int32_t a, std::int32_t b, double factor) {
+    return step({Operation::sum, a, b, 1}, &factor);
+  }
 
   // Adds a step, unless it is there.
   std::int32_t step(const Step& wanted, const double* constants) {
-    const auto [place, is_new] = known_.try_emplace({wanted.operation, wanted.left, wanted.right, constants ? *constants : 0});
+    const auto [place, is_new] =
+        known_.try_emplace({wanted.operation, wanted.left, wanted.right, constants ? *constants : 0});
     if (is_new) place->second = formulas_.add(wanted, constants);
     return place->second;
   }
@@ -97,9 +158,13 @@ class Drawer {
     is_taken_[step] = true;
   }
 
-  double spread(std::int32_t step) {
+  VectorView pilot(std::int32_t step) {
     for (; computed_ <= step; ++computed_) formulas_.compute(computed_, operands_, 0, pilot_.rows(), pilot_);
-    if (spreads_[step] == 0) spreads_[step] = spread_of(pilot_.col(step));
+    return pilot_.col(step);
+  }
+
+  double spread(std::int32_t step) {
+    if (spreads_[step] == 0) spreads_[step] = spread_of(pilot(step));
     return spreads_[step];
   }
 
@@ -138,9 +203,12 @@ Formulas draw_candidates(const Formulas& terms, const Operands& operands, const 
   terms.check(operands);
   require(!terms.outputs.empty() && weights.size() == operands.numbers.rows && weights.size() > 0,
           "Formulas need terms, and a weight for each row.");
-  Drawer drawer(terms, operands, 2 * (kTries * options.n_arithmetic + options.n_groups), seed);
+  Drawer drawer(terms, operands, 2 * (kTries * options.n_arithmetic + options.n_alike + options.n_groups),
+                seed);
   const auto wants_more = [&] { return Index(drawer.formulas().outputs.size()) < options.n_arithmetic; };
-  for (Index k = 0; k < kTries * options.n_arithmetic && wants_more(); ++k) drawer.draw_arithmetic(options.three_terms);
+  for (Index k = 0; k < kTries * options.n_arithmetic && wants_more(); ++k)
+    drawer.draw_arithmetic(options.three_terms);
+  if (options.n_alike > 0) drawer.contrast_alike(options.n_alike);
   for (Index k = 0; k < options.n_groups && operands.codes.columns > 0; ++k) {
     runtime.check();
     drawer.draw_group(weights, options.least_group);

@@ -9,7 +9,8 @@ namespace rockelm {
 struct DrawOptions {
   Index n_arithmetic = 0;
   float three_terms = 0;  // the share of those that join three terms and not two
-  Index n_groups = 0;     // each gives a number's mean within each level, and the number less that mean
+  Index n_alike = 0;   // pairs of the most correlated numbers, each of which gives a ratio and a difference
+  Index n_groups = 0;  // each gives a number's mean within each level, and the number less that mean
   Index least_group = 0;  // rows, below which a level gets the mean of all
 };
 

@@ -183,7 +183,9 @@ class Formulas:
     def coarse_bins(self, numbers: Array, codes: Array, n_bins: int, runtime: Runtime, /) -> Array: ...
 
 class DrawOptions:
-    def __init__(self, n_arithmetic: int, three_terms: float, n_groups: int, least_group: int) -> None: ...
+    def __init__(
+        self, n_arithmetic: int, three_terms: float, n_alike: int, n_groups: int, least_group: int
+    ) -> None: ...
 
 def draw_candidates(
     terms: Formulas,

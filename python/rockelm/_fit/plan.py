@@ -110,7 +110,7 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
         settings.effort,
         Extras(False, False, False, False) if settings.frozen or is_sparse else Extras(),
         tuple(_fixed_probe(each, rows, settings, seed) for each in probes),
-        Generation(trees[0], effort.generation_rounds) if trees and effort.generation_rounds else None,
+        Generation(effort.rounds, trees[0].l2, seed) if trees and effort.rounds else None,
         (*kernels, *trees),
         replace(SPREAD_TREES, seed=seed) if suits_trees and not objective.has_classes else None,
         is_small or settings.robustness is not None,  # beside the trees of a large table it gains nothing

@@ -10,6 +10,7 @@ from .cross_fitting import CrossFitted, TargetRows
 from .encoding_choice import agreements
 from .target_encoding import LevelTotals, TargetEncoding, exact_values, on_grid, principal_axes, prior_rows
 
+_TRIED = 100  # sets of several columns. More, or a search around the best, found little more.
 _MOST_COLUMNS = 9  # in a cross. Rows that are equal in more are equal in nearly all.
 _LEAST_REPEATS = 0.01  # of a column's cells, that equal another: without them it can cross nothing
 _LEAST_Z = 3.0  # of about 150 useless crosses, one fold in five lets one through
@@ -17,7 +18,7 @@ _LEAST_ROWS = 2  # one row says little, and would be kept in the model
 
 
 def fit_crosses(
-    training: TargetRows, numbers: Array, codes: Array, n_tried: int, most: int, rng: np.random.Generator
+    training: TargetRows, numbers: Array, codes: Array, most: int, rng: np.random.Generator
 ) -> list[CrossFitted[TargetEncoding]]:
     """Try each of these columns, and random sets of them. The signal of `training` is its residuals.
 
@@ -26,7 +27,7 @@ def fit_crosses(
     values = exact_values(training.cells.numbers[:, numbers])
     repeats = _repeated_shares(values) >= _LEAST_REPEATS
     numbers, table = numbers[repeats], np.column_stack([values[:, repeats], training.cells.codes[:, codes]])
-    subsets = _subsets(table.shape[1], n_tried, rng)
+    subsets = _subsets(table.shape[1], _TRIED, rng)
     scores = agreements(table, subsets, training)
 
     crosses: list[CrossFitted[TargetEncoding]] = []
