@@ -156,14 +156,14 @@ class Grow(Bin):
         self.bins, rows = _core.bin_columns(self.X, self.cuts, runtime()), np.arange(len(self.y))
         targets = (self.y + 2 * (self.bins[:, 0] // 41)) % classes if classes else self.y
         arrays = targets.astype(np.float32), np.ones(len(rows), np.float32)
-        self.folds = [([self.bins], [False] * self.X.shape[1], *arrays, rows % 4 == k) for k in range(4)]
         objectives = {0: _core.SquaredError(), 2: _core.BinomialLoss(), 10: _core.MultinomialLoss(10)}
-        self.objective = objectives[classes]
+        columns = [self.bins], [False] * self.X.shape[1]
+        self.folds = [(*columns, *arrays, rows % 4 == k, objectives[classes]) for k in range(4)]
 
     def run(self) -> _core.BoostedFolds:
         options = CLASS_TREES.options(len(self.y))
         stopping = _core.StoppingRule(most_trees=50, trees_per_check=10, patience=5, least_gain=0)
-        return _core.boost(self.folds, self.objective, options, stopping, 0, runtime())
+        return _core.boost(self.folds, options, stopping, 0, runtime())
 
 
 class TreeScores(Grow):

@@ -22,17 +22,18 @@ BinColumns columns_of(const BinBlocks& blocks) {
 }
 
 // The fields of a BoostingFold, in arrays that own them.
-using FoldArrays =
-    std::tuple<BinBlocks, std::vector<bool>, Contiguous<float>, Contiguous<float>, Contiguous<bool>>;
+using FoldArrays = std::tuple<BinBlocks, std::vector<bool>, Contiguous<float>, Contiguous<float>,
+                              Contiguous<bool>, std::shared_ptr<TreeObjective>>;
 
 std::vector<BoostingFold> folds_of(const std::vector<FoldArrays>& arrays) {
   std::vector<BoostingFold> folds;
-  for (const auto& [bins, unordered, targets, weights, validates] : arrays) {
+  for (const auto& [bins, unordered, targets, weights, validates, objective] : arrays) {
     folds.push_back({columns_of(bins),
                      unordered,
                      {targets.data(), targets.size()},
                      {weights.data(), weights.size()},
-                     {validates.data(), validates.size()}});
+                     {validates.data(), validates.size()},
+                     *objective});
   }
   return folds;
 }
@@ -56,22 +57,20 @@ TreesView view_of(const TreeArrays& arrays) {
           reinterpret_cast<const LevelSet*>(sets.data())};
 }
 
-BoostedFolds boost_arrays(const std::vector<FoldArrays>& arrays, const TreeObjective& objective,
-                          const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
-                          const Runtime& runtime) {
+BoostedFolds boost_arrays(const std::vector<FoldArrays>& arrays, const TreeOptions& options,
+                          const StoppingRule& stopping, std::uint64_t seed, const Runtime& runtime) {
   const std::vector<BoostingFold> folds = folds_of(arrays);
   const py::gil_scoped_release release;
-  return boost(folds, objective, options, stopping, seed, runtime);
+  return boost(folds, options, stopping, seed, runtime);
 }
 
 std::vector<Trees> refit_arrays(const std::vector<FoldArrays>& arrays, const std::vector<TreeArrays>& trees,
-                                const TreeObjective& objective, const TreeOptions& options,
-                                const Runtime& runtime) {
+                                const TreeOptions& options, const Runtime& runtime) {
   const std::vector<BoostingFold> folds = folds_of(arrays);
   std::vector<TreesView> grown;
   for (const TreeArrays& each : trees) grown.push_back(view_of(each));
   const py::gil_scoped_release release;
-  return refit_leaves(folds, grown, objective, options, runtime);
+  return refit_leaves(folds, grown, options, runtime);
 }
 
 Matrix score_trees(const TreeArrays& arrays, const BinBlocks& blocks, const Runtime& runtime) {
@@ -100,6 +99,9 @@ Contiguous<float> values_of(const py::object& owner) {
   return Contiguous<float>({trees.count(), trees.outputs, trees.leaves()}, trees.values.data(), owner);
 }
 
+template <class Loss>
+using ObjectiveClass = py::class_<Loss, TreeObjective, std::shared_ptr<Loss>>;
+
 }  // namespace
 
 void bind_boosting(py::module_& module) {
@@ -120,11 +122,12 @@ void bind_boosting(py::module_& module) {
   py::class_<BoostedFolds>(module, "BoostedFolds")
       .def_readonly("folds", &BoostedFolds::folds)
       .def_readonly("losses", &BoostedFolds::losses);
-  py::class_<TreeObjective>(module, "TreeObjective");
-  py::class_<SquaredError, TreeObjective>(module, "SquaredError").def(py::init<>());
-  py::class_<TweedieLoss, TreeObjective>(module, "TweedieLoss").def(py::init<float>());
-  py::class_<BinomialLoss, TreeObjective>(module, "BinomialLoss").def(py::init<>());
-  py::class_<MultinomialLoss, TreeObjective>(module, "MultinomialLoss").def(py::init<Index>());
+  py::class_<TreeObjective, std::shared_ptr<TreeObjective>>(module, "TreeObjective");
+  ObjectiveClass<SquaredError>(module, "SquaredError").def(py::init<>());
+  ObjectiveClass<TweedieLoss>(module, "TweedieLoss").def(py::init<float>());
+  ObjectiveClass<BinomialLoss>(module, "BinomialLoss").def(py::init<float>(), "floor"_a = 0);
+  ObjectiveClass<MultinomialLoss>(module, "MultinomialLoss")
+      .def(py::init<Index, float>(), "classes"_a, "floor"_a = 0);
   module.def("boost", &boost_arrays);
   module.def("refit_leaves", &refit_arrays);
 }

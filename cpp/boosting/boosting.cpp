@@ -9,20 +9,19 @@ void check(const TreeOptions& options) {
           "An option of the trees is out of range.");
 }
 
-void check(const BoostingFold& fold, const TreeObjective& objective) {
+void check(const BoostingFold& fold) {
   const Index rows = fold.bins.rows;
   require(0 < rows && rows < (Index(1) << 32) && fold.bins.count() > 0 &&
               Index(fold.unordered.size()) == fold.bins.count() && fold.targets.size() == rows &&
               fold.weights.size() == rows && fold.validates.size() == rows,
           "A fold's bins, targets and weights differ in size.");
-  require(objective.accepts(fold.targets), "A target is outside the objective's range.");
+  require(fold.objective.accepts(fold.targets), "A target is outside the objective's range.");
 }
 
 }  // namespace
 
-BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeObjective& objective,
-                   const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
-                   const Runtime& runtime) {
+BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeOptions& options,
+                   const StoppingRule& stopping, std::uint64_t seed, const Runtime& runtime) {
   check(options);
   require(stopping.trees_per_check > 0, "A check needs at least one tree.");
   const Index n_folds = Index(folds.size());
@@ -30,9 +29,9 @@ BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeObjective& 
   growers.reserve(n_folds);
   double total_weight = 1e-300;
   for (const BoostingFold& fold : folds) {
-    check(fold, objective);
+    check(fold);
     total_weight += fold.validates.select(fold.weights, 0.f).cast<double>().sum();
-    Trees& trees = growers.emplace_back(fold, objective, options, seed++).trees();
+    Trees& trees = growers.emplace_back(fold, options, seed++).trees();
     trees.values.reserve(trees.values.size() * (1 + stopping.most_trees));  // untouched pages cost nothing
   }
 
@@ -64,17 +63,16 @@ BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeObjective& 
 }
 
 std::vector<Trees> refit_leaves(const std::vector<BoostingFold>& folds, const std::vector<TreesView>& grown,
-                                const TreeObjective& objective, const TreeOptions& options,
-                                const Runtime& runtime) {
+                                const TreeOptions& options, const Runtime& runtime) {
   check(options);
   require(folds.size() == grown.size(), "Each fold needs its trees.");
   std::vector<Trees> refitted(folds.size());
   runtime.parallel_for(Index(folds.size()), [&](Index fold) {
     const TreesView& old = grown[fold];
-    check(folds[fold], objective);
+    check(folds[fold]);
     old.check(folds[fold].bins);
     require(old.depth == options.depth, "The trees have another depth than the options.");
-    Grower grower(folds[fold], objective, options, 0);
+    Grower grower(folds[fold], options, 0);
     grower.trees().sets.assign(old.sets, old.sets + old.n_sets);
     grower.trees().values.reserve(grower.trees().values.size() * old.count);
     for (Index tree = 1; tree < old.count; ++tree) {

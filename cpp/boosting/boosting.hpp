@@ -18,13 +18,11 @@ struct BoostedFolds {
 };
 
 // The folds grow side by side and stop together: their summed validation loss is steadier than any one's.
-BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeObjective& objective,
-                   const TreeOptions& options, const StoppingRule& stopping, std::uint64_t seed,
-                   const Runtime& runtime);
+BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeOptions& options,
+                   const StoppingRule& stopping, std::uint64_t seed, const Runtime& runtime);
 
 // Boosts again with each fold's splits as they are, so that only the leaves are learnt from these rows.
 std::vector<Trees> refit_leaves(const std::vector<BoostingFold>& folds, const std::vector<TreesView>& grown,
-                                const TreeObjective& objective, const TreeOptions& options,
-                                const Runtime& runtime);
+                                const TreeOptions& options, const Runtime& runtime);
 
 }  // namespace rockelm

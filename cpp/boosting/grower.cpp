@@ -48,14 +48,13 @@ Eigen::MatrixXf sketch_of(Index width, Index outputs, Random& random) {
 
 }  // namespace
 
-Grower::Grower(const BoostingFold& fold, const TreeObjective& objective, const TreeOptions& options,
-               std::uint64_t seed)
+Grower::Grower(const BoostingFold& fold, const TreeOptions& options, std::uint64_t seed)
     : fold_(fold),
-      objective_(objective),
+      objective_(fold.objective),
       options_(options),
       random_{scramble(seed)},
       search_(fold.bins, fold.unordered, options.l2),
-      trees_{options.depth, objective.outputs(), {}, {}, {}, {}},
+      trees_{options.depth, objective_.outputs(), {}, {}, {}, {}},
       leaf_of_(fold.bins.rows),
       past_gains_(Vector::Zero(fold.bins.count())) {
   const Index rows = fold.bins.rows;
@@ -63,7 +62,7 @@ Grower::Grower(const BoostingFold& fold, const TreeObjective& objective, const T
     tiles_.push_back({first, std::min(kTileRows, rows - first), 0});
   }
   // The first tree is a constant.
-  const Eigen::ArrayXf start = objective.start(fold.targets, fold.validates.select(0.f, fold.weights));
+  const Eigen::ArrayXf start = objective_.start(fold.targets, fold.validates.select(0.f, fold.weights));
   scores_ = start.transpose().replicate(rows, 1);
   trees_.splits.resize(options.depth);
   trees_.gains.resize(options.depth);

@@ -24,13 +24,13 @@ struct BoostingFold {
   std::vector<bool> unordered;  // marks the columns of levels
   Eigen::Map<const Eigen::ArrayXf> targets, weights;
   Eigen::Map<const Eigen::Array<bool, Eigen::Dynamic, 1>> validates;
+  const TreeObjective& objective;
 };
 
 // Adds trees to one fold's model, on one thread.
 class Grower {
  public:
-  Grower(const BoostingFold& fold, const TreeObjective& objective, const TreeOptions& options,
-         std::uint64_t seed);
+  Grower(const BoostingFold& fold, const TreeOptions& options, std::uint64_t seed);
 
   void add_tree();
   // With given splits, whose sets of levels are in trees() already.

@@ -40,8 +40,8 @@ constexpr Size kTileRows = 1024;  // the most in a LossTile
 // The derivatives of the losses in objectives.hpp.
 ROCKELM_VECTOR_KERNEL(void, squared_error_terms, (const LossTile& tile))
 ROCKELM_VECTOR_KERNEL(void, tweedie_terms, (const LossTile& tile, float power))
-ROCKELM_VECTOR_KERNEL(void, binomial_terms, (const LossTile& tile))
-ROCKELM_VECTOR_KERNEL(void, multinomial_terms, (const LossTile& tile))
+ROCKELM_VECTOR_KERNEL(void, binomial_terms, (const LossTile& tile, float floor))
+ROCKELM_VECTOR_KERNEL(void, multinomial_terms, (const LossTile& tile, float floor))
 
 // sums[i] += values[leaf_of[i]]
 ROCKELM_VECTOR_KERNEL(void, add_leaf_values,

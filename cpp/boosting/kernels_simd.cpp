@@ -61,6 +61,12 @@ inline void training_weights(const LossTile& tile, float* __restrict weights) {
   for (Size i = 0; i < tile.count; ++i) weights[i] = float_of(bits_of(tile.weights[i]) & -int(!validates[i]));
 }
 
+// That a label was not drawn at random, where the scores give it the probability `own`.
+inline float chance_of_right(float own, float classes, float floor) {
+  const float right = (1 - classes * floor) * own + 1e-30f;
+  return right / (right + floor);
+}
+
 }  // namespace
 
 void split_gains(const LeafSums& job, Interval interval, float l2, float* gains) {
@@ -94,18 +100,19 @@ void tweedie_terms(const LossTile& tile, float power) {
   }
 }
 
-void binomial_terms(const LossTile& tile) {
+void binomial_terms(const LossTile& tile, float floor) {
   const float *y = tile.targets, *f = tile.scores;
   float weights[kTileRows], *g = tile.gradients, *h = tile.hessians;
   training_weights(tile, weights);
   for (Size i = 0, count = tile.count; i < count; ++i) {
     const float p = 1 / (1 + bounded_exp(-f[i]));
-    g[i] = weights[i] * (p - y[i]);
-    h[i] = weights[i] * p * (1 - p);
+    const float weight = weights[i] * chance_of_right(1 - p + y[i] * (2 * p - 1), 2, floor);
+    g[i] = weight * (p - y[i]);
+    h[i] = weight * p * (1 - p);
   }
 }
 
-void multinomial_terms(const LossTile& tile) {
+void multinomial_terms(const LossTile& tile, float floor) {
   const Size count = tile.count;
   float weights[kTileRows], largest[kTileRows], factor[kTileRows];
   training_weights(tile, weights);
@@ -120,6 +127,10 @@ void multinomial_terms(const LossTile& tile) {
     for (Size i = 0; i < count; ++i) factor[i] += powers[i] = bounded_exp(f[i] - largest[i]);
   }
   for (Size i = 0; i < count; ++i) factor[i] = 1 / factor[i];
+  for (Size i = 0; i < count && floor > 0; ++i) {
+    const float own = tile.gradients[Size(tile.targets[i]) * tile.stride + i] * factor[i];
+    weights[i] *= chance_of_right(own, float(tile.outputs), floor);
+  }
   float gradient[kTileRows] = {}, hessian[kTileRows] = {};  // local, so that they overlap nothing
   for (Size k = 0; k < tile.outputs; ++k) {
     float *g = tile.gradients + k * tile.stride, *h = tile.hessians + k * tile.stride;

@@ -11,6 +11,10 @@ double weighted_sum(const FloatsView& values, const FloatsView& weights) {
   return (weights * values).cast<double>().sum();
 }
 
+double floored_log_loss(const FloatsView& own, const FloatsView& weights, Index classes, float floor) {
+  return -weighted_sum((floor + (1 - float(classes) * floor) * own).log(), weights);
+}
+
 }  // namespace
 
 Eigen::ArrayXf SquaredError::start(const FloatsView& targets, const FloatsView& weights) const {
@@ -42,20 +46,20 @@ double TweedieLoss::loss(const FloatsView& targets, const FloatsView& weights, c
 }
 
 Eigen::ArrayXf BinomialLoss::start(const FloatsView& targets, const FloatsView& weights) const {
-  const double odds =
-      (weighted_sum(targets, weights) + kPriorWeight) / (weighted_sum(1 - targets, weights) + kPriorWeight);
-  return Eigen::ArrayXf::Constant(1, float(std::log(odds)));
+  const Eigen::ArrayXf logs = MultinomialLoss(2, floor).start(targets, weights);
+  return Eigen::ArrayXf::Constant(1, logs[1] - logs[0]);
 }
 
 double BinomialLoss::loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const {
-  const auto f = scores.col(0);
-  return weighted_sum(f.max(0.f) + (1 + (-f.abs()).max(kLeastExponent).exp()).log() - targets * f, weights);
+  const Eigen::ArrayXf against = (scores.col(0) * (1 - 2 * targets)).max(kLeastExponent).min(-kLeastExponent);
+  return floored_log_loss((1 + against.exp()).inverse(), weights, 2, floor);
 }
 
 Eigen::ArrayXf MultinomialLoss::start(const FloatsView& targets, const FloatsView& weights) const {
-  Eigen::ArrayXd totals = Eigen::ArrayXd::Constant(classes, kPriorWeight);
+  Eigen::ArrayXd totals = Eigen::ArrayXd::Zero(classes);
   for (Index i = 0; i < targets.size(); ++i) totals[Index(targets[i])] += weights[i];
-  return (totals / totals.sum()).log().cast<float>();
+  const Eigen::ArrayXd right = (totals - floor * totals.sum()).max(0.0) + kPriorWeight;
+  return (right / right.sum()).log().cast<float>();
 }
 
 double MultinomialLoss::loss(const FloatsView& targets, const FloatsView& weights,
@@ -64,7 +68,7 @@ double MultinomialLoss::loss(const FloatsView& targets, const FloatsView& weight
   for (Index i = 0; i < targets.size(); ++i) own[i] = scores(i, Index(targets[i]));
   for (Index k = 1; k < classes; ++k) largest = largest.max(scores.col(k));
   for (Index k = 0; k < classes; ++k) powers += (scores.col(k) - largest).max(kLeastExponent).exp();
-  return weighted_sum(powers.log() + largest - own, weights);
+  return floored_log_loss((own - largest).max(kLeastExponent).exp() / powers, weights, classes, floor);
 }
 
 }  // namespace rockelm

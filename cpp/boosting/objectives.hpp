@@ -53,18 +53,31 @@ struct TweedieLoss final : TreeObjective {
   float power;
 };
 
-// log(1 + e^f) - y f, for y in [0, 1]
+// The log loss of K classes where a share K floor of the labels is drawn at random:
+//   -log(floor + (1 - K floor) p_y)
+// It is bounded, and its gradient is the usual one times the chance that the label is right. So is the
+// Hessian that trees use, which is that of the upper bound in the EM algorithm.
+inline void check_floor(Index classes, float floor) {
+  require(classes > 1 && 0 <= floor && float(classes) * floor < 1,
+          "The number of classes or the floor is out of range.");
+}
+
+// p_1 = 1 / (1 + e^-f), and y is 0 or 1.
 struct BinomialLoss final : TreeObjective {
-  bool accepts(const FloatsView& targets) const override { return (targets >= 0 && targets <= 1).all(); }
+  explicit BinomialLoss(float least) : floor(least) { check_floor(2, floor); }
+
+  bool accepts(const FloatsView& targets) const override { return (targets == 0 || targets == 1).all(); }
   Eigen::ArrayXf start(const FloatsView& targets, const FloatsView& weights) const override;
-  void differentiate(const LossTile& tile) const override { binomial_terms(tile); }
+  void differentiate(const LossTile& tile) const override { binomial_terms(tile, floor); }
   double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
+
+  float floor;
 };
 
-// log(sum_k e^f_k) - f_y, for the class number y
+// p is the softmax of f, and y the class number.
 struct MultinomialLoss final : TreeObjective {
-  explicit MultinomialLoss(Index n_classes) : classes(n_classes) {
-    require(classes > 1, "The multinomial loss needs at least two classes.");
+  MultinomialLoss(Index n_classes, float least) : classes(n_classes), floor(least) {
+    check_floor(classes, floor);
   }
 
   Index outputs() const override { return classes; }
@@ -72,10 +85,11 @@ struct MultinomialLoss final : TreeObjective {
     return (targets >= 0 && targets < float(classes)).all();
   }
   Eigen::ArrayXf start(const FloatsView& targets, const FloatsView& weights) const override;
-  void differentiate(const LossTile& tile) const override { multinomial_terms(tile); }
+  void differentiate(const LossTile& tile) const override { multinomial_terms(tile, floor); }
   double loss(const FloatsView& targets, const FloatsView& weights, const Scores& scores) const override;
 
   Index classes;
+  float floor;
 };
 
 }  // namespace rockelm

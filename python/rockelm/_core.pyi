@@ -120,7 +120,7 @@ class Trees:
     gains: Array  # trees by depth
 
 _TreeArrays: TypeAlias = tuple[Array, Array, Array]  # splits, values and sets
-_BoostingFold: TypeAlias = tuple[list[Array], list[bool], Array, Array, Array]
+_BoostingFold: TypeAlias = tuple[list[Array], list[bool], Array, Array, Array, TreeObjective]
 
 def tree_scores(trees: _TreeArrays, bins: list[Array], runtime: Runtime, /) -> Array: ...
 
@@ -147,17 +147,18 @@ class BoostedFolds:
 
 class TreeObjective: ...
 class SquaredError(TreeObjective): ...
-class BinomialLoss(TreeObjective): ...
+
+class BinomialLoss(TreeObjective):
+    def __init__(self, floor: float = 0) -> None: ...
 
 class TweedieLoss(TreeObjective):
     def __init__(self, power: float, /) -> None: ...
 
 class MultinomialLoss(TreeObjective):
-    def __init__(self, n_classes: int, /) -> None: ...
+    def __init__(self, classes: int, floor: float = 0) -> None: ...
 
 def boost(
     folds: list[_BoostingFold],
-    objective: TreeObjective,
     options: TreeOptions,
     stopping: StoppingRule,
     seed: int,
@@ -167,7 +168,6 @@ def boost(
 def refit_leaves(
     folds: list[_BoostingFold],
     trees: list[_TreeArrays],
-    objective: TreeObjective,
     options: TreeOptions,
     runtime: Runtime,
     /,

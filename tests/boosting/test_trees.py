@@ -50,10 +50,8 @@ def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=1
     options = {"depth": depth, "rate": RATE, "l2": L2, "leaf_rows": 10**9, **EXHAUSTIVE, **options}
     stopping = _core.StoppingRule(most_trees=trees, trees_per_check=1, patience=patience, least_gain=0)
     blocks, unordered = [bins[:, :1], bins[:, 1:]], [False, False, False, levels]
-    by_fold = [(blocks, unordered, y, weights, folds == fold) for fold in range(2)]
-    return _core.boost(
-        by_fold, loss_for(classes), _core.TreeOptions(**options), stopping, 0, core or runtime()
-    )
+    by_fold = [(blocks, unordered, y, weights, folds == fold, loss_for(classes)) for fold in range(2)]
+    return _core.boost(by_fold, _core.TreeOptions(**options), stopping, 0, core or runtime())
 
 
 def scores_of(model, bins, count=None):
@@ -120,7 +118,9 @@ def first_tree(bins, unordered, y, weights, depth, objective, seed=0):
         weights.astype("f4"),
         np.zeros(len(y), bool),
     )
-    return _core.boost([fold], objective, options, _core.StoppingRule(1, 1, 1, 0), seed, runtime()).folds[0]
+    return _core.boost([(*fold, objective)], options, _core.StoppingRule(1, 1, 1, 0), seed, runtime()).folds[
+        0
+    ]
 
 
 def explained(leaf, y, weights):
@@ -173,10 +173,8 @@ def test_refitted_leaves_are_newton_steps_on_the_new_rows(classes):
     bins, y, weights, folds = problem(0, classes)
     old = grow(bins, y, weights, folds, classes, trees=4).folds[0]
     options = _core.TreeOptions(depth=3, rate=RATE, l2=L2, leaf_rows=10**9, **EXHAUSTIVE)
-    every_row = [bins], [False, False, False, True], y, weights, np.zeros(len(y), bool)
-    (new,) = _core.refit_leaves(
-        [every_row], [(old.splits, old.values, old.sets)], loss_for(classes), options, runtime()
-    )
+    every_row = [bins], [False, False, False, True], y, weights, np.zeros(len(y), bool), loss_for(classes)
+    (new,) = _core.refit_leaves([every_row], [(old.splits, old.values, old.sets)], options, runtime())
     assert_array_equal(new.splits, old.splits)
     assert len(new.sets)
     for tree in range(1, 5):
@@ -194,7 +192,7 @@ def test_the_tweedie_loss_and_its_newton_step_agree_with_scikit_learns_deviance(
     options = _core.TreeOptions(depth=1, rate=RATE, l2=L2, leaf_rows=10**9, **EXHAUSTIVE)
     stopping = _core.StoppingRule(most_trees=2, trees_per_check=1, patience=9, least_gain=0)
     fold = [bins], [False] * 4, y, weights, ~trains
-    boosted = _core.boost([fold], _core.TweedieLoss(power), options, stopping, 0, runtime())
+    boosted = _core.boost([(*fold, _core.TweedieLoss(power))], options, stopping, 0, runtime())
     (model,) = boosted.folds
 
     def half_deviance(scores, rows):
@@ -212,6 +210,32 @@ def test_the_tweedie_loss_and_its_newton_step_agree_with_scikit_learns_deviance(
         gradient, hessian = (high - low) / 0.02, (high - 2 * at + low) / 0.01**2
         floored = 0.15 if power in (1, 2) else 0  # there the Hessian is raised by about a tenth
         assert value == pytest.approx(-RATE * gradient / (hessian + L2), rel=floored, abs=1e-3)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.usefixtures("instruction_set")
+def test_a_floored_log_loss_steps_against_its_gradient(classes):
+    bins, y, weights, folds = problem(0, classes, rows=401)
+    floor, trains, l2 = 0.1, folds != 0, 1e4  # so large that a leaf is its gradient alone
+    loss = _core.BinomialLoss(floor) if classes == 2 else _core.MultinomialLoss(classes, floor)
+    options = _core.TreeOptions(depth=1, rate=100, l2=l2, leaf_rows=10**9, **EXHAUSTIVE)
+    fold = [bins], [False] * 4, y, weights, ~trains, loss
+    boosted = _core.boost([fold], options, _core.StoppingRule(3, 1, 9, 0), 0, runtime())
+    (model,) = boosted.folds
+
+    def total(scores, rows):
+        own = probabilities(scores)[np.arange(len(y)), y.astype(int)]
+        return -np.sum((weights * np.log(floor + (1 - classes * floor) * own))[rows])
+
+    assert boosted.losses[-1] == pytest.approx(
+        total(scores_of(model, bins).T, ~trains) / weights[~trains].sum(), rel=1e-4
+    )
+    before = scores_of(model, bins, 3).T
+    step = 1e-4 * np.eye(before.shape[1])[-1]
+    for leaf, value in enumerate(model.values[3, -1]):
+        rows = trains & (leaves_of(bins, model.splits[3]) == leaf)
+        gradient = (total(before + step, rows) - total(before - step, rows)) / 2e-4
+        assert value == pytest.approx(-100 * gradient / l2, rel=0.01)
 
 
 @pytest.mark.parametrize("depth", [1, 6, 8])

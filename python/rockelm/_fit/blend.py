@@ -65,12 +65,18 @@ def blend_weights(products: Array, bagged_variances: Array, n_rows: float) -> tu
     """Return the learners to keep, and their weights of least error."""
     products = products / max(products.diagonal().min(), 1e-300)
     products += _SHRINKAGE / np.sqrt(n_rows) * np.eye(len(products))
-    unshared = 1 / np.linalg.inv(products).diagonal()  # of a learner's error, what no other's predicts
-    products -= np.diag(bagged_variances * unshared)
+    products -= _removed_by_bagging(products, bagged_variances)
     kept = np.arange(len(products))
     while (shares := _least_on_simplex(products[np.ix_(kept, kept)])).min() < _SLIGHT_WEIGHT:
         kept = np.delete(kept, shares.argmin())
     return kept, shares
+
+
+def _removed_by_bagging(products: Array, shares: Array) -> Array:
+    """Return those shares of the part of the bagged learners' errors that no other learner's predicts."""
+    others = shares == 0
+    predicted = products[:, others] @ np.linalg.solve(products[np.ix_(others, others)], products[others])
+    return np.asarray(np.sqrt(np.outer(shares, shares)) * (products - predicted))
 
 
 def _least_on_simplex(products: Array) -> Array:

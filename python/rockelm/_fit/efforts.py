@@ -1,6 +1,7 @@
 """What each effort spends."""
 
 from dataclasses import dataclass
+from math import inf
 
 from .._learners.generation import Round
 
@@ -12,6 +13,8 @@ class Effort:
     depth_changes: tuple[int, ...]  # one set of trees for each, beside the depth that suits the rows
     rate_factor: float  # on the trees' learning rate
     node_factor: float  # on the nodes of kernels and probes
+    # Formulas that were chosen on few or noisy rows can mislead, which trees without them insure against.
+    most_rows_for_plain_trees: float = 0
     reads_all_rows: bool = True  # or only the sample
 
 
@@ -19,6 +22,6 @@ class Effort:
 EFFORTS = {
     "minimal": Effort(2, (), (0,), 4.0, 0.25, reads_all_rows=False),
     "low": Effort(4, (), (0,), 1.6, 0.7),
-    "medium": Effort(4, (Round(170, 30, 20, 30),), (0,), 1.0, 1.0),
-    "high": Effort(8, (Round(300, 60, 30, 40),) * 2, (-1, 2), 0.6, 1.0),
+    "medium": Effort(4, (Round(170, 30, 20, 30),), (0,), 1.0, 1.0, 5000),
+    "high": Effort(8, (Round(300, 60, 30, 40),) * 2, (0, 2), 0.6, 1.0, inf),
 }

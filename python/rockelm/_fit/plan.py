@@ -17,7 +17,8 @@ from .efforts import EFFORTS, Effort
 
 SMALL_TABLE = 5000  # rows, up to which more kernels are affordable, and their variety pays
 WIDE_TABLE = 500  # columns, beyond which whitening and a dense linear model cost more than they give
-LEAST_TREE_ROWS = 500  # on fewer, trees win weight in the blend only by chance
+LEAST_TREE_ROWS = 300  # on fewer, trees win weight in the blend only by chance
+LEAST_SPREAD_ROWS = 500  # fewer residuals do not show where they are larger
 ROWS_FOR_DEPTH = {4: 0, 5: 2000, 6: 4000}  # the fewest at which trees of each depth do best
 FEW_ROWS_PER_COLUMN = 10  # with fewer, a dense linear model is mostly noise
 
@@ -37,7 +38,7 @@ PROBES = [Probe(replace(WEIGHTED, power=power, n_nodes=250), PROBE_ROWS, True) f
 TRIAL_ROWS = 4000  # of which a fold trains on as many as a probe takes
 GUIDE = KernelRidge("laplace", power=POWER)  # follows steps, so it doubts fewer right targets than RBF nodes
 
-CLASS_TREES = BoostedTrees(bagged_variance=0.25)
+CLASS_TREES = BoostedTrees(bagged_variance=0.3)
 NUMBER_TREES = BoostedTrees(
     l2=1.0,  # a row's Hessian is 1 here, and at most a quarter for classes
     overrun=2.5,  # squares forgive a long run, which leaves more variance in each fold
@@ -112,7 +113,9 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
         tuple(_fixed_probe(each, rows, settings, seed) for each in probes),
         Generation(effort.rounds, trees[0].l2, seed) if trees and effort.rounds else None,
         (*kernels, *trees),
-        replace(SPREAD_TREES, seed=seed) if suits_trees and not objective.has_classes else None,
+        replace(SPREAD_TREES, seed=seed)
+        if suits_trees and rows.n_rows >= LEAST_SPREAD_ROWS and not objective.has_classes
+        else None,
         is_small or settings.robustness is not None,  # beside the trees of a large table it gains nothing
     )
 
@@ -123,13 +126,11 @@ def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
 
 def _trees(rows: Rows, objective: Objective, effort: Effort, seed: int) -> list[BoostedTrees]:
     trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
-    if rows.n_rows <= SMALL_TABLE and objective.has_classes:
-        trees = replace(trees, bagged_variance=0)  # there it adds more noise to the weights than it is worth
     depth = max(depth for depth, least in ROWS_FOR_DEPTH.items() if rows.n_rows >= least)
-    return [
-        replace(trees.at_pace(effort.rate_factor), depth=depth + change, seed=seed)
-        for change in effort.depth_changes
-    ]
+    trees = replace(trees.at_pace(effort.rate_factor), seed=seed)
+    learners = [replace(trees, depth=depth + change) for change in effort.depth_changes]
+    has_plain = rows.n_rows <= effort.most_rows_for_plain_trees
+    return learners + [replace(trees, depth=depth - 1, reads_formulas=False)] * has_plain
 
 
 def _probes(rows: Rows, objective: Objective, settings: Settings, kernels: list[KernelRidge]) -> list[Probe]:

@@ -114,9 +114,9 @@ class Fold:
         view = replace(self.view, objective=objective, guide=guide)
         return replace(self, view=view, sample=replace(sample, weights=weights, guesses=estimates))
 
-    def encoded(self, encoding: TrainingEncoding) -> Self:
-        """The new encoding must add only columns for trees, so that the weights and probes still hold."""
-        view, block = replace(self.view, encoding=encoding), self.sample.block
+    def for_trees(self, encoding: TrainingEncoding, objective: Objective) -> Self:
+        """Both must differ from the fold's only for trees, so that its weights and probes still hold."""
+        view, block = replace(self.view, encoding=encoding, objective=objective), self.sample.block
         features = view.features(block, np.where(self.sample.trains, block.draws, 1))
         return replace(self, view=view, sample=replace(self.sample, features=features))
 

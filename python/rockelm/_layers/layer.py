@@ -29,8 +29,9 @@ INVERSE_LINKS: dict[str, Callable[[Array], Array]] = {
 }
 
 
-def estimates_from(scores: Array, link: str, ceiling: float | None) -> Array:
-    return INVERSE_LINKS[link](scores if ceiling is None else np.minimum(scores, ceiling))
+def estimates_from(scores: Array, link: str, ceiling: float | None, floor: float = 0.0) -> Array:
+    estimates = INVERSE_LINKS[link](scores if ceiling is None else np.minimum(scores, ceiling))
+    return floor + (1 - estimates.shape[1] * floor) * estimates if floor else estimates
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,10 @@ class Layer:
     link: str = "identity"
     weight: float = 1.0  # in the blend
     ceiling: float | None = None  # on the scores, which a log link would blow up
+    floor: float = 0.0  # on each class's probability, for labels that were drawn at random
 
     def __call__(self, features: Features) -> Array:
-        return estimates_from(self.scorer(features), self.link, self.ceiling)
+        return estimates_from(self.scorer(features), self.link, self.ceiling, self.floor)
 
 
 @dataclass(frozen=True)

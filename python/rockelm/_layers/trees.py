@@ -22,10 +22,10 @@ class Binning:
     """Each array has a row of cuts for each column, padded with infinity."""
 
     number_cuts: Array  # which see no target, so that all folds share them
-    coded_cuts: Array
+    coded_cuts: Array  # of the first columns of `Features.coded`
 
     def __call__(self, features: Features) -> list[Array]:
-        coded = _core.bin_columns(features.coded, self.coded_cuts.T, runtime())
+        coded = _core.bin_columns(features.coded[:, : len(self.coded_cuts)], self.coded_cuts.T, runtime())
         return [features.inputs.bins(self.number_cuts), coded]
 
     def unordered(self, features: Features) -> list[bool]:

@@ -10,10 +10,11 @@ from .. import _core
 from .._common.runtime import side_by_side, working_bytes
 from .._common.types import Array
 from .._folds import rows
-from .._folds.fold import FoldRows
+from .._folds.fold import Fold, FoldRows
 from .._folds.folds import Folds
 from .._layers.layer import Layer
 from .._layers.trees import Binning, Trees, coded_cuts
+from .._objectives.objective import Objective
 from .learner import Candidate, Description, Trust, seed_for
 
 _MOST_RATE_FACTOR = 2.5  # beyond the sample the rate rises with the root of the rows, as a leaf's noise falls
@@ -40,6 +41,7 @@ class BoostedTrees:
     # length, as far as the patience let them grow.
     overrun: float = 1.4
     bagged_variance: float = 0.0
+    reads_formulas: bool = True
     refits_leaves: bool = True
     leaves_one_out = False
 
@@ -56,27 +58,27 @@ class BoostedTrees:
 
     def fit(self, folds: Folds, core: _core.Runtime) -> Candidate:
         """The number of trees is the one thing that the folds choose together."""
-        objective, binnings = folds.folds[0].view.objective, _binnings(folds)
+        binnings = _binnings(folds, self.reads_formulas)
         most_rows = max(working_bytes() / _bytes_per_row(folds, binnings), rows.SAMPLE_ROWS)
         problems = _problems(folds, binnings, most_rows)
         stopping = _core.StoppingRule(self.most_trees, self.trees_per_check, self.patience, self.least_gain)
-        options = self.options(len(problems[0][-1]))
-        seed = seed_for(self.seed, "trees", self.depth)
-        boosted = _core.boost(problems, objective.compile(), options, stopping, seed, core)
+        options = self.options(len(problems[0][2]))
+        seed = seed_for(self.seed, "trees", self.depth, self.reads_formulas)
+        boosted = _core.boost(problems, options, stopping, seed, core)
         count = 1 + int(self.overrun * self.trees_per_check * np.argmin(boosted.losses))
 
         def layers_of(grown: list[_core.Trees]) -> list[Layer]:
             return [
-                Layer(Trees.of(binning, each, count), objective.link, ceiling=fold.view.objective.ceiling)
+                _layer(Trees.of(binning, each, count), fold.view.objective)
                 for binning, each, fold in zip(binnings, grown, folds.folds, strict=True)
             ]
 
         layers = final = layers_of(boosted.folds)
         trees = [layer.scorer for layer in layers if isinstance(layer.scorer, Trees)]
         if self.refits_leaves:
-            every_row = [(*problem, np.zeros_like(validates)) for *problem, validates in problems]
+            every_row = [(*rest, np.zeros_like(validates), loss) for *rest, validates, loss in problems]
             arrays = [each.arrays for each in trees]
-            final = layers_of(_core.refit_leaves(every_row, arrays, objective.compile(), options, core))
+            final = layers_of(_core.refit_leaves(every_row, arrays, options, core))
         description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each in trees)}
         description |= {"gamma": np.nan, "ridge": np.nan, "relevance": 0.0}
         estimates = folds.out_of_fold(layers)
@@ -97,9 +99,21 @@ class TreeCandidate(Candidate):
         return self.refitted
 
 
-def _binnings(folds: Folds) -> list[Binning]:
-    shared, n_bins = folds.rows.number_cuts, folds.rows.n_bins
-    return side_by_side(lambda fold: Binning(shared, coded_cuts(fold.sample.features, n_bins)), folds.folds)
+def _layer(trees: Trees, objective: Objective) -> Layer:
+    return Layer(trees, objective.link, ceiling=objective.ceiling, floor=objective.floor)
+
+
+def _binnings(folds: Folds, reads_formulas: bool) -> list[Binning]:
+    shared = folds.rows.number_cuts
+
+    def of_fold(fold: Fold) -> Binning:
+        features = fold.sample.features
+        cuts = coded_cuts(features, folds.rows.n_bins)
+        return Binning(
+            shared, cuts if reads_formulas else cuts[: len(cuts) - len(features.encoding.formulas)]
+        )
+
+    return side_by_side(of_fold, folds.folds)
 
 
 def _problems(folds: Folds, binnings: list[Binning], most_rows: float) -> list[Any]:
@@ -108,7 +122,12 @@ def _problems(folds: Folds, binnings: list[Binning], most_rows: float) -> list[A
     numbers, *others = (np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True))
     by_fold = zip(folds.folds, binnings, *(others[k::4] for k in range(4)), strict=True)
     return [
-        ([numbers.T, coded.T], binning.unordered(fold.sample.features), *per_row)
+        (
+            [numbers.T, coded.T],
+            binning.unordered(fold.sample.features),
+            *per_row,
+            fold.view.objective.compile(),
+        )
         for fold, binning, coded, *per_row in by_fold
     ]
 

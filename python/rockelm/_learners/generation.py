@@ -7,7 +7,6 @@ import numpy as np
 from .. import _core
 from .._common.types import Array
 from .._folds.fold import Fold
-from .._layers.layer import estimates_from
 from .._layers.trees import Binning, coded_cuts
 from .._table.cross_fitting import TargetRows
 from .._table.crosses import fit_crosses
@@ -45,6 +44,7 @@ class Generation:
     seed: int
     n_kept: int = 32  # 12 lost accuracy, and 48 gained none
     most_crosses: int = 10
+    learns_floor: bool = True
 
     def __call__(self, number_cuts: Array, core: _core.Runtime, fold: Fold) -> Fold:
         rng = np.random.default_rng(seed_for(self.seed, "generation", fold.view.number))
@@ -76,9 +76,14 @@ class Generation:
 
         codes = _best(rows.block.inputs.preprocessor.reader.level_counts, _MOST_TERMS)
         cells = Cells(rows.block.inputs.cells.numbers, rows.features.codes, None)
-        residuals = TargetRows(cells, _residuals(trees, last.scores), rows.weights, inner_folds)
+        residuals = TargetRows(cells, _residuals(trees, last.estimates), rows.weights, inner_folds)
         crosses = fit_crosses(residuals, numbers, codes, self.most_crosses, rng)
-        return fold.encoded(fold.view.encoding.with_generated(formulas, crosses))
+        objective = trees.objective
+        if self.learns_floor:
+            objective = objective.with_floor(
+                *(each[held_out] for each in (rows.y, ranking.estimates, rows.weights))
+            )
+        return fold.for_trees(fold.view.encoding.with_generated(formulas, crosses), objective)
 
 
 def _candidates(
@@ -99,10 +104,10 @@ def _gains_nothing(plain: Screening, trial: Screening) -> bool:
     return is_exhausted and min(trial.losses) >= min(plain.losses)
 
 
-def _residuals(trees: QuickTrees, scores: Array) -> Array:
+def _residuals(trees: QuickTrees, estimates: Array) -> Array:
     """Return columns with a total mean square of 1."""
     objective, rows = trees.objective, trees.rows
-    residuals = objective.response(rows.y) - estimates_from(scores, objective.link, objective.ceiling)
+    residuals = objective.response(rows.y) - estimates
     residuals = residuals[:, int(residuals.shape[1] == 2) :]  # two classes mirror each other
     return np.asarray(residuals / (np.sqrt(np.average(residuals**2, 0, rows.weights).sum()) + 1e-300))
 

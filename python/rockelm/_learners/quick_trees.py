@@ -7,6 +7,7 @@ import numpy as np
 from .. import _core
 from .._common.types import Array
 from .._folds.fold import FoldRows
+from .._layers.layer import estimates_from
 from .._objectives.objective import Objective
 from .boosted_trees import BoostedTrees
 
@@ -20,7 +21,7 @@ _CHANCE_DEVIATIONS = 2.0
 class Screening:
     number_uses: Array
     candidate_uses: Array
-    scores: Array  # of each row
+    estimates: Array  # of each row
     losses: list[float]  # of the held-out rows, at the start and after every few trees
 
 
@@ -52,12 +53,13 @@ class QuickTrees:
         options = replace(_QUICK, l2=self.l2, column_share=share).options(len(rows.y))
         stopping = _core.StoppingRule(n_trees, _TREES_PER_CHECK, n_trees, 0)
         problem = bins, unordered, rows.y.astype(np.float32), rows.weights.astype(np.float32), held_out
-        boosted = _core.boost([problem], self.objective.compile(), options, stopping, seed, self.core)
+        boosted = _core.boost([(*problem, self.objective.compile())], options, stopping, seed, self.core)
 
         (trees,) = boosted.folds
         of_numbers, of_candidates, _ = np.split(_uses(trees, len(unordered)), ends)
         scores = _core.tree_scores((trees.splits, trees.values, trees.sets), bins, self.core).T
-        return Screening(of_numbers, of_candidates, scores, boosted.losses)
+        estimates = estimates_from(scores, self.objective.link, self.objective.ceiling, self.objective.floor)
+        return Screening(of_numbers, of_candidates, estimates, boosted.losses)
 
 
 def _uses(trees: _core.Trees, n_columns: int) -> Array:

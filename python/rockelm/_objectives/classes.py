@@ -16,16 +16,25 @@ from .scores import Predicted, RocCurves, class_scores
 
 _ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
 _NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
+_UNLIKELY = 0.25  # of the classes that rows do not have: a fair sample, in which few labels are right
+_MOST_RANDOM, _MOST_OF_A_CLASS = (
+    0.5,
+    0.7,
+)  # shares of all labels, and of the rarest, that may be drawn at random
 
 
 @dataclass(frozen=True)
 class LogLoss:
-    """``-log p_y``. A ridge fits each class's indicator, which stands wrong labels better."""
+    """``-log p_y``. A ridge fits each class's indicator, which stands wrong labels better.
+
+    Trees take ``p = floor + (1 - K floor) softmax(f)``, so that a label far from its class stops pulling.
+    """
 
     names: Array
     class_factors: Array  # what class_weight multiplied each class's weights by
     robustness: float | None = None  # None leaves it to the evidence
     threshold: float | str = 0.5
+    floor: float = 0.0
     link = "logit"
     ceiling = None
     power = 0.0
@@ -33,7 +42,10 @@ class LogLoss:
     reweights = False
 
     def compile(self) -> _core.TreeObjective:
-        return _core.BinomialLoss() if len(self.names) == 2 else _core.MultinomialLoss(len(self.names))
+        n_classes = len(self.names)
+        return (
+            _core.BinomialLoss(self.floor) if n_classes == 2 else _core.MultinomialLoss(n_classes, self.floor)
+        )
 
     def adapted(self, y: Array, weights: Array) -> Self:
         return self
@@ -57,6 +69,18 @@ class LogLoss:
 
     def around(self, y: Array, estimates: Array, weights: Array) -> Self:
         return self
+
+    def with_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
+        """The floor is how often a row has one of the labels that are least likely, less a standard error."""
+        if self.robustness == 0:
+            return self
+        is_label = self.response(y)
+        is_unlikely = estimates <= np.quantile(estimates, _UNLIKELY * (1 - 1 / len(self.names)))
+        surprises = is_label * is_unlikely
+        rate = np.average(surprises, 0, weights).sum() / np.average(is_unlikely, 0, weights).sum()
+        surely = rate * (1 - 1 / np.sqrt(max(surprises.sum(), 1)))
+        most = min(_MOST_RANDOM / len(self.names), _MOST_OF_A_CLASS * np.average(is_label, 0, weights).min())
+        return replace(self, floor=float(min(surely, most)))
 
     def factors(self, y: Array, estimates: Array) -> Array:
         return np.ones(len(y))

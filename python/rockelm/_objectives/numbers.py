@@ -48,6 +48,7 @@ class BoundedSquares:
     noise: ValueNoise | None = None  # which sets the widths
     ceiling: float | None = None
     link = "identity"
+    floor = 0.0
     power = 0.0
     has_classes = False
 
@@ -102,6 +103,9 @@ class BoundedSquares:
         if not self.is_bounded:
             return self
         return replace(self, bulk=(-np.inf, np.inf), noise=self.noise_of(y, estimates, weights))
+
+    def with_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
+        return self
 
     def noise_of(self, y: Array, estimates: Array, weights: Array) -> ValueNoise:
         return ValueNoise.fit(y, estimates[:, 0], weights, self.power, -self.centre / self.spread)

@@ -64,6 +64,10 @@ class Objective(Protocol):
         """Give the largest score that a learner may return, if the link needs one."""
 
     @property
+    def floor(self) -> float:
+        """Give the probability that trees leave each class, for labels that were drawn at random."""
+
+    @property
     def power(self) -> float:
         """Give the power of the estimate that a target's variance is taken to follow."""
 
@@ -85,7 +89,7 @@ class Objective(Protocol):
         """Return the scale and the shift that take estimates to the units of another adapted objective."""
 
     def standardised(self, y: Array) -> Array:
-        """Return the targets in the units that the next five methods take."""
+        """Return the targets in the units that the next six methods take."""
 
     def signal(self, y: Array, weights: Array) -> Array:
         """Return the targets as centred columns with a total variance of 1, for target encoding."""
@@ -98,6 +102,9 @@ class Objective(Protocol):
 
     def around(self, y: Array, estimates: Array, weights: Array) -> Self:
         """Return the objective that suits these estimates, none of which saw its own row's target."""
+
+    def with_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
+        """Return the objective with the floor that these held-out rows show, if it has one."""
 
     def factors(self, y: Array, estimates: Array) -> Array:
         """Return what each row's weight is multiplied by, given an estimate of it."""

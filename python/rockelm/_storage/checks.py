@@ -86,7 +86,7 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "scaling": lambda _, n: n["q"] * n["r"] in (0, n["q"] * n["d"]) and n["u"] == n["v"] in (0, n["d"]),
     "nodes": _node_parts,
     "number coding": lambda parts, n: _below(parts["seldom missing"], n["d"]),
-    "layer": lambda parts, _: parts["link"] in INVERSE_LINKS,
+    "layer": lambda parts, _: parts["link"] in INVERSE_LINKS and 0 <= parts["floor"] < 0.5,
     "member": lambda _, n: n["l"] > 0,
     "assessment": lambda parts, _: 0 < parts["threshold"] < 1,
     "target encoding": lambda _, n: n["r"] == n["l"] + 1,

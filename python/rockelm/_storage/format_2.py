@@ -88,4 +88,6 @@ def _layer(old: Parts, n_numbers: int) -> Any:
     else:
         scorer = build("kernel readout", {"readout": old["readout"], "squashed": True})
     link = "logit" if old["logistic"] else "identity"
-    return build("layer", {"scorer": scorer, "link": link, "weight": old["weight"], "ceiling": None})
+    return build(
+        "layer", {"scorer": scorer, "link": link, "weight": old["weight"], "ceiling": None, "floor": 0.0}
+    )

@@ -140,6 +140,7 @@ _RECORDS = COLUMNS | {
             "link": "link: text",
             "weight": "weight: number",
             "ceiling": "ceiling: optional number",
+            "floor": "floor: number",
         },
     ),
     "member": Entry(
