@@ -16,6 +16,8 @@ from .mixed_data import CONDITIONS, names, split
 from .protocol import DEVELOPMENT, mean_accuracy, under_conditions
 from .steps import without
 
+_FOR_TREES = ["formulas", "crosses", "sets of common levels", "the refit of the leaves"]
+
 
 def _variants(base: type, steps: list[str]) -> dict[str, Any]:
     steps = ["boosted trees", "kernel ridge", "column relevance", *steps]
@@ -59,13 +61,16 @@ def _on_tables(scope: Scope, task: str, models: dict[str, Any]) -> pd.DataFrame:
 
 
 def ablation_tables(scope: Scope) -> Results:
-    models = _variants(RobustELMClassifier, ["pairs of categories", "numeric codes"])
+    models = _variants(
+        RobustELMClassifier,
+        [*_FOR_TREES, "the floor for wrong labels", "pairs of categories", "numeric codes"],
+    )
     yield "ablation-tables", _changes(_on_tables(scope, "classification", models), "change in AUC, points")
 
 
 def ablation_regression(scope: Scope) -> Results:
     models = _variants(
-        RobustELMRegressor, ["the linear model", "the second probe", "the guide to wrong values"]
+        RobustELMRegressor, [*_FOR_TREES, "the linear model", "the second probe", "the guide to wrong values"]
     )
     models["the bounded loss"] = RobustELMRegressor(robustness=0, random_state=0)
     yield "ablation-regression", _changes(_on_tables(scope, "regression", models), "change in R², points")

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from rockelm._fit.plan import Plan
+from rockelm._learners.boosted_trees import BoostedTrees
+from rockelm._learners.learner import Learner
 
 
 def _learners(keeps: Callable[[str], bool]) -> Callable[[Plan], Plan]:
@@ -17,6 +19,23 @@ def _learners(keeps: Callable[[str], bool]) -> Callable[[Plan], Plan]:
 
 def _extra(name: str) -> Callable[[Plan], Plan]:
     return lambda plan: replace(plan, extras=replace(plan.extras, **{name: False}))
+
+
+def _trees(**changes: Any) -> Callable[[Plan], Plan]:
+    def changed(learner: Learner) -> Learner:
+        return replace(learner, **changes) if isinstance(learner, BoostedTrees) else learner
+
+    return lambda plan: replace(plan, learners=tuple(map(changed, plan.learners)))
+
+
+def _generation(**changes: Any) -> Callable[[Plan], Plan]:
+    return lambda plan: replace(plan, generation=plan.generation and replace(plan.generation, **changes))
+
+
+def _no_plain_trees(plan: Plan) -> Plan:
+    return replace(
+        plan, learners=tuple(each for each in plan.learners if getattr(each, "reads_formulas", True))
+    )
 
 
 def _no_relevance(plan: Plan) -> Plan:
@@ -37,6 +56,13 @@ WITHOUT: dict[str, Callable[[Plan], Plan]] = {
     "the kernel on ranks": _learners(lambda kind: kind != "ranks"),
     "the whitened kernel": _learners(lambda kind: kind != "whitened"),
     "the linear model": _learners(lambda kind: kind != "linear"),
+    "the sparse linear model": _learners(lambda kind: kind != "sparse"),
+    "formulas": _generation(n_kept=0),
+    "crosses": _generation(most_crosses=0),
+    "the floor for wrong labels": _generation(learns_floor=False),
+    "sets of common levels": _extra("common_levels"),
+    "the refit of the leaves": _trees(refits_leaves=False),
+    "the trees without formulas": _no_plain_trees,
     "column relevance": _no_relevance,
     "the second probe": _one_relevance_probe,
     "missing indicators": _extra("indicators"),

@@ -9,6 +9,7 @@ from scipy import sparse
 from rockelm import HiddenLayer, SoftScaler, _core
 from rockelm._common.runtime import runtime
 from rockelm._fit.plan import CLASS_TREES
+from rockelm._table.formulas import Formulas
 from rockelm._table.scaling import Scaling
 
 from .data import clusters
@@ -174,6 +175,20 @@ class TreeScores(Grow):
 
     def run(self) -> object:
         return _core.tree_scores(self.trees, [self.bins], runtime())
+
+
+class Candidates(Kernel):
+    """Three hundred formulas: drawn, computed and binned."""
+
+    def setup(self) -> None:
+        self.X = clusters(15_000)[0]
+        self.operands = self.X, np.empty((15_000, 0), np.int32)
+        self.terms = Formulas.none().with_numbers(np.arange(self.X.shape[1])).compiled
+
+    def run(self) -> object:
+        options = _core.DrawOptions(300, 0.3, 30, 0, 5)
+        drawn = _core.draw_candidates(self.terms, *self.operands, np.ones(15_000), options, 0, runtime())
+        return drawn.coarse_bins(*self.operands, 32, runtime())
 
 
 class FillMissing(Kernel):

@@ -1,6 +1,7 @@
 #include "generation/candidates.hpp"
 
 #include <map>
+#include <set>
 #include <utility>
 
 #include "linalg/random.hpp"
@@ -15,6 +16,7 @@ constexpr double kLikeUnits = 50;      // spreads further apart than this are no
 constexpr double kLikeSpreads = 2;     // alike columns with closer spreads probably share a term
 constexpr double kFactorDigits = 2;    // so that a formula as written is the one that is computed
 constexpr double kOverflowed = 1e100;  // a larger value comes from a division by 0, and has no scale
+constexpr double kRounding = 1e-12;    // of a value
 constexpr double kAlike = 0.7;  // the least rank correlation at which two columns hide their difference
 
 // The width of the middle nine tenths or, where those are equal, of all.
@@ -36,6 +38,20 @@ Vector unit_ranks(const VectorView& values) {
   return ranks.normalized();
 }
 
+// How each value compares with the one before, up to a reversal. Trees see no difference between formulas
+// that agree in this, such as a and b / (b / a).
+std::string order_of(const VectorView& values) {
+  std::string order;
+  double direction = 0;
+  for (Index i = 1; i < values.size(); ++i) {
+    const double rise = values[i] - values[i - 1];
+    const bool is_level = !(std::abs(rise) > kRounding * std::abs(values[i]));
+    if (direction == 0 && !is_level) direction = rise > 0 ? 1 : -1;
+    order += std::isnan(rise) ? '?' : is_level ? '=' : rise * direction > 0 ? '<' : '>';
+  }
+  return order;
+}
+
 double rounded_factor(double factor) {
   factor = std::clamp(factor, 1e-100, 1e100);
   const double scale = std::pow(10.0, kFactorDigits - 1 - std::floor(std::log10(factor)));
@@ -46,25 +62,29 @@ class Drawer {
  public:
   Drawer(const Formulas& terms, const Operands& operands, Index most_new_steps, std::uint64_t seed)
       : formulas_(terms),
-        terms_(std::exchange(formulas_.outputs, {})),
         operands_(operands),
         random_{scramble(seed)},
         pilot_(std::min(operands.numbers.rows, kPilotRows), Index(terms.steps().size()) + most_new_steps),
-        spreads_(Vector::Zero(pilot_.cols())),
-        is_taken_(pilot_.cols()) {
-    for (std::int32_t term : terms_) {
-      is_taken_[term] = true;
+        spreads_(Vector::Zero(pilot_.cols())) {
+    orders_.insert(order_of(Vector::Zero(pilot_.rows())));
+    for (std::int32_t term : std::exchange(formulas_.outputs, {})) {
+      orders_.insert(order_of(pilot(term)));
+      const std::vector<double> sorted = sorted_values(pilot(term));
+      if (sorted.empty() || sorted.front() == sorted.back()) continue;
+      terms_.push_back(term);
       reach_.push_back((reach_.empty() ? 0 : reach_.back()) + 1 / (double(reach_.size()) + kRankOffset));
     }
   }
 
   const Formulas& formulas() const { return formulas_; }
+  bool has_terms() const { return !terms_.empty(); }
 
   void draw_arithmetic(float three_terms) {
     const std::int32_t a = draw_term(), b = draw_term(), c = draw_term();
     if (a == b) return;
     const std::int32_t pair = join(a, b);
-    offer(uniform(random_) < three_terms && c != a && c != b && c != pair ? join(pair, c) : pair);
+    const std::int32_t whole = uniform(random_) < three_terms && c != a && c != b ? join(pair, c) : pair;
+    offer(order_of(pilot(whole)) == order_of(pilot(pair)) ? pair : whole);
   }
 
   // Trees cannot see how two columns differ if both mostly move together, however useless each is alone.
@@ -87,7 +107,7 @@ class Drawer {
     std::sort(pairs.begin(), pairs.end());
     pairs.resize(std::min(Index(pairs.size()), n_pairs));
     for (const auto& [order, a, b, sign] : pairs) {
-      offer(sign < 0 ? step({Operation::ratio, a, b, 0}, nullptr) : product(a, b));
+      offer(sign < 0 ? ratio(a, b) : product(a, b));
       offer(scaled_sum(a, b, sign, kLikeSpreads));
     }
   }
@@ -115,20 +135,27 @@ class Drawer {
   std::int32_t join(std::int32_t a, std::int32_t b) {
     const std::uint64_t kind = random_.next() % 6;
     if (kind == 0) return product(a, b);
-    if (kind == 1) return step({Operation::ratio, a, b, 0}, nullptr);
+    if (kind == 1) return ratio(a, b);
     return scaled_sum(a, b, kind % 2 ? 1 : -1, kind < 4 ? kLikeUnits : 1);
   }
 
   // b is put on the scale of a, unless their spreads differ by less than the factor `within`.
   std::int32_t scaled_sum(std::int32_t a, std::int32_t b, double sign, double within) {
     if (is_before(b, a)) std::swap(a, b);
-    const double ratio = spread(a) / spread(b);
-    const bool as_given = 1 / within < ratio && ratio < within;
-    return sum(a, b, sign * (as_given ? 1 : rounded_factor(ratio)));
+    const double factor = spread(a) / spread(b);
+    const bool as_given = 1 / within < factor && factor < within;
+    return sum(a, b, sign * (as_given ? 1 : rounded_factor(factor)));
   }
 
   std::int32_t product(std::int32_t a, std::int32_t b) {
     return is_before(b, a) ? product(b, a) : step({Operation::product, a, b, 0}, nullptr);
+  }
+
+  // Where neither term is negative, b / a only reverses the order of a / b.
+  std::int32_t ratio(std::int32_t a, std::int32_t b) {
+    const auto has_negatives = [this](std::int32_t term) { return (pilot(term).array() < 0).any(); };
+    if (is_before(b, a) && !has_negatives(a) && !has_negatives(b)) std::swap(a, b);
+    return step({Operation::ratio, a, b, 0}, nullptr);
   }
 
   // Where the order of two terms is free, longer ones come first and then the columns in turn. So each
@@ -154,8 +181,7 @@ class Drawer {
   }
 
   void offer(std::int32_t step) {
-    if (!is_taken_[step]) formulas_.outputs.push_back(step);
-    is_taken_[step] = true;
+    if (orders_.insert(order_of(pilot(step))).second) formulas_.outputs.push_back(step);
   }
 
   VectorView pilot(std::int32_t step) {
@@ -184,7 +210,7 @@ class Drawer {
   }
 
   Formulas formulas_;
-  const std::vector<std::int32_t> terms_;
+  std::vector<std::int32_t> terms_;  // less the constant ones
   const Operands& operands_;
   Random random_;
   std::vector<double> reach_;  // the running sum of the terms' chances
@@ -192,8 +218,8 @@ class Drawer {
 
   Matrix pilot_;  // the first rows' values at each of the first `computed_` steps
   Index computed_ = 0;
-  Vector spreads_;              // 0 until it is needed
-  std::vector<bool> is_taken_;  // as a term or as an output
+  Vector spreads_;                // 0 until it is needed
+  std::set<std::string> orders_;  // of the terms and the outputs
 };
 
 }  // namespace
@@ -205,6 +231,7 @@ Formulas draw_candidates(const Formulas& terms, const Operands& operands, const 
           "Formulas need terms, and a weight for each row.");
   Drawer drawer(terms, operands, 2 * (kTries * options.n_arithmetic + options.n_alike + options.n_groups),
                 seed);
+  if (!drawer.has_terms()) return drawer.formulas();
   const auto wants_more = [&] { return Index(drawer.formulas().outputs.size()) < options.n_arithmetic; };
   for (Index k = 0; k < kTries * options.n_arithmetic && wants_more(); ++k)
     drawer.draw_arithmetic(options.three_terms);

@@ -25,7 +25,8 @@ Formulas Formulas::selected(const IndicesView& chosen) const {
   std::vector<bool> is_needed(steps_.size());
   for (Index k : chosen) is_needed.at(outputs[k]) = true;
   for (Index s = Index(steps_.size()) - 1; s >= 0; --s) {
-    if (is_needed[s] && steps_[s].joins_steps()) is_needed[steps_[s].left] = is_needed[steps_[s].right] = true;
+    if (is_needed[s] && steps_[s].joins_steps())
+      is_needed[steps_[s].left] = is_needed[steps_[s].right] = true;
   }
 
   Formulas kept;
@@ -67,13 +68,14 @@ void Formulas::compute(Index step, const Operands& operands, Index first, Index 
       return;
     case Operation::group_mean:
       operands.codes.copy_column(right, first, count, out);
-      for (Index i = 0; i < count; ++i) out[i] = c[0 <= out[i] && out[i] + 1 < n_constants ? Index(out[i]) + 1 : 0];
+      for (Index i = 0; i < count; ++i)
+        out[i] = c[0 <= out[i] && out[i] + 1 < n_constants ? Index(out[i]) + 1 : 0];
       return;
     case Operation::sum:
       return join([factor = c[0]](double a, double b) { return a + factor * b; });
     case Operation::product:
       return join([](double a, double b) { return a * b; });
-    case Operation::ratio:  // adding 0 turns -0 into 0
+    case Operation::ratio:  // the added term makes 0 / 0 equal 0, and a divisor of -0 positive
       return join([](double a, double b) { return a / (b + double(a == 0 && b == 0)); });
   }
 }
@@ -95,7 +97,8 @@ Matrix Formulas::values(const Operands& operands, const Runtime& runtime) const 
   check(operands);
   Matrix result(operands.numbers.rows, Index(outputs.size()));
   for_each_tile(operands, runtime, [&](Index first, Index count, const Matrix& tile) {
-    for (Index k = 0; k < result.cols(); ++k) result.col(k).segment(first, count) = tile.col(outputs[k]).head(count);
+    for (Index k = 0; k < result.cols(); ++k)
+      result.col(k).segment(first, count) = tile.col(outputs[k]).head(count);
   });
   return result;
 }
@@ -109,7 +112,8 @@ Bins Formulas::coarse_bins(const Operands& operands, Index n_bins, const Runtime
   Matrix cuts = Matrix::Zero(n_bins - 1, pilot.cols());
   for (Index k = 0; k < cuts.cols(); ++k) {
     const std::vector<double> sorted = sorted_values(pilot.col(k));
-    for (Index bin = 1; bin < n_bins && !sorted.empty(); ++bin) cuts(bin - 1, k) = sorted[sorted.size() * bin / n_bins];
+    for (Index bin = 1; bin < n_bins && !sorted.empty(); ++bin)
+      cuts(bin - 1, k) = sorted[sorted.size() * bin / n_bins];
   }
 
   Bins bins(operands.numbers.rows, cuts.cols());
@@ -123,7 +127,8 @@ Bins Formulas::coarse_bins(const Operands& operands, Index n_bins, const Runtime
 
 std::vector<double> sorted_values(const VectorView& values) {
   std::vector<double> known;
-  std::copy_if(values.begin(), values.end(), std::back_inserter(known), [](double x) { return !std::isnan(x); });
+  std::copy_if(values.begin(), values.end(), std::back_inserter(known),
+               [](double x) { return !std::isnan(x); });
   std::sort(known.begin(), known.end());
   return known;
 }

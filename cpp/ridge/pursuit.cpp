@@ -36,10 +36,11 @@ Indices pursue_columns(const Table& table, const MatrixView& targets, const Vect
 
   std::vector<Index> chosen;
   Index best = 0;
-  for (double least_criterion = HUGE_VAL; Index(chosen.size()) < std::min(most, best + kPursuitPatience);) {
+  for (double least_criterion = 0; Index(chosen.size()) < std::min(most, best + kPursuitPatience);) {
     runtime.check();
     Index column;
-    const float gain = (squares > least).select(products.rowwise().squaredNorm().array() / squares, 0).maxCoeff(&column);
+    const float gain =
+        (squares > least).select(products.rowwise().squaredNorm().array() / squares, 0).maxCoeff(&column);
     if (!(gain > 0)) break;
     chosen.push_back(column);
 
@@ -53,10 +54,11 @@ Indices pursue_columns(const Table& table, const MatrixView& targets, const Vect
     products -= along * explained.transpose();
     Y -= explained * direction.transpose();
 
-    const double criterion = double(n * outputs) * std::log(Y.squaredNorm() / total + kExactFit) + cost * double(chosen.size());
+    const double criterion =
+        double(n * outputs) * std::log(Y.squaredNorm() / total + kExactFit) + cost * double(chosen.size());
     if (criterion < least_criterion) least_criterion = criterion, best = Index(chosen.size());
   }
-  return best ? Indices(as_indices(chosen).head(best)) : Indices::Zero(1);
+  return as_indices(chosen).head(best);
 }
 
 }  // namespace rockelm

@@ -99,3 +99,11 @@ def test_dates_are_no_numeric_target(run):
 def test_robustness_reaches_the_model(run):
     run(f"{FIT} --robustness 0.25", csv())
     assert rockelm.load("m").robustness_ == 0.25
+
+
+@pytest.mark.filterwarnings("default:The fit took")
+def test_effort_and_a_time_limit_reach_the_model(run):
+    run(f"{FIT} --effort low", csv())
+    assert rockelm.load("m").effort_ == "low"
+    said = str(run(f"{FIT} --time-limit 1e-9", csv()))
+    assert "allowed only minimal effort" in said and "about the least" in said

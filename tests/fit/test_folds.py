@@ -54,12 +54,17 @@ def with_other_targets(rows, chosen, objective):
     return replace(rows, blocks=rows.blocks.keep(changed), **samples)
 
 
-def predictions(candidate, fold, inputs, n_trees):
+def predictions(pair, fold, inputs):
     """The folds choose the number of trees together, so only as many are compared as both fits kept."""
-    scorer, encoding = candidate.layers[fold].scorer, candidate.folds.folds[fold].view.encoding.final
-    if isinstance(scorer, Trees):
-        scorer = replace(scorer, splits=scorer.splits[:n_trees], values=scorer.values[:n_trees])
-    return scorer(encoding(inputs))
+    scorers = [candidate.layers[fold].scorer for candidate in pair]
+    if isinstance(scorers[0], Trees):
+        n_trees = min(len(each.splits) for each in scorers)
+        assert n_trees > 5
+        scorers = [
+            replace(each, splits=each.splits[:n_trees], values=each.values[:n_trees]) for each in scorers
+        ]
+    encodings = [candidate.folds.folds[fold].view.encoding.final for candidate in pair]
+    return [scorer(encoding(inputs)) for scorer, encoding in zip(scorers, encodings, strict=True)]
 
 
 def table_that_needs_every_encoding(seed):
@@ -89,11 +94,9 @@ def test_a_folds_learners_never_see_its_validation_targets(n_classes, sample_row
     before, after = (candidates(each, splits, objective, plan) for each in (rows, changed))
 
     assert {each.description["hidden"] for each in before} == set(KINDS)
-    n_trees = min(len(each[-1].layers[0].scorer.splits) for each in (before, after))
-    assert n_trees > 5
     for pair in zip(before, after, strict=True):
-        assert_array_equal(*(predictions(each, fold, rows.sample.inputs, n_trees) for each in pair))
-        assert not np.allclose(*(predictions(each, fold - 1, rows.sample.inputs, n_trees) for each in pair))
+        assert_array_equal(*predictions(pair, fold, rows.sample.inputs))
+        assert not np.allclose(*predictions(pair, fold - 1, rows.sample.inputs))
 
 
 def test_nor_do_they_under_a_log_link():
@@ -106,10 +109,9 @@ def test_nor_do_they_under_a_log_link():
         candidates(replace(rows, sample=each, level_sample=each), splits, objective, plan)
         for each in (sample, changed)
     )
-    n_trees = min(len(each[-1].layers[0].scorer.splits) for each in (before, after))
     for pair in zip(before, after, strict=True):
-        assert_array_equal(*(predictions(each, 1, sample.inputs, n_trees) for each in pair))
-        assert not np.allclose(*(predictions(each, 0, sample.inputs, n_trees) for each in pair))
+        assert_array_equal(*predictions(pair, 1, sample.inputs))
+        assert not np.allclose(*predictions(pair, 0, sample.inputs))
 
 
 def test_that_table_does_need_every_encoding():
@@ -119,6 +121,7 @@ def test_that_table_does_need_every_encoding():
     assert sources == {(1, 0), (2, 0), (0, 1)}
     assert any(isinstance(each, WordScores) for each in encoding.statistics)
     assert len(encoding.flagged) and len(encoding.one_hot)
+    assert len(encoding.formulas) and len(encoding.common_levels.columns) and encoding.crosses
 
 
 @given(st.integers(0, 39))

@@ -31,7 +31,7 @@ def slanted_wave(rng, rows=600, columns=8):
 
 
 def stripes_on_a_log_scale(rng):
-    z = rng.uniform(-3, 3, (300 + NEW, 2))
+    z = rng.uniform(-3, 3, (250 + NEW, 2))
     return np.exp(4 * z), np.sin(2 * z[:, 0]) + np.sin(2 * z[:, 1]) > 0
 
 
@@ -46,7 +46,7 @@ def sum_of_skewed_columns(rng):
 
 
 def useless_columns(rng):
-    X = rng.normal(size=(400 + NEW, 20))
+    X = rng.normal(size=(290 + NEW, 20))
     return X, np.sin(2 * X[:, 0]) + X[:, 1]
 
 
@@ -56,13 +56,13 @@ def product_among_useless_columns(rng):
 
 
 def informative_absence(rng):
-    X, absent = rng.normal(size=(300 + NEW, 3)), rng.random(300 + NEW) < 0.3
+    X, absent = rng.normal(size=(250 + NEW, 3)), rng.random(250 + NEW) < 0.3
     return np.c_[X[:, :2], np.where(absent, np.nan, X[:, 2])], X[:, 0] + 2 * absent
 
 
 def interacting_categories(rng):
-    codes = rng.integers(16, size=(3000 + NEW, 3))
-    return named(codes), rng.integers(2, size=(16, 16))[codes[:, 0], codes[:, 2]]
+    codes = rng.integers(40, size=(5100 + NEW, 10))
+    return named(codes), rng.integers(2, size=(40, 40))[codes[:, 0], codes[:, 2]]
 
 
 def product_codes(rng):
@@ -83,6 +83,44 @@ def swapped_values_on_steps(rng):
     return X, y
 
 
+def few_columns_among_hundreds(rng):
+    X = rng.normal(size=(100 + NEW, 600))
+    return X, X[:, :300:60] @ np.array([2, -1, 1, 1, -1]) + 0.3 * rng.normal(size=len(X))
+
+
+def ratio_of_like_columns(rng):
+    X = np.exp(rng.normal(size=(600 + NEW, 6)) + 3 * rng.normal(size=(600 + NEW, 1)))
+    return X, X[:, 1] / X[:, 4] > 1.3
+
+
+def rows_that_recur_in_part(rng):
+    case = rng.integers(500, size=3000 + NEW)
+    X = named(rng.integers(3, size=(500, 12))[case]).assign(x=rng.normal(size=len(case)))
+    return X, rng.normal(size=500)[case] + np.r_[rng.normal(size=3000), np.zeros(NEW)]
+
+
+def flipped_thresholds(rng):
+    X = rng.random((5100 + NEW, 12))
+    y = (X[:, :4] > [0.5, 0.6, 0.7, 0.8]).sum(axis=1).clip(0, 2)
+    return X, np.r_[((y + (rng.random(len(y)) < 0.3) * rng.integers(1, 3, len(y))) % 3)[:-NEW], y[-NEW:]]
+
+
+def slope_for_each_store(rng):
+    store, x = rng.integers(40, size=2000 + NEW), rng.normal(size=2000 + NEW)
+    return named(store).assign(x=x), rng.choice([-1, 1], 40)[store] * x + rng.normal(size=len(x)) / 10
+
+
+def staircases(rng):
+    X = rng.integers(12, size=(400 + NEW, 6))
+    return X, rng.normal(size=(12, 6))[X, range(6)].sum(axis=1) + rng.normal(size=len(X)) / 10
+
+
+def noisy_steps(rng):
+    X = rng.normal(size=(600 + NEW, 10))
+    y = np.sign(X[:, :5]).sum(axis=1)
+    return X, y + np.r_[rng.normal(size=600), np.zeros(NEW)]
+
+
 def noise_that_follows_a_column(rng):
     X = rng.normal(size=(1000 + NEW, 3))
     return X, X[:, 0] + np.where(X[:, 1] > 0, 1, 0.1) * rng.normal(size=len(X))
@@ -93,6 +131,11 @@ def error(model, X, y):
     return (
         np.sqrt(np.mean((predicted - y[-NEW:]) ** 2)) if y.dtype == float else np.mean(predicted != y[-NEW:])
     )
+
+
+def probability_error(model, X, y):
+    """Seven in ten labels are right, everywhere."""
+    return np.mean(np.abs(model.fit(X[:-NEW], y[:-NEW]).predict_proba(X[-NEW:])[range(NEW), y[-NEW:]] - 0.7))
 
 
 def interval_width(model, X, y):
@@ -108,15 +151,27 @@ NEEDS = {
     "the kernel on ranks": (stripes_on_a_log_scale, 0.16),
     "the whitened kernel": (small_difference_of_like_columns, 0.135),
     "the linear model": (sum_of_skewed_columns, 0.02),
-    "column relevance": (useless_columns, 0.28),
-    "the second probe": (product_among_useless_columns, 0.185),
+    "the sparse linear model": (few_columns_among_hundreds, 0.6),
+    "formulas": (ratio_of_like_columns, 0.03),
+    "crosses": (rows_that_recur_in_part, 0.52),
+    "the floor for wrong labels": (flipped_thresholds, 0.047),
+    "sets of common levels": (slope_for_each_store, 0.2),
+    "the refit of the leaves": (staircases, 0.32),
+    "the trees without formulas": (noisy_steps, 0.461),
+    "column relevance": (useless_columns, 0.35),
+    "the second probe": (product_among_useless_columns, 0.198),
     "missing indicators": (informative_absence, 0.1),
-    "pairs of categories": (interacting_categories, 0.05),
+    "pairs of categories": (interacting_categories, 0.035),
     "numeric codes": (product_codes, 0.05),
     "the refit on trusted rows": (flipped_labels, 0.145),
-    "the guide to wrong values": (swapped_values_on_steps, 0.433),
+    "the guide to wrong values": (swapped_values_on_steps, 0.412),
     "the model of the spread": (noise_that_follows_a_column, 0.8),
 }
+
+
+MEASURES = {"the model of the spread": interval_width, "the floor for wrong labels": probability_error}
+# Generated features also learn these small, clean tables, though not all the real ones that need the step.
+MENDED_BY_GENERATION = {"kernel ridge", "the second probe", "pairs of categories", "numeric codes"}
 
 
 @pytest.mark.parametrize("step", WITHOUT)
@@ -124,15 +179,17 @@ def test_a_step_of_the_plan_is_needed(step):
     table, bound = NEEDS[step]
     X, y = table(np.random.default_rng(0))
     base = RobustELMRegressor if y.dtype == float else RobustELMClassifier
-    measure = interval_width if step == "the model of the spread" else error
-    assert measure(base(random_state=0), X, y) < bound < measure(without(step, base, random_state=0), X, y)
+    measure = MEASURES.get(step, error)
+    parameters = {"random_state": 0, "effort": "low" if step in MENDED_BY_GENERATION else "medium"}
+    assert measure(base(**parameters), X, y) < bound < measure(without(step, base, **parameters), X, y)
 
 
 def test_relevance_needs_directions_as_well_as_columns(monkeypatch):
     X, y = slanted_wave(np.random.default_rng(0))
-    usual = error(RobustELMRegressor(random_state=0), X, y)
+    model = RobustELMRegressor(effort="low", random_state=0)
+    usual = error(model, X, y)
     monkeypatch.setattr(relevance, "_DIAGONAL_SHARE", 1)
-    assert usual < 0.8 * error(RobustELMRegressor(random_state=0), X, y)
+    assert usual < 0.8 * error(model, X, y)
 
 
 def test_correlated_columns_need_more_than_medians_for_their_missing_values():

@@ -5,7 +5,6 @@ In both, a row with out-of-fold probabilities ``p`` is truly of class k with a p
 Overlap between classes fades away from their boundary and wrong labels do not, which tells the two apart.
 """
 
-import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +12,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from sklearn.exceptions import ConvergenceWarning
 
+from .._common.notices import notify
 from .._common.types import Array
 
 # Calibrated probabilities explain the labels as well with no errors at all, so the data cannot set this:
@@ -118,7 +118,7 @@ def fit_confusion(rows: SortedRows, discount: Array) -> NoiseModel:
             break
     else:
         message = f"The estimate of wrong labels had not settled after {_MAX_STEPS} steps, and may be off."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        notify(ConvergenceWarning(message))
     return NoiseModel(flips, scales, CONFUSION_SHARPNESS)
 
 

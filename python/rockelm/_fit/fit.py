@@ -1,11 +1,11 @@
 """The one path from training rows to a fitted model, for every objective and every source of rows."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from .. import _core
+from .._common.notices import notify
 from .._common.rows import LocalBlocks
 from .._common.runtime import runtime, side_by_side
 from .._common.types import Array
@@ -95,10 +95,11 @@ def fit_learners(
 
 def _warn_of_rows_left_out(blend: Blend, n_rows: int) -> None:
     if (most := max(each.most_rows for each in blend.candidates)) < n_rows:
-        warnings.warn(
-            f"The learners trained on about {most:,.0f} of the {n_rows:,} rows, which is their limit. "
-            "That of the boosted trees rises with scikit-learn's working_memory.",
-            stacklevel=2,
+        notify(
+            UserWarning(
+                f"The learners trained on about {most:,.0f} of the {n_rows:,} rows, which is their limit. "
+                "That of the boosted trees rises with scikit-learn's working_memory."
+            )
         )
 
 

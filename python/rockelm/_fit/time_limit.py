@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from .. import _core
+from .._common.notices import held_back, notify
 from .._common.runtime import deadline
 from .efforts import EFFORTS
 from .model import FittedModel
@@ -23,12 +24,11 @@ class Clock:
         if self.limit is None:
             return fit_with(effort)
         ladder, end = list(EFFORTS), self.started + self.limit
-        finished: tuple[FittedModel, list[warnings.WarningMessage]] | None = None
+        finished: tuple[FittedModel, list[Warning]] | None = None
         for each in ladder[: ladder.index(effort) + 1]:
             began = monotonic()
             try:
-                with deadline(end if finished else None), warnings.catch_warnings(record=True) as raised:
-                    warnings.simplefilter("always")
+                with deadline(end if finished else None), held_back() as raised:
                     finished = fit_with(each), raised
             except _core.OutOfTime:
                 break
@@ -37,7 +37,7 @@ class Clock:
         assert finished is not None
         model, raised = finished
         for warning in raised:
-            warnings.warn(warning.message, stacklevel=2)
+            notify(warning)
         return model
 
     def warn_if_late(self) -> None:

@@ -123,7 +123,7 @@ class Linear(Kind):
 
 
 class SparseLinear(Kind):
-    """The few columns that matching pursuit chooses."""
+    """The few columns that matching pursuit chooses. If it finds none, one node is always 0."""
 
     reads_targets = True
 
@@ -137,7 +137,8 @@ class SparseLinear(Kind):
         )
         most = min(self.n_nodes(spec.count, *X.shape), len(X) // _ROWS_PER_CHOSEN + 1)
         columns = _core.pursue_columns(X, response.T, weights, most, runtime())
-        return Nodes("projection", Scaling.identity(X.shape[1]), _selectors(columns, X.shape[1]))
+        vectors = _selectors(columns, X.shape[1]) if len(columns) else sparse.csr_array((1, X.shape[1]))
+        return Nodes("projection", Scaling.identity(X.shape[1]), vectors)
 
 
 def _selectors(columns: Array, n_columns: int) -> Table:

@@ -1,6 +1,5 @@
 """From blended estimates to probabilities of the recorded labels, or to values."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +8,7 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from .._common.notices import notify
 from .._common.rows import Blocks, LocalBlocks, Sums, add_sums
 from .._common.runtime import by_runs
 from .._common.types import Array
@@ -119,7 +119,7 @@ class _LogLoss:
                 return x
             x, (loss, gradient, hessian) = trial, found
         message = f"The calibration had not settled after {_MOST_STEPS} steps, so probabilities may be off."
-        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        notify(ConvergenceWarning(message))
         return x
 
     def _total(self, function: Callable[[Estimated], Sums]) -> Sums:

@@ -1,12 +1,12 @@
 """What the predictions of a numeric target should add up to."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from .._common.notices import notify
 from .._common.rows import Blocks, Sums
 from .._common.types import Array
 from .calibration import Rescaling
@@ -50,8 +50,6 @@ def warn_of_what_is_set_aside(link: Rescaling, blocks: Blocks) -> None:
 
     ((unexplained, total),) = blocks.total(sums)
     if abs(unexplained) > _MUCH * total:
-        warnings.warn(
-            f"The fit set aside {abs(unexplained) / total:.0%} of the target's total, in rows that look like "
-            "errors. If those values are real, pass robustness=0 to keep them.",
-            stacklevel=2,
-        )
+        finding = f"The fit set aside {abs(unexplained) / total:.0%} of the target's total"
+        remedy = "If those values are real, pass robustness=0 to keep them."
+        notify(UserWarning(f"{finding}, in rows that look like errors. {remedy}"))

@@ -54,6 +54,8 @@ def _runs(model: FittedModel, n_outputs: int) -> bool:
     predictor, reader, spread = model.predictor, model.predictor.reader, model.spread or []
     if not all(_fits_reader(member.encoding, reader) for member in predictor.members + spread):
         return False
+    if not all(0 <= layer.floor * n_outputs < 1 for member in predictor.members for layer in member.layers):
+        return False
     n_numbers, n_words = len(reader.number_origins), len(reader.word_origins)
     codes = np.zeros((1, len(reader.code_origins)), np.int32)
     cells = Cells(np.zeros((1, n_numbers)), codes, sparse.csr_array((1, n_words)) if n_words else None)
@@ -86,7 +88,7 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "scaling": lambda _, n: n["q"] * n["r"] in (0, n["q"] * n["d"]) and n["u"] == n["v"] in (0, n["d"]),
     "nodes": _node_parts,
     "number coding": lambda parts, n: _below(parts["seldom missing"], n["d"]),
-    "layer": lambda parts, _: parts["link"] in INVERSE_LINKS and 0 <= parts["floor"] < 0.5,
+    "layer": lambda parts, _: parts["link"] in INVERSE_LINKS,
     "member": lambda _, n: n["l"] > 0,
     "assessment": lambda parts, _: 0 < parts["threshold"] < 1,
     "target encoding": lambda _, n: n["r"] == n["l"] + 1,

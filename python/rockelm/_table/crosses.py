@@ -14,7 +14,7 @@ _TRIED = 100  # sets of several columns. More, or a search around the best, foun
 _MOST_COLUMNS = 9  # in a cross. Rows that are equal in more are equal in nearly all.
 _LEAST_REPEATS = 0.01  # of a column's cells, that equal another: without them it can cross nothing
 _LEAST_Z = 3.0  # of about 150 useless crosses, one fold in five lets one through
-_LEAST_ROWS = 2  # one row says little, and would be kept in the model
+_FEWEST_EQUAL = 2  # one row says little, and would be kept in the model
 
 
 def fit_crosses(
@@ -58,8 +58,8 @@ def _fit(training: TargetRows, codes: Array, numbers: Array) -> tuple[CrossFitte
     axes = principal_axes(totals.sums, totals.counts + prior)
     rows = np.bincount(totals.level)
     is_kept, has_others = (
-        rows >= _LEAST_ROWS,
-        totals.without_part(rows, np.bincount(totals.part)) >= _LEAST_ROWS,
+        rows >= _FEWEST_EQUAL,
+        totals.without_part(rows, np.bincount(totals.part)) >= _FEWEST_EQUAL,
     )
 
     means = totals.sums[is_kept] / (totals.counts[is_kept] + prior)[:, None]

@@ -61,24 +61,29 @@ class TrainingEncoding:
     def _masked_codes(self, codes: Array, draws: Array) -> Array:
         """A masked level must not show in a set, a pair, a cross or a group's mean either."""
         masked = codes.copy(order="F")
-        for each in self.statistics:
+        for each in self.statistics[: len(self.final.statistics)]:
             if each.masked_share and len(each.final.codes) == 1:
                 masked[draws < each.masked_share, each.final.codes[0]] = UNSEEN
         return masked
 
     def with_generated(self, formulas: Formulas, crosses: list[CrossFitted[TargetEncoding]]) -> Self:
-        """A cross on a numeric code is masked with it."""
-        shares = {
-            each.final.numbers[0]: each.masked_share
-            for each in self.statistics
-            if each.masked_share and len(each.final.numbers)
-        }
-        crosses = [
-            replace(each, masked_share=max([0.0, *(shares.get(j, 0.0) for j in each.final.numbers)]))
-            for each in crosses
-        ]
+        """A cross might give away a masked numeric code or an earlier cross, so it is masked with them."""
+        masked, share = (
+            [],
+            max(
+                (
+                    each.masked_share
+                    for each in self.statistics
+                    if each.masked_share and len(each.final.numbers)
+                ),
+                default=0.0,
+            ),
+        )
+        for each in crosses:
+            share = max(share, each.masked_share)
+            masked.append(replace(each, masked_share=share))
         final = replace(self.final, formulas=formulas, crosses=[each.final for each in crosses])
-        return replace(self, final=final, statistics=self.statistics + crosses)
+        return replace(self, final=final, statistics=self.statistics + masked)
 
 
 def target_free_encoding(cells: Cells, weights: Array, level_counts: Array) -> TrainingEncoding:

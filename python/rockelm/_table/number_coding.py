@@ -14,8 +14,8 @@ _EM_COLUMNS = 300  # a wider table's missing values get the median
 _EM_WORK = 5e9  # rows times missing values cubed, in one step
 _EM_ROWS = 5000  # enough for the covariance, beside the noise in any one filled cell
 # A value more than one width of its column's range beyond it is more likely a code or a slip than a trend.
-# A heavy tail, whose range has more deviations than a normal sample's, gets as many more widths.
-_NORMAL_WIDTH, _MOST_REACH = 7.0, 10.0
+# A side whose end is more deviations out than a normal sample's whole range gets as many more widths.
+_NORMAL_TAIL, _MOST_REACH = 7.0, 5.0
 _LARGEST = 1e4  # deviations, so that one gross cell leaves a Gram matrix some digits
 _LEAST_MISSING = 10  # rows. With fewer, a tree would take a missing value for the column's least or largest.
 _EM_TOL, _EM_STEPS = 1e-3, 30  # every step raises the likelihood, so the last is used either way
@@ -47,9 +47,10 @@ class NumberCoding:
     def unsquashed(self, numbers: Array, filled: Array) -> Array:
         """Return the numbers scaled along a straight line, which goes on a little beyond their range."""
         low, high = self.ranges
-        reach = (high - low) * np.clip((high - low) / self.scaling.spread / _NORMAL_WIDTH, 1, _MOST_REACH)
+        tails = np.abs(self.ranges - self.scaling.offset) / self.scaling.spread
+        below, above = (high - low) * np.clip(tails / _NORMAL_TAIL, 1, _MOST_REACH)
         within = np.clip(
-            np.where(np.isnan(numbers), self.scaling.undo(filled), numbers), low - reach, high + reach
+            np.where(np.isnan(numbers), self.scaling.undo(filled), numbers), low - below, high + above
         )
         return np.asarray(np.clip(replace(self.scaling, soft=False).apply(within), -_LARGEST, _LARGEST))
 

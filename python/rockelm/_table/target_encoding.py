@@ -1,6 +1,6 @@
 """Target encoding: each level's mean target and count, at one cost for any number of levels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
 
@@ -170,7 +170,9 @@ class LevelTotals:
         """`final` may lack some of the levels."""
         rows = Lookup(final.levels)(self.levels)[self.parts // _SLOTS]
         parts = Lookup((rows * _SLOTS + self.parts % _SLOTS)[rows >= 0])
-        return CrossFitted(final, partial(_out_of_fold, final, parts, by_part[rows >= 0]))
+        explained = max(_variances(self.sums, self.counts)[1], 0) / self.counts.sum()
+        out_of_fold = partial(_out_of_fold, final, parts, by_part[rows >= 0])
+        return CrossFitted(final, out_of_fold, _MOST_MASKED * explained**_MASK_POWER)
 
 
 def fit_target_encoding(
@@ -205,9 +207,7 @@ def fit_target_encoding(
     spread[-1] = max(spread[-1], _LEAST_COUNT_SPREAD) / _COUNT_SCALE
     unseen = np.r_[np.zeros(axes.shape[1]), np.average(by_part[:, -1], weights=part_counts)]
     table = np.vstack([table, np.zeros(table.shape[1])])
-    fitted = totals.cross_fitted(TargetEncoding(*sources, totals.levels, table, unseen, spread), by_part)
-    explained = max(_variances(sums, counts)[1], 0) / counts.sum()
-    return replace(fitted, masked_share=_MOST_MASKED * explained**_MASK_POWER)
+    return totals.cross_fitted(TargetEncoding(*sources, totals.levels, table, unseen, spread), by_part)
 
 
 def on_grid(values: Array) -> Array:

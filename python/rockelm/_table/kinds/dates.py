@@ -79,7 +79,8 @@ class DateColumn(Column):
         return len(self.parts)
 
     def number_names(self, name: str) -> list[str]:
-        return [f"{part}({name})" for part in self.parts]
+        since = f" since {np.datetime64(int(self.origin), 'D')}"
+        return [f"{part}({name}{since * (part == 'days')})" for part in self.parts]
 
     def read(self, cells: pd.Series) -> Parts:
         seconds = _checked(cells, self._seconds(cells), "date")
