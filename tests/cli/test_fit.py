@@ -105,5 +105,5 @@ def test_robustness_reaches_the_model(run):
 def test_effort_and_a_time_limit_reach_the_model(run):
     run(f"{FIT} --effort low", csv())
     assert rockelm.load("m").effort_ == "low"
-    said = str(run(f"{FIT} --time-limit 1e-9", csv()))
-    assert "allowed only minimal effort" in said and "about the least" in said
+    run(f"{FIT} --time-limit 1e-9", csv())
+    assert "allowed only minimal effort" in run.said and "about the least" in run.said

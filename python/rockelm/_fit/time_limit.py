@@ -4,14 +4,16 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import monotonic
+from typing import TypeVar
 
 from .. import _core
 from .._common.notices import held_back, notify
 from .._common.runtime import deadline
 from .efforts import EFFORTS
-from .model import FittedModel
 
-_GRACE = 1.2  # times the limit. It covers the last pass over the rows, which judges their targets.
+Result = TypeVar("Result")
+
+_GRACE = 1.2  # times the limit. The core notices a deadline only between steps.
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,12 @@ class Clock:
     limit: float | None  # in seconds
     started: float = field(default_factory=monotonic)
 
-    def best_model(self, effort: str, fit_with: Callable[[str], FittedModel]) -> FittedModel:
+    def best_model(self, effort: str, fit_with: Callable[[str], Result]) -> Result:
         """The least effort always finishes. Only the warnings of the model that is returned are shown."""
         if self.limit is None:
             return fit_with(effort)
         ladder, end = list(EFFORTS), self.started + self.limit
-        finished: tuple[FittedModel, list[Warning]] | None = None
+        finished: tuple[Result, list[Warning]] | None = None
         for each in ladder[: ladder.index(effort) + 1]:
             began = monotonic()
             try:

@@ -116,9 +116,8 @@ class SelfTuning(BaseEstimator):
         data = self._training_set(table, y, sample_weight)
         if groups is not None:
             data = replace(data, groups=hash_groups(groups, len(data)))
-        rows = self._fit_source(LocalSource(data), clock)
-        assert self._model_.auditor is not None
-        findings = Findings(*map(np.concatenate, zip(*rows.blocks.map(self._model_.auditor), strict=True)))
+        by_block = self._fit_source(LocalSource(data), clock, audits=True)
+        findings = Findings(*map(np.concatenate, zip(*by_block, strict=True)))
         given = data.y.copy() if data.present.all() else self._given(y)
         self._cv_predictions_, quality, suggested, verdicts = self._named(findings, given)
         indexes = (part.index for part in (X, y) if isinstance(part, pd.DataFrame | pd.Series))
@@ -129,23 +128,25 @@ class SelfTuning(BaseEstimator):
         clock.warn_if_late()
         return self
 
-    def _fit_source(self, source: RowSource, clock: Clock) -> Rows:
-        """Fit to rows from any source, once their columns are recorded."""
+    def _fit_source(self, source: RowSource, clock: Clock, audits: bool = False) -> list[Findings]:
+        """Fit to rows from any source, once their columns are recorded. An audit counts toward the time."""
         settings, seed = self._settings(), draw_seed(self.random_state)
         objective = self._objective(source.targets, settings)
         rows = read_rows(source, self.categorical_features, settings.frozen is not None, seed)
 
-        def fit_with(effort: str) -> FittedModel:
+        def fit_with(effort: str) -> tuple[FittedModel, list[Findings]]:
             fixed = replace(settings, effort=effort)
             used = rows if EFFORTS[effort].reads_all_rows else rows.only_the_sample()
             splits = Splits.deal(used.sample, EFFORTS[effort].n_folds)
             with reporting_runtime(type(self).__name__, self.verbose) as core:
                 linked = self._linked(objective, used, splits, fixed, seed)
-                return fit(used, splits, linked, self._plan(used, linked, fixed, seed), core)
+                model = fit(used, splits, linked, self._plan(used, linked, fixed, seed), core)
+            assert model.auditor is not None
+            return model, rows.blocks.map(model.auditor) if audits else []
 
-        self._model_ = clock.best_model(self.effort, fit_with)
+        self._model_, findings = clock.best_model(self.effort, fit_with)
         self._audit_, self._cv_predictions_, self._importances_ = None, None, []
-        return rows
+        return findings
 
     _plan = staticmethod(make_plan)
 
