@@ -1,11 +1,10 @@
 from ..report import main
 from .ablation import ablation_regression, ablation_small, ablation_tables
 from .audit import audit
-from .efforts import efforts
 from .honesty import honesty
 from .mixed import classification, real_errors, regression
 from .peers import accuracy, calibration, unseen
 
 small_sets = [accuracy, unseen, calibration]
 ablations = [ablation_small, ablation_tables, ablation_regression]
-main([classification, regression, efforts, real_errors, *small_sets, audit, honesty, *ablations])
+main([classification, regression, real_errors, *small_sets, audit, honesty, *ablations])
