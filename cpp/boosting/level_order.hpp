@@ -24,7 +24,7 @@ class LevelOrder {
  private:
   Eigen::ArrayXf effects(const LeafSums& by_bin, float l2);
 
-  Eigen::MatrixXf cells_;                 // a row for each bin, and a column for each leaf and entry of a cell
+  Eigen::MatrixXf cells_;  // a row for each bin, and a column for each leaf and entry of a cell
   Eigen::MatrixXf residuals_, hessians_;  // a column for each leaf and output
   Eigen::ArrayXf weights_;                // of each bin
   std::vector<Byte> order_;

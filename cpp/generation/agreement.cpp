@@ -25,7 +25,8 @@ Keys cell_keys(const Table& table, Index column, const std::vector<Index>& order
 }
 
 // Gives each row the number of the first with its key, by open addressing.
-void find_first_rows(const Keys& keys, std::vector<std::int32_t>& slots, std::vector<std::int32_t>& first_rows) {
+void find_first_rows(const Keys& keys, std::vector<std::int32_t>& slots,
+                     std::vector<std::int32_t>& first_rows) {
   std::fill(slots.begin(), slots.end(), -1);
   const std::size_t mask = slots.size() - 1;
   for (std::int32_t i = 0; i < keys.size(); ++i) {
@@ -36,7 +37,8 @@ void find_first_rows(const Keys& keys, std::vector<std::int32_t>& slots, std::ve
 }
 
 // The rows are in the order of their folds, which end at `ends`. Each fold meets the sums of those before it.
-double z_score(const std::vector<std::int32_t>& cells, const Matrix& residuals, const std::vector<Index>& ends) {
+double z_score(const std::vector<std::int32_t>& cells, const Matrix& residuals,
+               const std::vector<Index>& ends) {
   Eigen::Array2d pairs(0, 1e-300);  // the sum of products, and its variance if the signs were random
   Eigen::Array2Xd totals(2, residuals.rows());
   for (const auto& r : residuals.colwise()) {
