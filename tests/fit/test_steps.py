@@ -159,7 +159,7 @@ NEEDS = {
     "the refit of the leaves": (staircases, 0.32),
     "the trees without formulas": (noisy_steps, 0.461),
     "column relevance": (useless_columns, 0.35),
-    "the second probe": (product_among_useless_columns, 0.198),
+    "the second probe": (product_among_useless_columns, 0.185),
     "missing indicators": (informative_absence, 0.1),
     "pairs of categories": (interacting_categories, 0.035),
     "numeric codes": (product_codes, 0.05),
