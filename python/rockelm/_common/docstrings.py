@@ -65,7 +65,7 @@ n_iter_ : int
     The most pairs of multipliers that one solve moved.""",
     "self_tuning_parameters": """\
 effort : "low", "medium" or "high", default="medium"
-    "low" generates no features. "high" has eight folds, two rounds of features and two depths of trees.
+    "low" generates no features. "high" has eight folds, more features to choose from and three sets of trees.
 time_limit : float, default=None
     Seconds. The fit tries each effort in turn, up to `effort`, and keeps the last model that it finishes.
     It warns if even the quickest overruns the limit by a fifth.

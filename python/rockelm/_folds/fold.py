@@ -51,7 +51,7 @@ class FoldView:
     def __call__(self, block: Block) -> FoldRows:
         trains = self.splits.trains(block, self.number)
         validates = self.splits.validated(block) == self.number
-        features = self.features(block, np.where(trains, block.draws, 1))
+        features = self.training_features(block, trains)
         y = self.objective.standardised(block.y)
         rows = FoldRows(block, features, y, block.weights, trains, validates)
         if self.guide is None:
@@ -71,6 +71,10 @@ class FoldView:
         estimates = guesses.copy()
         estimates[masked] = guide(self.features(rows.block.take(masked), np.ones(len(masked))))
         return estimates
+
+    def training_features(self, block: Block, trains: Array) -> Features:
+        """Only rows that train have levels masked."""
+        return self.features(block, np.where(trains, block.draws, 1))
 
     def features(self, block: Block, draws: Array) -> Features:
         return self.encoding(block.inputs, self.splits.inner_folds(block, self.number), draws)
@@ -116,8 +120,8 @@ class Fold:
 
     def for_trees(self, encoding: TrainingEncoding, objective: Objective) -> Self:
         """Both must differ from the fold's only for trees, so that its weights and probes still hold."""
-        view, block = replace(self.view, encoding=encoding, objective=objective), self.sample.block
-        features = view.features(block, np.where(self.sample.trains, block.draws, 1))
+        view = replace(self.view, encoding=encoding, objective=objective)
+        features = view.training_features(self.sample.block, self.sample.trains)
         return replace(self, view=view, sample=replace(self.sample, features=features))
 
     def converted(self, estimates: Array) -> Array:

@@ -14,7 +14,6 @@ from .._folds.fold import Fold, FoldRows
 from .._folds.folds import Folds
 from .._layers.layer import Layer
 from .._layers.trees import Binning, Trees, coded_cuts
-from .._objectives.objective import Objective
 from .learner import Candidate, Description, Trust, seed_for
 
 _MOST_RATE_FACTOR = 2.5  # beyond the sample the rate rises with the root of the rows, as a leaf's noise falls
@@ -67,18 +66,14 @@ class BoostedTrees:
         boosted = _core.boost(problems, options, stopping, seed, core)
         count = 1 + int(self.overrun * self.trees_per_check * np.argmin(boosted.losses))
 
-        def layers_of(grown: list[_core.Trees]) -> list[Layer]:
-            return [
-                _layer(Trees.of(binning, each, count), fold.view.objective)
-                for binning, each, fold in zip(binnings, grown, folds.folds, strict=True)
-            ]
+        def first_trees(grown: list[_core.Trees]) -> list[Trees]:
+            return [Trees.of(binning, each, count) for binning, each in zip(binnings, grown, strict=True)]
 
-        layers = final = layers_of(boosted.folds)
-        trees = [layer.scorer for layer in layers if isinstance(layer.scorer, Trees)]
+        trees = refitted = first_trees(boosted.folds)
         if self.refits_leaves:
             every_row = [(*rest, np.zeros_like(validates), loss) for *rest, validates, loss in problems]
-            arrays = [each.arrays for each in trees]
-            final = layers_of(_core.refit_leaves(every_row, arrays, options, core))
+            refitted = first_trees(_core.refit_leaves(every_row, [t.arrays for t in trees], options, core))
+        layers, final = _layers(trees, folds), _layers(refitted, folds)
         description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each in trees)}
         description |= {"gamma": np.nan, "ridge": np.nan, "relevance": 0.0}
         estimates = folds.out_of_fold(layers)
@@ -99,8 +94,12 @@ class TreeCandidate(Candidate):
         return self.refitted
 
 
-def _layer(trees: Trees, objective: Objective) -> Layer:
-    return Layer(trees, objective.link, ceiling=objective.ceiling, floor=objective.floor)
+def _layers(trees: list[Trees], folds: Folds) -> list[Layer]:
+    objectives = (fold.view.objective for fold in folds.folds)
+    return [
+        Layer(each, objective.link, ceiling=objective.ceiling, floor=objective.floor)
+        for each, objective in zip(trees, objectives, strict=True)
+    ]
 
 
 def _binnings(folds: Folds, reads_formulas: bool) -> list[Binning]:

@@ -69,10 +69,8 @@ class Generation:
             if each is TRIAL and _gains_nothing(ranking, found):
                 break
             kept = _best(found.candidate_uses, min(self.n_kept, int(np.count_nonzero(found.candidate_uses))))
-            formulas, last = (
-                candidates.selected(kept),
-                replace(found, candidate_uses=found.candidate_uses[kept]),
-            )
+            formulas = candidates.selected(kept)
+            last = replace(found, candidate_uses=found.candidate_uses[kept])
 
         codes = _best(rows.block.inputs.preprocessor.reader.level_counts, _MOST_TERMS)
         cells = Cells(rows.block.inputs.cells.numbers, rows.features.codes, None)

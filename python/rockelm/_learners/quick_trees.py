@@ -45,10 +45,8 @@ class QuickTrees:
     ) -> Screening:
         """Grow on these bins of numbers and candidates. Each tree may use `least_share` of them, or more."""
         rows, ends = self.rows, np.cumsum([numbers.shape[1], candidates.shape[1]])
-        bins, unordered = (
-            [np.asfortranarray(numbers), candidates, self.coded_bins],
-            [False] * ends[1] + self.unordered,
-        )
+        bins = [np.asfortranarray(numbers), candidates, self.coded_bins]
+        unordered = [False] * ends[1] + self.unordered
         share = float(np.clip(_COLUMNS_PER_TREE / len(unordered), least_share, 1))
         options = replace(_QUICK, l2=self.l2, column_share=share).options(len(rows.y))
         stopping = _core.StoppingRule(n_trees, _TREES_PER_CHECK, n_trees, 0)

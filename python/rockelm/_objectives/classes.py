@@ -17,10 +17,8 @@ from .scores import Predicted, RocCurves, class_scores
 _ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
 _NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
 _UNLIKELY = 0.25  # of the classes that rows do not have: a fair sample, in which few labels are right
-_MOST_RANDOM, _MOST_OF_A_CLASS = (
-    0.5,
-    0.7,
-)  # shares of all labels, and of the rarest, that may be drawn at random
+_MOST_RANDOM = 0.5  # of all labels, that may be drawn at random
+_MOST_OF_A_CLASS = 0.7  # the same, of the rarest class's
 
 
 @dataclass(frozen=True)

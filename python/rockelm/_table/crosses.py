@@ -27,7 +27,7 @@ def fit_crosses(
     values = exact_values(training.cells.numbers[:, numbers])
     repeats = _repeated_shares(values) >= _LEAST_REPEATS
     numbers, table = numbers[repeats], np.column_stack([values[:, repeats], training.cells.codes[:, codes]])
-    subsets = _subsets(table.shape[1], _TRIED, rng)
+    subsets = _subsets(table.shape[1], rng)
     scores = agreements(table, subsets, training)
 
     crosses: list[CrossFitted[TargetEncoding]] = []
@@ -45,8 +45,8 @@ def _repeated_shares(values: Array) -> Array:
     return np.asarray(np.sum(ordered[:, 1:] == ordered[:, :-1], axis=1) / len(values))
 
 
-def _subsets(n_columns: int, count: int, rng: np.random.Generator) -> list[tuple[int, ...]]:
-    sizes = rng.integers(2, _MOST_COLUMNS + 1, count if n_columns > 1 else 0)
+def _subsets(n_columns: int, rng: np.random.Generator) -> list[tuple[int, ...]]:
+    sizes = rng.integers(2, _MOST_COLUMNS + 1, _TRIED if n_columns > 1 else 0)
     drawn = [tuple(sorted(rng.permutation(n_columns)[:size].tolist())) for size in sizes]
     return [(j,) for j in range(n_columns)] + list(dict.fromkeys(drawn))
 
@@ -57,10 +57,8 @@ def _fit(training: TargetRows, codes: Array, numbers: Array) -> tuple[CrossFitte
     prior = prior_rows(totals.sums, totals.counts)
     axes = principal_axes(totals.sums, totals.counts + prior)
     rows = np.bincount(totals.level)
-    is_kept, has_others = (
-        rows >= _FEWEST_EQUAL,
-        totals.without_part(rows, np.bincount(totals.part)) >= _FEWEST_EQUAL,
-    )
+    is_kept = rows >= _FEWEST_EQUAL
+    has_others = totals.without_part(rows, np.bincount(totals.part)) >= _FEWEST_EQUAL
 
     means = totals.sums[is_kept] / (totals.counts[is_kept] + prior)[:, None]
     by_part = totals.other_sums * (has_others / (totals.other_counts + prior))[:, None]
