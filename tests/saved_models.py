@@ -18,12 +18,14 @@ FOLDER = Path(__file__).with_name("saved")
 
 def rows_for(case):
     """Return rows from a formula, which no change to a random generator can alter."""
-    count = np.arange(240 if case.endswith("kinds") else 36)
+    count = np.arange(240 if case.endswith(("kinds", "trend")) else 36)
     y = np.array(["ash", "birch", "cedar"])[count % 3]
     if case.endswith("kinds"):  # some wrong labels, which also end the trees' growth early
         y[np.cos(count**2) > 0.3] = "ash"
     y = count % 3 + np.cos(count**2) if "Regressor" in case else y
     X = np.sin(np.outer(count, [1.0, 2.3, 3.7])) + 1.5 * np.eye(3)[count % 3]
+    if case.endswith("trend"):
+        return np.column_stack([count, X]), 200 + count + X[:, 0]
     if case.endswith("sparse"):
         return sparse.csr_array(X * (X > 0.3)), y
     if case.endswith("frame"):
@@ -62,6 +64,7 @@ def cases():
         "RobustELMClassifier-kinds": make("RobustELMClassifier", hidden=["rbf", "grown"], **small),
         "RobustELMClassifier-sparse": make("RobustELMClassifier", **small),
         "RobustELMRegressor-grown": make("RobustELMRegressor", hidden="grown", **small),
+        "RobustELMRegressor-trend": make("RobustELMRegressor", hidden="grown", time_column=0, **small),
         "SFRSTELM-sparse": make("SFRSTELM", **small),
         "QHSVM-linear": make("QHSVM", kernel="linear", surround_ratio=0.5),
         **{f"RobustELMClassifier-{k}": make("RobustELMClassifier", hidden=k, **small) for k in layers},

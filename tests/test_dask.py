@@ -253,3 +253,15 @@ def test_partitions_report_their_size(client):
     distributed.wait(rows.parts)
     sizes = client.nbytes([part.key for part in rows.parts], summary=False)
     assert sum(sizes.values()) == pytest.approx(X.nbytes, rel=0.1)
+
+
+def test_a_time_a_loss_and_a_constraint_give_the_model_that_memory_does():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"day": pd.date_range("2022", periods=600), "x": rng.normal(size=600)})
+    y = pd.Series(rng.poisson(np.exp(X["x"] + X.index / 300)))
+    parameters = {"time_column": "day", "loss": "poisson", "monotonic_cst": {"x": 1}, "effort": "low"}
+    local = rockelm.RobustELMRegressor(random_state=0, **parameters).fit(X, y)
+    remote = rockelm.dask.fit(clone(local), *(dd.from_pandas(each, 3) for each in (X, y)))
+    later = X.assign(day=X["day"] + pd.Timedelta(days=300))
+    assert_allclose(remote.forward_scores_, local.forward_scores_)
+    assert_allclose(remote.predict_quantiles(later, [0.1, 0.9]), local.predict_quantiles(later, [0.1, 0.9]))

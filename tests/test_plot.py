@@ -133,3 +133,49 @@ def test_many_rows_give_a_dot_each_in_their_columns_strip(ax):
 def test_what_is_not_an_explanation_is_refused(table, cause, ax):
     with pytest.raises(ValueError, match=cause):
         rockelm.plot.explanation(table, ax=ax)
+
+
+def shop(has_classes):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"day": pd.date_range("2024", periods=400), "x": rng.normal(size=400)})
+    X["$kind$"] = rng.choice(["a", "b", None], 400)
+    y = 2 * X["x"] + 3 * (X["$kind$"] == "b") + rng.normal(0, 0.3, 400)
+    model = rockelm.RobustELMClassifier if has_classes else rockelm.RobustELMRegressor
+    return model(random_state=0, effort="low").fit(X, y > 1 if has_classes else y), X, y
+
+
+def test_effect_is_the_mean_prediction_with_the_cell_replaced(ax):
+    model, X, _ = shop(False)
+    values, means = rockelm.plot.effect(model, X, "x", ax=ax).lines[0].get_data()
+    assert_allclose(means, [model.predict(X.assign(x=value)).mean() for value in values])
+    ax.clear()
+    rockelm.plot.effect(model, X, 2, ax=ax)
+    bars = {
+        name.get_text(): bar.get_width() for name, bar in zip(ax.get_yticklabels(), ax.patches, strict=True)
+    }
+    assert bars["b"] - bars["(missing)"] == pytest.approx(3, abs=0.2)
+
+
+def test_effect_of_a_date_on_a_class(ax):
+    model, X, _ = shop(True)
+    days, means = rockelm.plot.effect(model, X, "day", label=False, ax=ax).lines[0].get_data()
+    assert means[3] == pytest.approx(model.predict_proba(X.assign(day=days[3]))[:, 0].mean())
+
+
+@pytest.mark.parametrize("has_classes", [False, True])
+def test_calibration_shows_bins_of_the_out_of_fold_predictions(has_classes, ax):
+    model, _, y = shop(has_classes)
+    predicted, actual = rockelm.plot.calibration(model, ax=ax).lines[1].get_data()
+    assert np.mean(actual) == pytest.approx(np.mean(y > 1 if has_classes else y), abs=0.05)
+    assert_allclose(predicted.astype(float), actual.astype(float), atol=0.25)
+
+
+@pytest.mark.parametrize("has_classes", [False, True])
+def test_backtest_shows_the_last_quarter(has_classes, ax, tmp_path):
+    model, X, y = shop(has_classes)
+    days, actual = rockelm.plot.backtest(model, ax=ax).lines[1].get_data()
+    assert X["day"][299] < days.min() < days.max() <= X["day"][399]
+    assert actual.mean() == pytest.approx(np.mean((y > 1 if has_classes else y)[300:]))
+    rockelm.save(model, tmp_path / "model")
+    with pytest.raises(ValueError, match="audit=True"):
+        rockelm.plot.backtest(rockelm.load(tmp_path / "model"))

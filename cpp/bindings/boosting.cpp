@@ -22,14 +22,14 @@ BinColumns columns_of(const BinBlocks& blocks) {
 }
 
 // The fields of a BoostingFold, in arrays that own them.
-using FoldArrays = std::tuple<BinBlocks, std::vector<bool>, Contiguous<float>, Contiguous<float>,
+using FoldArrays = std::tuple<BinBlocks, std::vector<Order>, Contiguous<float>, Contiguous<float>,
                               Contiguous<bool>, std::shared_ptr<TreeObjective>>;
 
 std::vector<BoostingFold> folds_of(const std::vector<FoldArrays>& arrays) {
   std::vector<BoostingFold> folds;
-  for (const auto& [bins, unordered, targets, weights, validates, objective] : arrays) {
+  for (const auto& [bins, orders, targets, weights, validates, objective] : arrays) {
     folds.push_back({columns_of(bins),
-                     unordered,
+                     orders,
                      {targets.data(), targets.size()},
                      {weights.data(), weights.size()},
                      {validates.data(), validates.size()},
@@ -108,6 +108,11 @@ void bind_boosting(py::module_& module) {
   module.def("bin_columns", &bin_columns, WithoutGil());
   module.def("tree_scores", &score_trees);
 
+  py::enum_<Order>(module, "Order")
+      .value("numbers", Order::numbers)
+      .value("levels", Order::levels)
+      .value("increasing", Order::increasing)
+      .value("decreasing", Order::decreasing);
   py::class_<Trees>(module, "Trees")
       .def_property_readonly("splits", &splits_of)
       .def_property_readonly("sets", &sets_of)

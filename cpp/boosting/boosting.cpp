@@ -12,10 +12,12 @@ void check(const TreeOptions& options) {
 void check(const BoostingFold& fold) {
   const Index rows = fold.bins.rows;
   require(0 < rows && rows < (Index(1) << 32) && fold.bins.count() > 0 &&
-              Index(fold.unordered.size()) == fold.bins.count() && fold.targets.size() == rows &&
+              Index(fold.orders.size()) == fold.bins.count() && fold.targets.size() == rows &&
               fold.weights.size() == rows && fold.validates.size() == rows,
           "A fold's bins, targets and weights differ in size.");
   require(fold.objective.accepts(fold.targets), "A target is outside the objective's range.");
+  require(fold.objective.outputs() == 1 || std::none_of(fold.orders.begin(), fold.orders.end(), sign_of),
+          "Only one output can be monotone.");
 }
 
 }  // namespace

@@ -53,7 +53,7 @@ Grower::Grower(const BoostingFold& fold, const TreeOptions& options, std::uint64
       objective_(fold.objective),
       options_(options),
       random_{scramble(seed)},
-      search_(fold.bins, fold.unordered, options.l2),
+      search_(fold.bins, fold.orders, options.l2),
       trees_{options.depth, objective_.outputs(), {}, {}, {}, {}},
       leaf_of_(fold.bins.rows),
       past_gains_(Vector::Zero(fold.bins.count())) {
@@ -102,7 +102,7 @@ void Grower::add_leaves() {
     find_leaves(fold_.bins, splits, trees_.sets.data(), options_.depth, tile.first, tile.count,
                 &leaf_of_[tile.first]);
   }
-  const Scores values = leaf_values();
+  const Scores values = leaf_values(splits);
   trees_.values.insert(trees_.values.end(), values.data(), values.data() + values.size());
   for (Index k = 0; k < values.cols(); ++k) {
     add_leaf_values(values.col(k).data(), values.rows(), leaf_of_.data(), scores_.rows(),
@@ -209,17 +209,18 @@ std::vector<Index> Grower::draw_columns() {
 
 // A share of the Newton step -g / (h + l2), from all rows of the batch and not only those that chose the
 // splits.
-Scores Grower::leaf_values() const {
-  Scores values(trees_.leaves(), scores_.cols());
+Scores Grower::leaf_values(const Split* splits) const {
+  Scores values(trees_.leaves(), scores_.cols()), weights(values.rows(), values.cols());
   Index output = 0;
-  for (; output + 2 <= scores_.cols(); output += 2) fill_leaves<2>(output, values);
-  if (output < scores_.cols()) fill_leaves<1>(output, values);
+  for (; output + 2 <= scores_.cols(); output += 2) fill_leaves<2>(output, values, weights);
+  if (output < scores_.cols()) fill_leaves<1>(output, values, weights);
+  make_monotone(splits, options_.depth, fold_.orders, weights.data(), values.data());
   return values;
 }
 
 // A sum holds the gradients of kOutputs outputs and then their Hessians, so that a row costs one addition.
 template <int kOutputs>
-void Grower::fill_leaves(Index first_output, Scores& values) const {
+void Grower::fill_leaves(Index first_output, Scores& values, Scores& weights) const {
   using Sum = std::conditional_t<kOutputs == 1, Pair, Quad>;
   Sum sums[1 << kMostDepth][kCopies];
   std::memset(sums, 0, trees_.leaves() * sizeof sums[0]);
@@ -241,7 +242,8 @@ void Grower::fill_leaves(Index first_output, Scores& values) const {
   for (Index leaf = 0; leaf < trees_.leaves(); ++leaf) {
     const Sum total = std::accumulate(sums[leaf], sums[leaf] + kCopies, Sum{});
     for (Index k = 0; k < kOutputs; ++k) {
-      values(leaf, first_output + k) = -rate * total[k] / (total[kOutputs + k] + options_.l2);
+      weights(leaf, first_output + k) = total[kOutputs + k] + options_.l2;
+      values(leaf, first_output + k) = -rate * total[k] / weights(leaf, first_output + k);
     }
   }
 }

@@ -21,7 +21,7 @@ struct TreeOptions {
 // The rows as one fold sees them. Those that validate train nothing, and a row without weight does neither.
 struct BoostingFold {
   BinColumns bins;
-  std::vector<bool> unordered;  // marks the columns of levels
+  std::vector<Order> orders;  // of each column
   Eigen::Map<const Eigen::ArrayXf> targets, weights;
   Eigen::Map<const Eigen::Array<bool, Eigen::Dynamic, 1>> validates;
   const TreeObjective& objective;
@@ -56,9 +56,9 @@ class Grower {
   template <int kWidth>
   float fill_cells();
   std::vector<Index> draw_columns();
-  Scores leaf_values() const;
+  Scores leaf_values(const Split* splits) const;
   template <int kOutputs>
-  void fill_leaves(Index first_output, Scores& values) const;
+  void fill_leaves(Index first_output, Scores& values, Scores& weights) const;
 
   const BoostingFold& fold_;
   const TreeObjective& objective_;

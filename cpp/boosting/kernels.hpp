@@ -21,7 +21,9 @@ struct LeafSums {
 };
 
 // gains[b] = the sum over leaves and both sides of |g|^2 / (h + l2)
-ROCKELM_VECTOR_KERNEL(void, split_gains, (const LeafSums& job, Interval interval, float l2, float* gains))
+// With a sign, which needs a width of 2, the sides are pooled where their values would move against it.
+ROCKELM_VECTOR_KERNEL(void, split_gains,
+                      (const LeafSums& job, Interval interval, float l2, float sign, float* gains))
 
 // A tile of rows. Scores, gradients and Hessians have a column for each output, `stride` apart.
 struct LossTile {

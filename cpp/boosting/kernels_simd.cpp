@@ -18,7 +18,7 @@ inline Singles inside(const float* sums, Size bin) {
 }
 
 template <Interval interval>
-void gains_of(const LeafSums& job, float l2, float* gains) {
+void free_gains_of(const LeafSums& job, float l2, float* gains) {
   for (Size bin = 0; bin < job.bins; bin += kSingles) {
     Singles gain = {};
     const float* sums = job.sums;
@@ -36,6 +36,28 @@ void gains_of(const LeafSums& job, float l2, float* gains) {
     }
     __builtin_memcpy(gains + bin, &gain, sizeof gain);
   }
+}
+
+template <Interval interval>
+void monotone_gains_of(const LeafSums& job, float l2, float sign, float* gains) {
+  for (Size bin = 0; bin < job.bins; bin += kSingles) {
+    Singles gain = {};
+    for (Size leaf = 0; leaf < job.leaves; ++leaf) {
+      const float *g = job.sums + 2 * leaf * job.stride, *h = g + job.stride;
+      const Singles g_in = inside<interval>(g, bin), g_out = g[job.bins] - g_in;
+      const Singles in = inside<interval>(h, bin), out = h[job.bins] - in;
+      const Singles h_in = (in > 0 ? in : 0) + l2, h_out = (out > 0 ? out : 0) + l2;
+      const Singles rise = g_in * h_out - g_out * h_in;  // has the sign of the outer value less the inner
+      const Singles pooled = g[job.bins] * g[job.bins] / (h_in + h_out);
+      gain += sign * rise < 0 ? pooled : g_in * g_in / h_in + g_out * g_out / h_out;
+    }
+    __builtin_memcpy(gains + bin, &gain, sizeof gain);
+  }
+}
+
+template <Interval interval>
+void gains_of(const LeafSums& job, float l2, float sign, float* gains) {
+  sign == 0 ? free_gains_of<interval>(job, l2, gains) : monotone_gains_of<interval>(job, l2, sign, gains);
 }
 
 // The loops over a tile are plain, and left to the compiler to vectorise.
@@ -69,12 +91,12 @@ inline float chance_of_right(float own, float classes, float floor) {
 
 }  // namespace
 
-void split_gains(const LeafSums& job, Interval interval, float l2, float* gains) {
+void split_gains(const LeafSums& job, Interval interval, float l2, float sign, float* gains) {
   switch (interval) {
     case Interval::up_to:
-      return gains_of<Interval::up_to>(job, l2, gains);
+      return gains_of<Interval::up_to>(job, l2, sign, gains);
     case Interval::up_to_but_missing:
-      return gains_of<Interval::up_to_but_missing>(job, l2, gains);
+      return gains_of<Interval::up_to_but_missing>(job, l2, sign, gains);
   }
 }
 

@@ -44,11 +44,11 @@ Split split_at(Index column, Interval interval, Index bin) {
 
 }  // namespace
 
-SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<bool>& unordered, float l2)
+SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2)
     : bins_(bins), l2_(l2) {
   for (Index j = 0; j < bins.count(); ++j) {
     const auto column = Eigen::Array<Byte, Eigen::Dynamic, 1>::Map(bins.columns[j], bins.rows);
-    columns_.push_back({column.maxCoeff() + 1, column.minCoeff() == 0, unordered[j]});
+    columns_.push_back({column.maxCoeff() + 1, column.minCoeff() == 0, orders[j]});
   }
 }
 
@@ -121,8 +121,13 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
   ChosenSplit best{};
   float best_jittered = -HUGE_VALF, unsplit = 0, gains[kMostBins];
   // Returns the bin from `first` on at which a split is the best so far, or -1.
-  const auto consider = [&](const LeafSums& sums, Interval interval, Index first, float penalty) {
-    split_gains(sums, interval, l2_, +gains);
+  const auto consider = [&](const LeafSums& sums, Interval interval, Index first, float penalty, int sign) {
+    split_gains(sums, interval, l2_, 0, +gains);
+    if (sign) {
+      const float of_missing = gains[0];  // which is neither low nor high
+      split_gains(sums, interval, l2_, float(sign), +gains);
+      gains[0] = of_missing;
+    }
     if (interval == Interval::up_to && sums.bins) unsplit = gains[sums.bins - 1];
     const float* jitter = jitter_from(random);
     Index found = -1;
@@ -135,19 +140,20 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
   for (const Slot& slot : slots_) {
     const BinnedColumn& column = columns_[slot.column];
     const LeafSums by_bin{sums(slot, 0), Index(leaves_.size()), width_, slot.stride - 1, slot.stride};
-    if (column.unordered) {
+    if (column.order == Order::levels) {
       const LeafSums sorted = order_.sort(by_bin, kLevelShrinkage * l2_);
       const float by_chance = kGainPerLevel * noise * float(std::max<Index>(sorted.bins - 2, 0));
-      const Index last = consider(sorted, Interval::up_to, 0, by_chance);
+      const Index last = consider(sorted, Interval::up_to, 0, by_chance, 0);
       if (last < 0) continue;
       best.split = {std::int32_t(slot.column), 0, Split::kLevelSet};
       best.set = order_.set_through(last, random);
       continue;
     }
-    if (const Index bin = consider(by_bin, Interval::up_to, !column.has_missing, 0); bin >= 0)
+    const int sign = sign_of(column.order);
+    if (const Index bin = consider(by_bin, Interval::up_to, !column.has_missing, 0, sign); bin >= 0)
       best.split = split_at(slot.column, Interval::up_to, bin);
     if (!column.has_missing) continue;
-    if (const Index bin = consider(by_bin, Interval::up_to_but_missing, 1, 0); bin >= 0)
+    if (const Index bin = consider(by_bin, Interval::up_to_but_missing, 1, 0, sign); bin >= 0)
       best.split = split_at(slot.column, Interval::up_to_but_missing, bin);
   }
   best.gain = std::max(best.gain - unsplit, 0.0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "boosting/level_order.hpp"
+#include "boosting/monotone.hpp"
 
 namespace rockelm {
 
@@ -23,8 +24,8 @@ struct ChosenSplit {
 
 class SplitSearch {
  public:
-  // An `unordered` column holds levels, which are split into two sets.
-  SplitSearch(const BinColumns& bins, const std::vector<bool>& unordered, float l2);
+  // A column of levels is split into two sets.
+  SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2);
 
   bool can_split(Index column) const { return columns_[column].bins > 1; }
 
@@ -36,7 +37,8 @@ class SplitSearch {
  private:
   struct BinnedColumn {
     Index bins;  // one more than the highest in use
-    bool has_missing, unordered;
+    bool has_missing;
+    Order order;
   };
   struct Entry {
     std::uint32_t row, cell;

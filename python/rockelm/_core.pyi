@@ -120,7 +120,14 @@ class Trees:
     gains: Array  # trees by depth
 
 _TreeArrays: TypeAlias = tuple[Array, Array, Array]  # splits, values and sets
-_BoostingFold: TypeAlias = tuple[list[Array], list[bool], Array, Array, Array, TreeObjective]
+
+class Order(Enum):
+    numbers = 0
+    levels = 1
+    increasing = 2
+    decreasing = 3
+
+_BoostingFold: TypeAlias = tuple[list[Array], list[Order], Array, Array, Array, TreeObjective]
 
 def tree_scores(trees: _TreeArrays, bins: list[Array], runtime: Runtime, /) -> Array: ...
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import softmax
+from sklearn.isotonic import IsotonicRegression
 from sklearn.metrics import log_loss, mean_tweedie_deviance
 
 from rockelm import _core
@@ -24,6 +25,7 @@ EXHAUSTIVE = {
     "by_gain": 0,
     "split_rows": 10**9,
 }
+NUMBERS, LEVELS = _core.Order.numbers, _core.Order.levels
 
 
 def problem(seed, classes, rows=400):
@@ -49,8 +51,8 @@ def loss_for(classes):
 def grow(bins, y, weights, folds, classes, trees, depth=3, core=None, patience=10**6, levels=True, **options):
     options = {"depth": depth, "rate": RATE, "l2": L2, "leaf_rows": 10**9, **EXHAUSTIVE, **options}
     stopping = _core.StoppingRule(most_trees=trees, trees_per_check=1, patience=patience, least_gain=0)
-    blocks, unordered = [bins[:, :1], bins[:, 1:]], [False, False, False, levels]
-    by_fold = [(blocks, unordered, y, weights, folds == fold, loss_for(classes)) for fold in range(2)]
+    blocks, orders = [bins[:, :1], bins[:, 1:]], [NUMBERS] * 3 + [LEVELS if levels else NUMBERS]
+    by_fold = [(blocks, orders, y, weights, folds == fold, loss_for(classes)) for fold in range(2)]
     return _core.boost(by_fold, _core.TreeOptions(**options), stopping, 0, core or runtime())
 
 
@@ -109,11 +111,11 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
         )
 
 
-def first_tree(bins, unordered, y, weights, depth, objective, seed=0):
+def first_tree(bins, orders, y, weights, depth, objective, seed=0):
     options = _core.TreeOptions(depth=depth, rate=RATE, l2=1e-3, leaf_rows=10**9, **EXHAUSTIVE)
     fold = (
         [np.asfortranarray(bins, "u1")],
-        unordered,
+        orders,
         y.astype("f4"),
         weights.astype("f4"),
         np.zeros(len(y), bool),
@@ -142,18 +144,43 @@ def test_a_split_on_levels_is_the_best_of_all_sets(seed, n_levels, has_classes):
         (1.0 * (y > np.median(y)), _core.BinomialLoss()) if has_classes else (y, _core.SquaredError())
     )
     bins = rng.permutation(255)[level, None]
-    tree = first_tree(bins, [True], y, weights, 1, objective)
+    tree = first_tree(bins, [LEVELS], y, weights, 1, objective)
     best = max(explained(np.array(inside)[level], y, weights) for inside in product([0, 1], repeat=n_levels))
     assert explained(leaves_of(bins, tree.splits[1], tree.sets), y, weights) == pytest.approx(best, rel=1e-3)
 
 
 @pytest.mark.usefixtures("instruction_set")
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.usefixtures("instruction_set")
+@given(seed=st.integers(0, 999))
+def test_a_monotone_trees_leaves_are_the_isotonic_regression_of_their_rows(sign, seed):
+    rng = np.random.default_rng(seed)
+    bins, weights = rng.integers(1, 5, (400, 1)), rng.uniform(0.5, 2, 400)
+    y = sign * (np.r_[0, 0, rng.normal(size=2) + 2, 4][bins[:, 0]] + rng.normal(0, 0.1, 400))
+    order = _core.Order.increasing if sign > 0 else _core.Order.decreasing
+    tree = first_tree(bins, [order], y, weights, 1, _core.SquaredError())
+
+    def fitted(groups):
+        return IsotonicRegression(increasing=sign > 0).fit_transform(groups, y, sample_weight=weights)
+
+    best = min((fitted(1.0 * (bins[:, 0] > cut)) for cut in (1, 2, 3)), key=lambda f: weights @ (y - f) ** 2)
+    found, mean = scores_of(tree, np.asfortranarray(bins, "u1"))[0], np.average(y, weights=weights)
+    assert_allclose(mean + (found - mean) / RATE, best, atol=1e-3)
+
+
+@pytest.mark.usefixtures("instruction_set")
+def test_a_split_against_the_constraint_gains_nothing():
+    bins = np.random.default_rng(0).integers(1, 3, (400, 2))
+    y, orders = bins[:, 1] - 5.0 * bins[:, 0], [_core.Order.increasing] * 2
+    assert first_tree(bins, orders, y, np.ones(400), 1, _core.SquaredError()).splits[1, 0, 0] == 1
+
+
 def test_one_set_serves_leaves_in_which_the_levels_act_in_opposite_ways():
     rng = np.random.default_rng(0)
     side, level = rng.integers(2, size=900), rng.integers(9, size=900)
     y = (2 * side - 1) * (3 + rng.normal(size=9)[level]) + rng.normal(size=900) / 10
     bins, ones = np.c_[side, level] + 1, np.ones(900)
-    tree = first_tree(bins, [False, True], y, ones, 2, _core.SquaredError())
+    tree = first_tree(bins, [NUMBERS, LEVELS], y, ones, 2, _core.SquaredError())
     best = max(explained(side + 2 * np.array(inside)[level], y, ones) for inside in product([0, 1], repeat=9))
     assert explained(leaves_of(bins, tree.splits[1], tree.sets), y, ones) == pytest.approx(best, rel=1e-6)
 
@@ -161,7 +188,7 @@ def test_one_set_serves_leaves_in_which_the_levels_act_in_opposite_ways():
 def test_a_level_without_rows_takes_each_side_as_often_as_the_rows_do():
     level = np.arange(400) % 4
     trees = (
-        first_tree(level[:, None], [True], 1.0 * (level == 2), np.ones(400), 1, _core.SquaredError(), s)
+        first_tree(level[:, None], [LEVELS], 1.0 * (level == 2), np.ones(400), 1, _core.SquaredError(), s)
         for s in range(20)
     )
     members = np.array([np.unpackbits(tree.sets[0], bitorder="little") for tree in trees])
@@ -173,7 +200,7 @@ def test_refitted_leaves_are_newton_steps_on_the_new_rows(classes):
     bins, y, weights, folds = problem(0, classes)
     old = grow(bins, y, weights, folds, classes, trees=4).folds[0]
     options = _core.TreeOptions(depth=3, rate=RATE, l2=L2, leaf_rows=10**9, **EXHAUSTIVE)
-    every_row = [bins], [False, False, False, True], y, weights, np.zeros(len(y), bool), loss_for(classes)
+    every_row = [bins], [NUMBERS] * 3 + [LEVELS], y, weights, np.zeros(len(y), bool), loss_for(classes)
     (new,) = _core.refit_leaves([every_row], [(old.splits, old.values, old.sets)], options, runtime())
     assert_array_equal(new.splits, old.splits)
     assert len(new.sets)
@@ -191,7 +218,7 @@ def test_the_tweedie_loss_and_its_newton_step_agree_with_scikit_learns_deviance(
     y, trains = np.random.default_rng(0).poisson(np.exp(score / 2)).astype("f4") + (power == 2), folds != 0
     options = _core.TreeOptions(depth=1, rate=RATE, l2=L2, leaf_rows=10**9, **EXHAUSTIVE)
     stopping = _core.StoppingRule(most_trees=2, trees_per_check=1, patience=9, least_gain=0)
-    fold = [bins], [False] * 4, y, weights, ~trains
+    fold = [bins], [NUMBERS] * 4, y, weights, ~trains
     boosted = _core.boost([(*fold, _core.TweedieLoss(power))], options, stopping, 0, runtime())
     (model,) = boosted.folds
 
@@ -219,7 +246,7 @@ def test_a_floored_log_loss_steps_against_its_gradient(classes):
     floor, trains, l2 = 0.1, folds != 0, 1e4  # so large that a leaf is its gradient alone
     loss = _core.BinomialLoss(floor) if classes == 2 else _core.MultinomialLoss(classes, floor)
     options = _core.TreeOptions(depth=1, rate=100, l2=l2, leaf_rows=10**9, **EXHAUSTIVE)
-    fold = [bins], [False] * 4, y, weights, ~trains, loss
+    fold = [bins], [NUMBERS] * 4, y, weights, ~trains, loss
     boosted = _core.boost([fold], options, _core.StoppingRule(3, 1, 9, 0), 0, runtime())
     (model,) = boosted.folds
 

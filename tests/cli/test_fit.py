@@ -107,3 +107,47 @@ def test_effort_and_a_time_limit_reach_the_model(run):
     assert rockelm.load("m").effort_ == "low"
     run(f"{FIT} --time-limit 1e-9", csv())
     assert "allowed only minimal effort" in run.said and "about the least" in run.said
+
+
+def policies():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"Start": pd.date_range("2023", periods=400), "x": rng.normal(size=400).round(2)})
+    frame["years"] = rng.choice([0, 0.5, 4], 400)
+    return frame.assign(kind=rng.poisson(frame["years"] * np.exp(frame["x"])))
+
+
+def test_counts_over_an_exposure_with_a_time_a_constraint_and_quantiles(run):
+    frame = policies()
+    output = run(f"{FIT} --loss poisson --exposure years --time start --increasing x", csv(frame))
+    assert "Back-test scores, for rows that come later" in output
+    assert score(output, "predicted over actual") == pytest.approx(1, abs=0.05)
+    model = rockelm.load("m")
+    assert (model.time_column, model.monotonic_cst) == ("Start", {"x": 1})
+    found = parsed(run(f"{PREDICT} --quantiles 0.5 0.99")).astype(float)
+    assert found["prediction"] @ frame["years"] == pytest.approx(frame["kind"].sum(), rel=0.03)
+    assert (found["q_0.5"] < found["q_0.99"]).all()
+
+
+def test_an_audit_with_an_exposure_shows_the_files_amounts(run):
+    frame = policies()
+    frame.loc[7, ["years", "kind"]] = 4, 900
+    assert (
+        parsed(run("audit data.csv --target kind --loss poisson --exposure years", csv(frame)))["given"][0]
+        == "900.0"
+    )
+
+
+@pytest.mark.parametrize(
+    ("flags", "years", "cause"),
+    [
+        ("--exposure years", 0, "exposure of zero beside a claim in 1 rows, first in row 9"),
+        ("--exposure years", None, "no exposure of 0 or more"),
+        ("--loss gamma", 1, "needs positive targets"),
+        ("--increasing x --decreasing x", 1, "cannot be in --decreasing"),
+        ("--time start --drop start", 1, "cannot be in --time"),
+    ],
+)
+def test_options_that_the_table_contradicts_are_refused(run, flags, years, cause):
+    frame = policies()
+    frame.loc[7, ["years", "kind"]] = years, 1
+    assert cause in run(f"{FIT} {flags}", csv(frame), status=1)

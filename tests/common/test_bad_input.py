@@ -171,7 +171,7 @@ def test_sparse_input_is_refused_where_unsupported(name):
 def test_every_parameter_is_checked(name):
     for parameter in make(name).get_params(deep=False):
         for value in ("nonsense", -3, np.nan):
-            with pytest.raises(ValueError, match=f"^{parameter} must be"):
+            with pytest.raises(ValueError, match=f"^{parameter} (must be|has .nonsense.)"):
                 make(name, **{parameter: value}).fit(X, y)
 
 

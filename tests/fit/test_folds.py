@@ -31,7 +31,7 @@ def prepared(estimator, X, y, settings, groups=None, seed=0):
     data = estimator._training_set(X, y, None)
     data = data if groups is None else replace(data, groups=hash_groups(groups, len(y)))
     rows, objective = (
-        sampled.read_rows(LocalSource(data), None, False, seed),
+        sampled.read_rows(LocalSource(data), sampled.Reading([]), seed),
         estimator._objective(data, settings),
     )
     plan = make_plan(rows, objective, settings, seed)

@@ -35,7 +35,7 @@ def test_calibration_recovers_distorted_probabilities(classes):
     rows = Estimated(labels, np.ones(20_000), timid, *np.ones((3, 20_000)))
     halves = LocalBlocks([rows.take(np.arange(k, 20_000, 2)) for k in (0, 1)])
     calibrated = Calibration.fit(
-        EstimatedRows(rows.take(np.arange(50)), halves, 20_000, rows.take(np.arange(0)))
+        EstimatedRows(rows.take(np.arange(50)), halves, 20_000, rows.take(np.arange(0)), None)
     ).responses(timid)
     assert np.abs(calibrated - truth).mean() < 0.01 < 0.05 < np.abs(timid - truth).mean()
     assert log_loss(labels, calibrated) < log_loss(labels, truth) + 1e-3

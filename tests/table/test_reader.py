@@ -106,7 +106,7 @@ def test_a_row_gives_the_same_cells_alone_and_after_pickling():
     for row in range(0, ROWS, 7):
         assert_same_cells(pickle.loads(before)(X[row : row + 1]), cells.take(slice(row, row + 1)))
     assert cells.take(np.array([5, 2])).codes.flags.f_contiguous
-    assert list(reader.number_origins) == [0, 2, 2, 2, 2, 3, 4, 5, 7]
+    assert list(reader.number_origins) == [0, *[2] * 7, 3, 4, 5, 7]
     assert list(reader.code_origins) == [1, 4, 6]
     assert list(reader.level_counts) == list(cells.codes.max(axis=0) + 1)
     assert len(reader.word_origins) == cells.words.shape[1]
@@ -286,12 +286,20 @@ def test_codes_are_categories(pattern):
     assert kind(fitted([pattern.format(k % 40) for k in range(ROWS)])) == "category"
 
 
-def test_dates_give_days_month_weekday_and_hour():
+def test_dates_give_days_month_weekday_hour_and_season():
     days = (MOMENTS - DAYS[0]) / pd.Timedelta(days=1)
     expected = np.c_[days, MOMENTS.month, MOMENTS.day_of_week, MOMENTS.hour + MOMENTS.minute / 60]
+    day = np.array([moment.replace(year=2024).day_of_year for moment in MOMENTS])
+    expected = np.c_[expected, day, np.sin(2 * np.pi * day / 366), np.cos(2 * np.pi * day / 366)]
     assert_allclose(numbers(fitted(MOMENTS), MOMENTS), expected, atol=1e-9)
-    assert list(fitted(DAYS[::7]).columns[0].parts) == ["days", "month"]
-    assert_array_equal(numbers(fitted(DAYS), ["9999-12-31", None])[:, 1:], [[12, 4], [np.nan, np.nan]])
+    assert list(fitted(DAYS[::7]).columns[0].parts) == [
+        "days",
+        "month",
+        "day_of_year",
+        "season_sin",
+        "season_cos",
+    ]
+    assert_array_equal(numbers(fitted(DAYS), ["9999-12-31", None])[:, 1:4], [[12, 4, 366], [np.nan] * 3])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from .. import __version__
 
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
+_LOSSES = ("auto", "squared_error", "poisson", "gamma", "tweedie")
 _THRESHOLD_METRICS = ("f1", "balanced_accuracy")
 
 
@@ -20,6 +21,11 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if options.command != "demo" and options.decimal and options.thousands == options.decimal:
         parser.error("--thousands and --decimal must differ")
+    if hasattr(options, "task"):
+        needs_amounts = options.loss or options.exposure
+        if needs_amounts and options.task == "classification":
+            parser.error("--loss and --exposure are for amounts, not for --task classification")
+        options.task = options.task or ("regression" if needs_amounts else "classification")
     if getattr(options, "task", None) == "regression" and (options.class_weight or options.threshold):
         parser.error("--class-weight and --threshold are for classes, not for --task regression")
     return options
@@ -63,20 +69,27 @@ def _reading() -> argparse.ArgumentParser:
 
 def _training() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False, parents=[_reading()])
-    parser.set_defaults(threshold=None)
+    parser.set_defaults(threshold=None, exposure=None)
     add = parser.add_argument
     add("data", help="a CSV or .xlsx file with a header, or a .parquet file")
     add("--target", required=True, metavar="COLUMN", help="the column to predict")
     add(
         "--task",
         choices=["classification", "regression"],
-        default="classification",
         help="whether the target holds classes (the default) or amounts",
     )
     add("--drop", **_COLUMNS, help="columns to leave out, such as identifiers")
     add("--categorical", **_COLUMNS, help="columns whose numbers are codes, not amounts")
     add("--keep", **_COLUMNS, help="columns to leave out, but copy to the audit's output")
     add("--groups", metavar="COLUMN", help="each row's subject, whose rows are held out together")
+    add(
+        "--time",
+        metavar="COLUMN",
+        help="when each row happened: tunes for later rows, and compare splits by it",
+    )
+    add("--increasing", **_COLUMNS, help="columns that may only raise the prediction, or the second class")
+    add("--decreasing", **_COLUMNS, help="columns that may only lower it")
+    add("--loss", choices=_LOSSES, help="of a regression (default auto); it implies --task regression")
     add("--class-weight", choices=["balanced"], help="make every class count alike, however rare")
     add("--robustness", type=float, metavar="R", help="from 0, which trusts every target, to 1")
     add(
@@ -114,6 +127,10 @@ def _parser() -> argparse.ArgumentParser:
         "--coverage", type=_share, metavar="SHARE", help="of a regressor's intervals (default 0.9)"
     )
 
+    predict.add_argument(
+        "--quantiles", type=_share, nargs="+", metavar="LEVEL", help="add a regressor's quantiles"
+    )
+
     audit = command("audit", "list the rows whose label or value is worth checking", _training())
     audit.add_argument("--top", type=_count, metavar="N", help="the most rows (default all, or 100 in .html)")
     audit.add_argument("-o", "--output", metavar="FILE", help="a CSV, .xlsx, .parquet or .html file to write")
@@ -125,6 +142,10 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--n-jobs", type=int, help="the number of processes")
     compare.add_argument("--all-peers", action="store_true", help="run even a peer that would take minutes")
 
+    for each in (fit, audit):
+        each.add_argument(
+            "--exposure", metavar="COLUMN", help="such as years insured: the model fits the target per unit"
+        )
     for each in (fit, compare):
         each.add_argument(
             "--threshold",

@@ -50,7 +50,7 @@ def _fit(options: Namespace) -> None:
             save(model, draft := Path(folder, "model"))
             stream.write(draft.read_bytes())
     free_stream = sys.stderr if descriptor == _STANDARD_OUTPUT else sys.stdout
-    print(Overview(model.cv_scores_, model.columns_).to_text(), file=free_stream, flush=True)
+    print(Overview.of(model).to_text(), file=free_stream, flush=True)
     if options.threshold:
         say_threshold(model)
     say_findings(model)

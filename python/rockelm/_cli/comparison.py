@@ -37,13 +37,15 @@ def compare_with_peers(data: Training, options: Namespace) -> None:
         corrupt="all" if options.noise == "missing" else "train",
         cv=options.cv,
         groups=data.groups,
+        time_column=options.time,
         n_jobs=options.n_jobs,
         random_state=options.seed,
     )
     if (results["error"] != "").all():
         raise ValueError(f"Every model failed. {results['error'].iloc[0]}")
     first, *others = (score for score in _TITLES if score in results)
-    print(f"{_TITLES[first]} over {options.cv} folds, with noise of the kind {options.noise!r}:")
+    folds = "later periods" if options.time else "folds"
+    print(f"{_TITLES[first]} over {options.cv} {folds}, with noise of the kind {options.noise!r}:")
     print(summarize(results, first))
     for score in others:
         if results[score].notna().any():

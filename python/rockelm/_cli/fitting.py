@@ -2,11 +2,14 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .._audit.summary import summarise
+from .._common.types import Array
 from .._robust.classifier import RobustELMClassifier
 from .._robust.estimator import SelfTuning
 from .._robust.regressor import RobustELMRegressor
@@ -21,10 +24,12 @@ def new_model(y: pd.Series, options: Namespace) -> SelfTuning:
         "robustness": "auto" if options.robustness is None else options.robustness,
         "effort": options.effort,
         "time_limit": options.time_limit,
+        "time_column": options.time or "auto",
+        "monotonic_cst": dict.fromkeys(options.increasing, 1) | dict.fromkeys(options.decreasing, -1) or None,
         "random_state": options.seed,
     }
     if options.task == "regression":
-        return RobustELMRegressor(**shared)
+        return RobustELMRegressor(loss=options.loss or "auto", **shared)
     if options.threshold:
         if y.nunique() > 2:
             raise ValueError(
@@ -39,10 +44,23 @@ def fitted_model(data: Training, options: Namespace) -> SelfTuning:
     model = new_model(data.y, options)
     target = "a numeric target" if options.task == "regression" else f"{data.y.nunique()} classes"
     say(f"Fitting {len(data.X):,} rows, {data.X.shape[1]:,} columns and {target}.")
-    model.set_params(verbose=sys.stderr.isatty()).fit(data.X, data.y, groups=data.groups)
+    model.set_params(verbose=sys.stderr.isatty())
+    if data.exposure is None:
+        model.fit(data.X, data.y, groups=data.groups)
+    else:
+        _fit_rates(model, data, data.exposure.to_numpy())
     if model.effort_ != options.effort:
         say(f"The time limit allowed only {model.effort_} effort.")
     return model.set_params(verbose=False)
+
+
+def _fit_rates(model: SelfTuning, data: Training, exposure: Array) -> None:
+    """The audit goes on to speak of the amounts that the file has."""
+    amounts = data.y.to_numpy()
+    rates = np.divide(amounts, exposure, out=np.zeros(len(amounts)), where=exposure > 0)
+    model.fit(data.X, rates, exposure, data.groups)
+    audit = model._audit()
+    model._audit_ = replace(audit, given=amounts, suggested=audit.suggested * exposure)
 
 
 def say_kinds(model: SelfTuning) -> None:

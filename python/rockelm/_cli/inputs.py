@@ -4,16 +4,21 @@ import warnings
 from argparse import Namespace
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from .._table.kinds import NumberColumn
 from .._table.kinds.numerals import Notation
-from .cells import as_typed, file_notation, prediction_cells, refuse_rows, training_cells
+from .cells import as_typed, file_notation, number_cells, prediction_cells, refuse_rows, training_cells
 from .formats import NO_RESULT, format_of
 from .header import locate
 from .reading import read_table
 from .targets import read_targets
 from .totals import warn_of_totals
+
+_LEFT_OUT = ("drop", "keep", "groups", "exposure")  # the options that name columns
+_FITTED = ("categorical", "time", "increasing", "decreasing")
+_ROLES = ("target", *_LEFT_OUT, *_FITTED)
 
 
 class Training(NamedTuple):
@@ -25,23 +30,20 @@ class Training(NamedTuple):
     kept: pd.DataFrame
     cells: pd.DataFrame  # all the file's named columns but the target, as they were read
     notation: Notation = Notation()
+    exposure: pd.Series | None = None
 
 
 def training_input(options: Namespace) -> Training:
     """The options come to spell the columns' names as the file does."""
-    groups = [] if options.groups is None else [options.groups]
-    table = _table(options, [options.target, *options.categorical, *options.drop, *options.keep, *groups])
-    (target,), options.categorical, options.drop, options.keep, groups = (
-        locate(table.columns, names, options.data)
-        for names in ([options.target], options.categorical, options.drop, options.keep, groups)
-    )
-    left_out = options.drop + options.keep + groups
-    if target in options.categorical + left_out:
-        raise ValueError(
-            f"{target!r} is the target, so it cannot be in --drop, --keep, --groups or --categorical."
+    table = _table(options, [name for option in _ROLES for name in _given(options, option)])
+    named = {option: locate(table.columns, _given(options, option), options.data) for option in _ROLES}
+    for option, names in named.items():
+        setattr(
+            options, option, names if isinstance(getattr(options, option), list) else next(iter(names), None)
         )
-    if both := set(options.categorical) & set(left_out):
-        raise ValueError(f"{min(both)!r} is left out of the fit, so it cannot be in --categorical.")
+    _check_roles(named)
+    target, groups = options.target, named["groups"]
+    left_out = [name for option in _LEFT_OUT for name in named[option]]
     _require_results(table.drop(columns=options.drop), options.data)
     notation = file_notation(table, options)
     y = read_targets(table[target], notation, options)
@@ -58,7 +60,28 @@ def training_input(options: Namespace) -> Training:
     for name in groups:
         refuse_rows(cells[name], cells[name].isna(), "names no group", "Give each a group of its own.")
     subjects = as_typed(cells[groups[0]], options) if groups else None
-    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation)
+    exposure = _exposure(cells[options.exposure], y, notation) if options.exposure else None
+    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation, exposure)
+
+
+def _given(options: Namespace, option: str) -> list[str]:
+    value = getattr(options, option)
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _check_roles(named: dict[str, list[str]]) -> None:
+    clashes = [("target", other, "is the target") for other in _LEFT_OUT + _FITTED]
+    clashes += [(one, other, "is left out of the fit") for one in _LEFT_OUT for other in _FITTED]
+    for one, other, state in [*clashes, ("increasing", "decreasing", "is in --increasing")]:
+        if both := set(named[one]) & set(named[other]):
+            raise ValueError(f"{min(both)!r} {state}, so it cannot be in --{other}.")
+
+
+def _exposure(column: pd.Series, y: pd.Series, notation: Notation) -> pd.Series:
+    exposure = number_cells(column, notation)
+    refuse_rows(column, ~exposure.between(0, np.inf, "left"), "has no exposure of 0 or more", "Correct them.")
+    refuse_rows(column, (exposure == 0) & (y != 0), "has an exposure of zero beside a claim", "Correct them.")
+    return exposure
 
 
 def _table(options: Namespace, names: list[str]) -> pd.DataFrame:

@@ -16,8 +16,11 @@ def check_abilities(model: Any, options: Namespace) -> None:
     holds = f"{options.model} holds a {type(model).__name__}"
     if not hasattr(model, "predict"):
         raise ValueError(f"{holds}, which does not predict.")
-    if options.coverage and not hasattr(model, "predict_interval"):
-        raise ValueError(f"{holds}, which has no intervals. --coverage needs a fit with --task regression.")
+    for option in ("coverage", "quantiles"):
+        if getattr(options, option) and not hasattr(model, "predict_interval"):
+            raise ValueError(
+                f"{holds}, which has no intervals. --{option} needs a fit with --task regression."
+            )
     if options.reasons and not hasattr(model, "explain"):
         raise ValueError(f"{holds}, which gives no reasons. --reasons needs a model from 'rockelm fit'.")
 
@@ -30,6 +33,8 @@ def predictions(model: Any, X: pd.DataFrame, options: Namespace) -> pd.DataFrame
     if hasattr(model, "predict_interval"):
         coverage = {"coverage": options.coverage} if options.coverage else {}
         table[["lower", "upper"]] = model.predict_interval(X, **coverage)
+    if levels := list(dict.fromkeys(options.quantiles or [])):
+        table[[f"q_{level}" for level in levels]] = model.predict_quantiles(X, levels)
     return table.join(_reasons(model, X, options.reasons)) if options.reasons else table
 
 

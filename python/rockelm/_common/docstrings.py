@@ -65,10 +65,16 @@ n_iter_ : int
     The most pairs of multipliers that one solve moved.""",
     "self_tuning_parameters": """\
 effort : "low", "medium" or "high", default="medium"
-    "low" generates no features. "high" has eight folds, more features to choose from and three sets of trees.
+    "low" generates no features. "high" has 12 folds, more features to choose from and three sets of trees.
 time_limit : float, default=None
     Seconds. The fit tries each effort in turn, up to `effort`, and keeps the last model that it finishes.
     It warns if even the quickest overruns the limit by a fifth.
+time_column : "auto", name, position or None, default="auto"
+    The date or number that says when each row happened. Naming it tunes the model for later rows.
+    "auto" looks for a date, and runs only a back-test on it. None ignores the order of time.
+monotonic_cst : dict or list, default=None
+    1 for a column that may only raise the prediction (or the second class's probability), -1 for one that may
+    only lower it, and 0 for no constraint. A dict has names or positions. Only the trees are then blended.
 hidden : "auto", str, list of str or FrozenEstimator, default="auto"
     The learners to try: kernel ridge on any layer of `HiddenLayer`, or on "ranks" (Laplace nodes on each
     column's ranks), "whitened" (RBF nodes on decorrelated columns), "additive" (steps on single columns) or
@@ -88,6 +94,9 @@ categorical_features : list of names, positions or booleans, default=None
     "self_tuning_attributes": """\
 cv_scores_ : DataFrame
     The usual metrics of `cv_predictions_`, in the column ``model``, beside a ``constant`` guess.
+forward_scores_ : DataFrame
+    The same metrics in a back-test: a quicker model of the earliest three quarters of the rows predicts
+    the rest. Only a model with a time column has them.
 label_quality_ : ndarray of shape (n_samples,)
     For each training row, an estimate of the chance that its target is right.
 noise_rate_ : float

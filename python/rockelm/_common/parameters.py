@@ -72,13 +72,14 @@ def each_class(rule: Rule) -> Rule:
 POSITIVE, NON_NEGATIVE, SHARE = number(0), number(0, ends="[)"), number(0, 1, "[]")
 FLAG = instance("True or False", bool, np.bool_)
 FROZEN_LAYER = instance("a fitted HiddenLayer inside a FrozenEstimator", FrozenEstimator)
-_COLUMN = instance("", str, int, np.integer, np.bool_)
+COLUMN = instance("a column's name", str) | Rule("its position", integer(0).accepts)
 
 RULES = {
     "C": each_class(POSITIVE),
     "C_negative": NON_NEGATIVE,
     "cap": each_class(number(0, ends="(]")),
-    "categorical_features": one_of(None) | list_of(_COLUMN, "a list of column names, positions or booleans"),
+    "categorical_features": one_of(None)
+    | list_of(instance("", str, int, np.integer, np.bool_), "a list of column names, positions or booleans"),
     "class_weight": one_of(None, "balanced") | instance("a dict from label to weight", dict),
     "compactness": POSITIVE,
     "estimator": one_of(None) | Rule("a classifier", lambda v: hasattr(v, "fit") and hasattr(v, "predict")),

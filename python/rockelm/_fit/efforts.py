@@ -16,12 +16,13 @@ class Effort:
     # Formulas that were chosen on few or noisy rows can mislead, which trees without them insure against.
     most_rows_for_plain_trees: float = 0
     reads_all_rows: bool = True  # or only the sample
+    of_backtest: str = "low"  # the effort of the back-test, where the user named the time
 
 
 # From the quickest. Only a time limit takes the first.
 EFFORTS = {
-    "minimal": Effort(2, (), (0,), 4.0, 0.25, reads_all_rows=False),
+    "minimal": Effort(2, (), (0,), 4.0, 0.25, reads_all_rows=False, of_backtest="minimal"),
     "low": Effort(4, (), (0,), 1.6, 1.0),
     "medium": Effort(4, (Round(170, 30, 20, 30),), (0,), 1.0, 1.0, 5000),
-    "high": Effort(8, (Round(300, 60, 30, 40),) * 2, (0, 2), 0.6, 1.0, inf),
+    "high": Effort(12, (Round(300, 60, 30, 40),) * 2, (0, 2), 0.6, 1.0, inf),
 }

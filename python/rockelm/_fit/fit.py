@@ -14,14 +14,16 @@ from .._folds.fold import Fold
 from .._folds.folds import Folds
 from .._folds.rows import Rows
 from .._folds.splits import Splits
-from .._learners.learner import Candidate
+from .._layers.layer import Member, estimates_of
+from .._learners.learner import Candidate, Trust
 from .._learners.probe import probed
 from .._objectives.estimated import Estimated, EstimatedRows
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
+from .auditor import Auditor, RowEstimates
 from .background import Background
 from .blend import Blend
-from .model import Auditor, FittedModel, RowEstimates
+from .model import FittedModel
 from .out_of_fold import Masked, OutOfFold, mean_of_folds, members_by_fold
 from .plan import Plan
 from .predictor import Predictor
@@ -46,13 +48,22 @@ def fit(
         sizes = fit_spread(plan.spread, folds, objective, target.sample_estimates, masked, core)
         spread = OutOfFold.of([(sizes, 1.0)], splits, sample)
     estimate = RowEstimates(target, spread)
-    calibrated = objective.calibrate(_estimated_rows(rows, estimate, masked))
+
+    def members(trust: Trust | None) -> list[Member]:
+        final = [
+            (replace(each, layers=each.for_new_rows(trust, core)), weight) for each, weight in blend.pairs()
+        ]
+        return mean_of_folds(members_by_fold(final), splits)
+
+    def in_sample() -> Array:
+        return estimates_of(members(None), sample.inputs)
+
+    calibrated = objective.calibrate(_estimated_rows(rows, estimate, masked, in_sample))
 
     trust = (
         partial(_trust_in, estimate, calibrated.trust) if calibrated.trust and plan.refits_trusted else None
     )
-    final = [(replace(each, layers=each.for_new_rows(trust, core)), weight) for each, weight in blend.pairs()]
-    predictor = Predictor(rows.preprocessor, mean_of_folds(members_by_fold(final), splits), calibrated.link)
+    predictor = Predictor(rows.preprocessor, members(trust), calibrated.link)
     return FittedModel(
         predictor,
         calibrated.assessment,
@@ -61,7 +72,7 @@ def fit(
         calibrated.intervals,
         mean_of_folds(spread.members, splits) if spread else None,
         plan.effort,
-        Auditor(rows.read, estimate, calibrated.judge),
+        auditor=Auditor(rows.read, estimate, calibrated.judge).with_holidays(folds),
     )
 
 
@@ -69,7 +80,9 @@ def fit_folds(rows: Rows, splits: Splits, objective: Objective, plan: Plan, core
     """Learn, in each fold, what its learners share."""
 
     def prepared(number: int) -> Fold:
-        return probed(Fold.fit(rows, splits, objective, plan.extras, number), plan.probes, core)
+        return probed(
+            Fold.fit(rows, splits, objective, plan.extras, number), plan.probes, core
+        ).with_holiday_feature()
 
     folds = side_by_side(prepared, range(splits.n_folds))
     if all(fold.view.encoding.is_blank for fold in folds):
@@ -103,12 +116,14 @@ def _warn_of_rows_left_out(blend: Blend, n_rows: int) -> None:
         )
 
 
-def _estimated_rows(rows: Rows, estimate: RowEstimates, masked: Masked) -> EstimatedRows:
+def _estimated_rows(
+    rows: Rows, estimate: RowEstimates, masked: Masked, in_sample: Callable[[], Array]
+) -> EstimatedRows:
     """A sample that has every row stands for the table, so that a weight of k is exactly k copies."""
     sample = estimate(rows.sample)
     blocks = rows.blocks.keep(estimate) if rows.is_sampled else LocalBlocks([sample])
     again = replace(sample.take(masked.rows), estimates=masked.estimates)
-    return EstimatedRows(sample, blocks, rows.n_rows, again)
+    return EstimatedRows(sample, blocks, rows.n_rows, again, in_sample)
 
 
 def _trust_in(estimate: RowEstimates, trust: Callable[[Estimated], Array], block: Block) -> Array:

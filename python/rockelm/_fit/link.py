@@ -1,6 +1,7 @@
 """Whether a numeric target is fitted better under a log link, by a trial of both links on one fold."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from .._learners.probe import probed
 from .._objectives.log_link import BoundedDeviance
 from .._objectives.numbers import BoundedSquares
 from .._objectives.residuals import quantiles_of
+from .._objectives.scores import deviances
 from .plan import LinkTrial
 
 _LEAST_RANGE = 8.0  # the top decile over the bottom one. Within less, trees gain nothing from the link.
@@ -51,13 +53,15 @@ def _prefers_log_link(few: Rows, splits: Splits, trial: LinkTrial, core: _core.R
     mean = np.average(sample.y, weights=trust) + 1e-300
     y = sample.y / mean
 
+    deviance = partial(deviances, y, power=BoundedDeviance.power)
+
     def best_estimates(folds: list[Fold]) -> Array:
         floored = [np.maximum(_values(fold) / mean, _FLOOR) for fold in folds]
         levelled = [each / np.average(each, weights=trust) for each in floored]
-        return min(levelled, key=lambda each: np.sum(trust * _deviance(y, each)))
+        return min(levelled, key=lambda each: np.sum(trust * deviance(each)))
 
     plain, logged = map(best_estimates, by_link)
-    gain = _z(trust * (_deviance(y, plain) - _deviance(y, logged)))
+    gain = _z(trust * (deviance(plain) - deviance(logged)))
     loss = _z(trust * (plain - logged) * (2 * y - plain - logged))
     return gain > _LEAST_GAIN and loss < _MOST_LOSS
 
@@ -67,12 +71,6 @@ def _values(fold: Fold) -> Array:
     objective, guesses = fold.view.objective, fold.sample.guesses
     assert isinstance(objective, BoundedSquares) and guesses is not None
     return objective.centre + objective.spread * guesses[:, 0]
-
-
-def _deviance(y: Array, means: Array) -> Array:
-    """Half of Tweedie's, less the term in `y` alone."""
-    p = BoundedDeviance.power
-    return np.asarray(means ** (2 - p) / (2 - p) + y * means ** (1 - p) / (p - 1))
 
 
 def _z(differences: Array) -> float:

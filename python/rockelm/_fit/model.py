@@ -1,47 +1,22 @@
 """The result of a fit."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from .._common.types import Array, Table
-from .._folds.block import Block, BlockReader
 from .._layers.layer import Member, estimates_of
 from .._learners.learner import Description
 from .._objectives.calibration import Rescaling
-from .._objectives.estimated import Estimated
 from .._objectives.intervals import Intervals
-from .._objectives.objective import Assessment, Findings
+from .._objectives.objective import Assessment
 from .._table.inputs import Inputs
+from .auditor import Auditor
 from .background import Background
-from .out_of_fold import OutOfFold
+from .forecast import Forecast
 from .predictor import Predictor
 from .spread import spread_factors
-
-
-@dataclass(frozen=True)
-class RowEstimates:
-    """Puts training rows beside their out-of-fold estimates."""
-
-    target: OutOfFold
-    spread: OutOfFold | None
-
-    def __call__(self, block: Block) -> Estimated:
-        spreads = spread_factors(self.spread(block)) if self.spread else np.ones(len(block))
-        return Estimated(block.y, block.weights, self.target(block), spreads, block.ids, block.hashes)
-
-
-@dataclass(frozen=True)
-class Auditor:
-    """Judges any of the training rows, in any process."""
-
-    read: BlockReader
-    estimate: RowEstimates
-    judge: Callable[[Estimated], Findings]
-
-    def __call__(self, block: Block) -> Findings:
-        return self.judge(self.estimate(block))
 
 
 @dataclass(frozen=True)
@@ -55,17 +30,26 @@ class FittedModel:
     intervals: Intervals | None = None
     spread: list[Member] | None = None  # estimates the log of each row's factor on its interval
     effort: str = "medium"
+    forecast: Forecast | None = None
     auditor: Auditor | None = None  # it has values for the sample's rows, and is not saved
 
-    def predict_interval(self, X: Table, coverage: float) -> Array:
-        predictor, intervals = self.predictor, self.intervals
-        link = predictor.link
-        assert intervals is not None and isinstance(link, Rescaling)
-        intervals.check(coverage)
+    def predict_quantiles(self, X: Table, levels: Array) -> Array:
+        """Return each row's prediction, and then its quantiles."""
+        assert self.intervals is not None
+        self.intervals.check(levels)
+        return self.predictor.map_blocks(X, partial(self._quantiles, levels))
 
-        def ends(inputs: Inputs) -> Array:
-            estimates = predictor.estimates(inputs)
-            spreads = spread_factors(estimates_of(self.spread, inputs)) if self.spread else np.ones(1)
-            return link.clipped(link(estimates)[:, None] + intervals(estimates, spreads, coverage))
-
-        return predictor.map_blocks(X, ends)
+    def _quantiles(self, levels: Array, inputs: Inputs) -> Array:
+        predictor, link = self.predictor, self.predictor.link
+        assert self.intervals is not None and isinstance(link, Rescaling)
+        estimates = predictor.estimates(inputs)
+        spreads = spread_factors(estimates_of(self.spread, inputs)) if self.spread else np.ones(1)
+        values = link(estimates)
+        quantiles = self.intervals(estimates[:, 0], values, spreads, np.r_[0.5, levels], link.sign)
+        if self.forecast and self.forecast.widening:
+            factors = self.forecast.widening(self.forecast.axis.horizons(inputs.cells))
+            quantiles += (factors[:, None] - 1) * (quantiles - quantiles[:, :1])
+        found = predictor.with_trend(link.clipped(np.column_stack([values, quantiles[:, 1:]])), inputs.cells)
+        if self.intervals.is_whole:
+            found[:, 1:] = np.round(found[:, 1:])
+        return found

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from .._folds.rows import Rows
 from .._layers.kinds import KINDS
 from .._layers.nodes import Nodes
@@ -13,6 +15,7 @@ from .._learners.learner import Learner
 from .._learners.probe import Probe
 from .._objectives.objective import Objective
 from .._table.fold_encoding import FEW_LEVELS, Extras
+from .._table.kinds.dates import DateColumn
 from .efforts import EFFORTS, Effort
 
 SMALL_TABLE = 5000  # rows, up to which more kernels are affordable, and their variety pays
@@ -24,6 +27,8 @@ FEW_ROWS_PER_COLUMN = 10  # with fewer, a dense linear model is mostly noise
 
 POWER = 2 / 3  # of the relevance. Less than 1 allows for its being an estimate.
 RBF_WIDTH = 1.5  # with a tuned ridge, nodes a little narrower than the twin models' fit better
+# A date's parts lie on one curve, which later dates leave. With less ridge, kernels swing wildly there.
+DATED_RIDGE = 0.05
 RANKS = KernelRidge("ranks")  # assumes nothing of the columns' distributions
 WHITENED = KernelRidge("whitened", RBF_WIDTH)
 WEIGHTED = KernelRidge("rbf", RBF_WIDTH, POWER)
@@ -63,6 +68,7 @@ class Settings:
     relevance: tuple[float, ...] | None = None  # of each of the user's columns
     robustness: float | None = None
     effort: str = "medium"
+    signs: tuple[int, ...] = ()  # of the monotonic constraint on each of the user's columns, if there is any
 
 
 @dataclass(frozen=True)
@@ -93,6 +99,10 @@ class LinkTrial:
 
 def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -> Plan:
     is_small, is_sparse = rows.n_rows <= SMALL_TABLE, rows.preprocessor.numbers.sparse
+    if settings.signs and (is_sparse or settings.frozen or settings.kinds not in (None, ["grown"])):
+        raise ValueError(
+            "Only trees can obey monotonic_cst, so it needs dense X, and hidden='auto' or 'grown'."
+        )
     kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, objective, settings)]
     kernels = list({(each.kind, each.width, each.power): each for each in kernels}.values())
 
@@ -106,12 +116,17 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
     suits_trees = rows.n_rows >= LEAST_TREE_ROWS and not is_sparse
     wants_trees = "grown" in settings.kinds if settings.kinds else suits_trees and not settings.frozen
     effort = EFFORTS[settings.effort]
-    trees = _trees(rows, objective, effort, seed) if wants_trees else []
+    trees = _trees(rows, objective, effort, seed) if wants_trees or settings.signs else []
+    constrained = tuple(np.flatnonzero(rows.signs).tolist())
+    if settings.signs:  # kernels cannot obey, and serve only as probes
+        kernels = []
     return Plan(
         settings.effort,
-        Extras(False, False, False, False) if settings.frozen or is_sparse else Extras(),
+        Extras(False, False, False, False)
+        if settings.frozen or is_sparse
+        else Extras(constrained=constrained),
         tuple(_fixed_probe(each, rows, settings, seed) for each in probes),
-        Generation(effort.rounds, trees[0].l2, seed) if trees and effort.rounds else None,
+        Generation(effort.rounds, trees[0].l2, seed, constrained) if trees and effort.rounds else None,
         (*kernels, *trees),
         replace(SPREAD_TREES, seed=seed)
         if suits_trees and rows.n_rows >= LEAST_SPREAD_ROWS and not objective.has_classes
@@ -127,7 +142,7 @@ def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
 def _trees(rows: Rows, objective: Objective, effort: Effort, seed: int) -> list[BoostedTrees]:
     trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
     depth = max(depth for depth, least in ROWS_FOR_DEPTH.items() if rows.n_rows >= least)
-    trees = replace(trees.at_pace(effort.rate_factor), seed=seed)
+    trees = replace(trees.at_pace(effort.rate_factor), seed=seed, signs=rows.signs)
     learners = [replace(trees, depth=depth + change) for change in effort.depth_changes]
     has_plain = rows.n_rows <= effort.most_rows_for_plain_trees
     return learners + [replace(trees, depth=depth - 1, reads_formulas=False)] * has_plain
@@ -177,6 +192,8 @@ def _fixed(kernel: KernelRidge, rows: Rows, settings: Settings, seed: int) -> Ke
         seed=seed,
         gamma=settings.gamma,
         ridge=settings.ridge and settings.ridge / rows.read.unit,
+        least_ridge=DATED_RIDGE
+        * any(isinstance(each, DateColumn) for each in rows.preprocessor.reader.columns),
         relevance=settings.relevance,
     )
 

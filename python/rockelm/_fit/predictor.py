@@ -11,6 +11,7 @@ from .._layers.layer import Member, estimates_of
 from .._objectives.calibration import Calibration, Rescaling
 from .._table.inputs import Inputs, Preprocessor
 from .._table.reader import Cells, Reader
+from .trend import Trend
 
 
 @dataclass(frozen=True)
@@ -20,20 +21,28 @@ class Predictor:
     preprocessor: Preprocessor
     members: list[Member]
     link: Calibration | Rescaling
+    trend: Trend | None = None
 
     @property
     def reader(self) -> Reader:
         return self.preprocessor.reader
 
     def __call__(self, X: Table) -> Array:
-        return self.map_blocks(X, lambda inputs: self.link(self.estimates(inputs)))
+        return self.map_blocks(X, self._outputs)
+
+    def _outputs(self, inputs: Inputs) -> Array:
+        outputs = self.link(self.estimates(inputs))
+        return self.trend(outputs[:, None], inputs.cells)[:, 0] if self.trend else outputs
+
+    def with_trend(self, values: Array, cells: Cells) -> Array:
+        return self.trend(values, cells) if self.trend else values
 
     def estimates(self, inputs: Inputs) -> Array:
         return estimates_of(self.members, inputs)
 
     def responses(self, cells: Cells) -> Array:
         """Return what users see: probabilities, or the value as one column."""
-        return self.link.responses(self.estimates(Inputs(self.preprocessor, cells)))
+        return self.with_trend(self.link.responses(self.estimates(Inputs(self.preprocessor, cells))), cells)
 
     def unused_columns(self, n_columns: int) -> Array:
         """Mark the user's columns that no learner reads: constants, and levels or words that told nothing."""

@@ -6,16 +6,22 @@ from typing import Self
 
 import numpy as np
 
+from .._audit.holidays import Holidays
 from .._common.types import Array
 from .._layers.layer import Layer, Member
 from .._layers.relevance import Relevance
 from .._objectives.objective import Objective
 from .._table.cross_fitting import TargetRows
+from .._table.crosses import known_cross
 from .._table.encoding import Features
 from .._table.fold_encoding import Extras, TrainingEncoding, fit_encoding, target_free_encoding
+from .._table.formulas import Formulas
+from .._table.time_axis import TimeAxis
 from .block import Block
 from .rows import Rows
 from .splits import EVERY_ROW, Splits
+
+_DOUBTED = 0.3  # of its weight, that a row keeps where it is as likely wrong as right
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,9 @@ class FoldView:
     number: int
     objective: Objective
     encoding: TrainingEncoding
+    time_axis: TimeAxis | None = None
     guide: Layer | None = None  # whose estimates the objective reweights rows by
+    holidays: Holidays | None = None  # which keep their weight
 
     def __call__(self, block: Block) -> FoldRows:
         trains = self.splits.trains(block, self.number)
@@ -57,8 +65,18 @@ class FoldView:
         if self.guide is None:
             return rows
         guesses = self.guide(features)
-        factors = self.objective.factors(y, self.unmasked(rows, self.guide, guesses))
+        factors = self.factors(rows, self.unmasked(rows, self.guide, guesses))
         return replace(rows, weights=block.weights * factors, guesses=guesses)
+
+    def factors(self, rows: FoldRows, estimates: Array) -> Array:
+        factors = self.objective.factors(rows.y, estimates)
+        if self.holidays:
+            factors[self.holidays(rows.block.inputs, self.is_above(rows.y, estimates))] = 1
+        return factors
+
+    def is_above(self, y: Array, estimates: Array) -> Array:
+        """Return 1 where the target exceeds its estimate in the user's units, and else 0."""
+        return np.asarray(1 * (self.objective.orientation * (y - estimates[:, 0]) > 0))
 
     def is_masked(self, block: Block) -> Array:
         """Mark the rows that have some level masked, if they train."""
@@ -97,7 +115,7 @@ class Fold:
         sample = training(rows.sample)
         levels = sample if rows.level_sample is rows.sample else training(rows.level_sample)
         encoding = fit_encoding(levels, sample, rows.preprocessor.reader, extras)
-        view = FoldView(splits, number, own, encoding)
+        view = FoldView(splits, number, own, encoding, rows.time_axis)
         return cls(view, view(rows.sample), own.conversion_to(objective))
 
     @classmethod
@@ -114,9 +132,26 @@ class Fold:
         sample, trains = self.sample, self.sample.trains
         given, judged = sample.block.weights, self.view.unmasked(sample, guide, estimates)
         objective = self.view.objective.around(sample.y[trains], judged[trains], given[trains])
-        weights = given * objective.factors(sample.y, judged)
-        view = replace(self.view, objective=objective, guide=guide)
+        is_doubted = trains & (objective.factors(sample.y, judged) < _DOUBTED)
+        holidays = Holidays.find(
+            self.view.time_axis, sample.block.inputs, self.view.is_above(sample.y, judged), is_doubted
+        )
+        view = replace(self.view, objective=objective, guide=guide, holidays=holidays)
+        weights = given * view.factors(sample, judged)
         return replace(self, view=view, sample=replace(sample, weights=weights, guesses=estimates))
+
+    def with_holiday_feature(self) -> Self:
+        """A bin holds several days, so trees need a column that singles out each holiday."""
+        holidays, rows = self.view.holidays, self.sample
+        if holidays is None or rows.guesses is None:
+            return self
+        inputs = rows.block.inputs
+        kept = np.flatnonzero(rows.trains & holidays(inputs, self.view.is_above(rows.y, rows.guesses)))
+        residuals = rows.y[kept] - rows.guesses[kept, 0]
+        cross = known_cross(inputs.cells.take(kept), holidays.day_of_year, residuals, rows.weights[kept])
+        return self.for_trees(
+            self.view.encoding.with_generated(Formulas.none(), [cross]), self.view.objective
+        )
 
     def for_trees(self, encoding: TrainingEncoding, objective: Objective) -> Self:
         """Both must differ from the fold's only for trees, so that its weights and probes still hold."""

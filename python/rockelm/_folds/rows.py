@@ -16,10 +16,12 @@ from .._common.sampling import class_chances, drawn_rows
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Table
 from .._layers.trees import number_cuts
+from .._table.constraints import number_signs
 from .._table.copies import common_rows, hash_cells, mix
 from .._table.inputs import Inputs, Preprocessor
 from .._table.number_coding import fit_number_coding
 from .._table.reader import Reader, fit_reader
+from .._table.time_axis import TimeAxis
 from .block import Block, BlockReader
 from .groups import Grouping, refuse_groups_that_are_classes
 
@@ -28,6 +30,18 @@ _ROWS_PER_LEVEL = 2000  # a level's mean is then known to a fiftieth of the targ
 _LEAST_BINS, _MOST_BINS, _ROWS_PER_BIN = 64, 254, 30  # finer bins than the rows can support only add noise
 _BYTES_PER_CELL = 32  # while it is read
 _MOST_LEVEL_ROWS = 1_000_000  # that levels and words are learnt from, in a few seconds a column
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user said of the columns."""
+
+    names: list[str]
+    categorical_features: Any = None
+    as_given: bool = False  # every column is a number and keeps its scale, as a frozen layer needs
+    time: int | None = None  # the position of the column that was named
+    guesses_time: bool = False
+    signs: tuple[int, ...] = ()  # of the monotonic constraint on each, if there is any
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,8 @@ class Rows:
     blocks: Blocks  # every row of the table
     n_rows: int  # of positive weight; where the sample has them all, with copies merged
     is_sampled: bool  # whether the sample lacks any of those
+    time_axis: TimeAxis | None = None
+    signs: tuple[int, ...] = ()  # likewise, on each number
 
     @property
     def preprocessor(self) -> Preprocessor:
@@ -47,6 +63,19 @@ class Rows:
 
     def only_the_sample(self) -> "Rows":
         return replace(self, level_sample=self.sample, n_rows=len(self.sample), is_sampled=False)
+
+    def only(self, part: Block, time_axis: TimeAxis) -> "Rows":
+        """Return a part of the sample as a table of its own, whose numbers are scaled by it alone."""
+        cells, preprocessor = part.inputs.cells, self.preprocessor
+        if preprocessor.numbers.scaling.soft:
+            preprocessor = replace(
+                preprocessor, numbers=fit_number_coding(cells.numbers, part.weights, True, not self.signs)
+            )
+        part, read = (
+            replace(part, inputs=Inputs(preprocessor, cells)),
+            replace(self.read, preprocessor=preprocessor),
+        )
+        return Rows(read, part, part, LocalBlocks([part]), len(part), False, time_axis, self.signs)
 
     @property
     def n_bins(self) -> int:
@@ -58,10 +87,10 @@ class Rows:
         return number_cuts(self.sample.inputs.cells.numbers, self.n_bins)
 
 
-def read_rows(source: RowSource, categorical_features: Any, as_given: bool, seed: int) -> Rows:
-    """With `as_given` every column is a number and keeps its scale, as a frozen layer needs."""
-    data, size = _first_draw(source, categorical_features, seed)
-    reader = _reader(data.X, categorical_features, as_given)
+def read_rows(source: RowSource, reading: Reading, seed: int) -> Rows:
+    data, size = _first_draw(source, reading.categorical_features, seed)
+    reader = _reader(data.X, reading)
+    signs = number_signs(reading.signs, reader, reading.names)
     wanted = max(SAMPLE_ROWS, _ROWS_PER_LEVEL * reader.level_counts.max(initial=0))
     if not len(reader.word_origins) and wanted <= size:
         size = wanted
@@ -83,7 +112,8 @@ def read_rows(source: RowSource, categorical_features: Any, as_given: bool, seed
     chances = {each: class_chances(source.counts, each) for each in (SAMPLE_ROWS, size)}
     merged = {each: _merged_draw(data, ids, chances[each], seed) for each in chances}
     rows, weights = merged[SAMPLE_ROWS]
-    preprocessor = Preprocessor(reader, fit_number_coding(cells.numbers[rows], weights / unit, not as_given))
+    coding = fit_number_coding(cells.numbers[rows], weights / unit, not reading.as_given, not signs)
+    preprocessor = Preprocessor(reader, coding)
     drawn = Block.of(data, Inputs(preprocessor, cells), hashes, groups, unit)
     samples = {each: replace(drawn.take(rows), weights=w / unit) for each, (rows, w) in merged.items()}
 
@@ -95,7 +125,15 @@ def read_rows(source: RowSource, categorical_features: Any, as_given: bool, seed
         blocks = source.blocks(read, preprocessor.block_rows())
     is_sampled = bool(chances[SAMPLE_ROWS].min() < 1)
     n_rows = int(source.counts.sum()) if is_sampled else len(rows)
-    return Rows(read, samples[SAMPLE_ROWS], samples[size], blocks, n_rows, is_sampled)
+    sample = samples[SAMPLE_ROWS]
+    return Rows(read, sample, samples[size], blocks, n_rows, is_sampled, _time_axis(sample, reading), signs)
+
+
+def _time_axis(sample: Block, reading: Reading) -> TimeAxis | None:
+    reader, cells = sample.inputs.preprocessor.reader, sample.inputs.cells
+    if reading.time is not None:
+        return TimeAxis.named(reader, reading.time, reading.names[reading.time], cells)
+    return TimeAxis.guess(reader, reading.names, cells, sample.positions) if reading.guesses_time else None
 
 
 def _first_draw(source: RowSource, categorical_features: Any, seed: int) -> tuple[TrainingSet, int]:
@@ -111,10 +149,12 @@ def _may_have_levels(X: Table) -> bool:
     return isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes)
 
 
-def _reader(X: Table, categorical_features: Any, as_given: bool) -> Reader:
-    if not as_given:
-        return fit_reader(X, categorical_features)
-    if categorical_features is not None and len(fit_reader(X, categorical_features).code_origins):
+def _reader(X: Table, reading: Reading) -> Reader:
+    if not reading.as_given:
+        return fit_reader(X, reading.categorical_features, reading.time)
+    if reading.categorical_features is not None and len(
+        fit_reader(X, reading.categorical_features).code_origins
+    ):
         raise ValueError("A frozen hidden layer needs every column of X to be numeric.")
     return Reader([], X.shape[1])
 

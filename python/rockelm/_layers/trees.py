@@ -1,5 +1,6 @@
 """Gradient-boosted oblivious trees, on columns binned to bytes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -28,10 +29,14 @@ class Binning:
         coded = _core.bin_columns(features.coded[:, : len(self.coded_cuts)], self.coded_cuts.T, runtime())
         return [features.inputs.bins(self.number_cuts), coded]
 
-    def unordered(self, features: Features) -> list[bool]:
-        """Mark the columns that hold levels."""
-        n_levels = len(features.encoding.tree_level_counts)
-        return [False] * len(self.number_cuts) + [j < n_levels for j in range(len(self.coded_cuts))]
+    def orders(self, features: Features, signs: Sequence[float] = ()) -> list[_core.Order]:
+        """Say what each column's bins mean. `signs` constrain the numbers."""
+        n_levels, order = len(features.encoding.tree_level_counts), _core.Order
+        by_sign = {0.0: order.numbers, 1.0: order.increasing, -1.0: order.decreasing}
+        numbers = [by_sign[sign] for sign in signs or [0] * len(self.number_cuts)]
+        return numbers + [
+            order.levels if j < n_levels else order.numbers for j in range(len(self.coded_cuts))
+        ]
 
 
 def number_cuts(numbers: Array, most_bins: int) -> Array:

@@ -42,6 +42,7 @@ class BoostedTrees:
     bagged_variance: float = 0.0
     reads_formulas: bool = True
     refits_leaves: bool = True
+    signs: tuple[int, ...] = ()  # of the monotonic constraint on each number, if there is any
     leaves_one_out = False
 
     def at_pace(self, factor: float) -> Self:
@@ -59,7 +60,7 @@ class BoostedTrees:
         """The number of trees is the one thing that the folds choose together."""
         binnings = _binnings(folds, self.reads_formulas)
         most_rows = max(working_bytes() / _bytes_per_row(folds, binnings), rows.SAMPLE_ROWS)
-        problems = _problems(folds, binnings, most_rows)
+        problems = _problems(folds, binnings, most_rows, self.signs)
         stopping = _core.StoppingRule(self.most_trees, self.trees_per_check, self.patience, self.least_gain)
         options = self.options(len(problems[0][2]))
         seed = seed_for(self.seed, "trees", self.depth, self.reads_formulas)
@@ -115,7 +116,7 @@ def _binnings(folds: Folds, reads_formulas: bool) -> list[Binning]:
     return side_by_side(of_fold, folds.folds)
 
 
-def _problems(folds: Folds, binnings: list[Binning], most_rows: float) -> list[Any]:
+def _problems(folds: Folds, binnings: list[Binning], most_rows: float, signs: tuple[int, ...]) -> list[Any]:
     """Gather the binned rows, in the form of the core's BoostingFold."""
     parts = folds.map(partial(_binned, binnings), most_rows / folds.rows.n_rows)
     numbers, *others = (np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True))
@@ -123,7 +124,7 @@ def _problems(folds: Folds, binnings: list[Binning], most_rows: float) -> list[A
     return [
         (
             [numbers.T, coded.T],
-            binning.unordered(fold.sample.features),
+            binning.orders(fold.sample.features, [sign * fold.view.objective.orientation for sign in signs]),
             *per_row,
             fold.view.objective.compile(),
         )

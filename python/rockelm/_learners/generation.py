@@ -42,6 +42,7 @@ class Generation:
     rounds: tuple[Round, ...]  # after the trial
     l2: float
     seed: int
+    constrained: tuple[int, ...] = ()  # numbers that no feature may read, as it would hide their direction
     n_kept: int = 32  # 12 lost accuracy, and 48 gained none
     most_crosses: int = 10
     learns_floor: bool = True
@@ -52,18 +53,20 @@ class Generation:
         inner_folds = fold.view.splits.inner_folds(rows.block, fold.view.number)
         binning = Binning(number_cuts, coded_cuts(rows.features, number_cuts.shape[1] + 2))
         number_bins, coded_bins = binning(rows.features)
-        unordered = binning.unordered(rows.features)[len(number_cuts) :]
-        trees = QuickTrees(rows, fold.view.objective, self.l2, coded_bins, unordered, core)
+        orders = binning.orders(rows.features)[len(number_cuts) :]
+        trees = QuickTrees(rows, fold.view.objective, self.l2, coded_bins, orders, core)
 
         held_out = inner_folds == inner_folds[0]
         ranking = trees(
             number_bins, number_bins[:, :0], _RANKING_TREES, held_out, _seed(rng), _LEAST_RANKED_SHARE
         )
         numbers = _best(ranking.number_uses, _MOST_TERMS)
+        is_free = ~np.isin(numbers, self.constrained)
         last = replace(ranking, number_uses=ranking.number_uses[numbers])
         formulas = Formulas.none()
-        for each in (TRIAL, *self.rounds) if self.n_kept and len(numbers) else ():
-            candidates = _candidates(each, formulas, numbers, last, trees, _seed(rng))
+        for each in (TRIAL, *self.rounds) if self.n_kept and is_free.any() else ():
+            uses = np.r_[last.candidate_uses, last.number_uses[is_free]]
+            candidates = _candidates(each, formulas, numbers[is_free], uses, trees, _seed(rng))
             bins = candidates.compiled.coarse_bins(*rows.features.operands, _COARSE_BINS, core)
             found = trees(number_bins[:, numbers], bins, each.n_trees, held_out & (each is TRIAL), _seed(rng))
             if each is TRIAL and _gains_nothing(ranking, found):
@@ -75,7 +78,7 @@ class Generation:
         codes = _best(rows.block.inputs.preprocessor.reader.level_counts, _MOST_TERMS)
         cells = Cells(rows.block.inputs.cells.numbers, rows.features.codes, None)
         residuals = TargetRows(cells, _residuals(trees, last.estimates), rows.weights, inner_folds)
-        crosses = fit_crosses(residuals, numbers, codes, self.most_crosses, rng)
+        crosses = fit_crosses(residuals, numbers[is_free], codes, self.most_crosses, rng)
         objective = trees.objective
         if self.learns_floor:
             objective = objective.with_floor(
@@ -85,10 +88,10 @@ class Generation:
 
 
 def _candidates(
-    size: Round, kept: Formulas, numbers: Array, last: Screening, trees: QuickTrees, seed: int
+    size: Round, kept: Formulas, numbers: Array, uses: Array, trees: QuickTrees, seed: int
 ) -> Formulas:
-    """Return the kept formulas and new ones, whose terms are drawn by their use in the `last` trees."""
-    terms, uses = kept.with_numbers(numbers), np.r_[last.candidate_uses, last.number_uses]
+    """Return the kept formulas and new ones, whose terms are drawn by their `uses` in the last trees."""
+    terms = kept.with_numbers(numbers)
     ranked = replace(terms, outputs=terms.outputs[_best(uses, len(uses))])
     options = _core.DrawOptions(size.n_arithmetic, _THREE_TERMS, size.n_alike, size.n_groups, LEAST_ROWS)
     problem = *trees.rows.features.operands, trees.rows.block.weights

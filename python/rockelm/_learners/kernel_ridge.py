@@ -39,6 +39,7 @@ class KernelRidge:
     seed: int = 0
     gamma: float | None = None
     ridge: float | None = None  # in units of a row's weight
+    least_ridge: float = 0.0  # of those that the data may choose
     relevance: tuple[float, ...] | None = None  # of each of the user's columns
     frozen: Nodes | None = None
     leaves_one_out: bool = False
@@ -73,7 +74,9 @@ class KernelRidge:
         """Fit to some of the fold's training rows, at the ridge of least leave-one-out error among them."""
         self.require_memory(*rows.features.dense.shape)
         nodes, start = self.frozen or self._draw(fold, rows), self.ridge or fold.ridge or FIRST_RIDGE
-        walk = RidgeWalk(start, self.ridge is not None, self.squashed, self.single_precision, scores_rows)
+        walk = RidgeWalk(
+            start, self.least_ridge, self.ridge is not None, self.squashed, self.single_precision, scores_rows
+        )
         return walk(nodes, fold.view, rows, core)
 
     def _draw(self, fold: Fold, rows: FoldRows) -> Nodes:

@@ -31,7 +31,7 @@ class QuickTrees:
     objective: Objective
     l2: float
     coded_bins: Array  # which every tree may use
-    unordered: list[bool]  # of those
+    orders: list[_core.Order]  # of those
     core: _core.Runtime
 
     def __call__(
@@ -46,15 +46,15 @@ class QuickTrees:
         """Grow on these bins of numbers and candidates. Each tree may use `least_share` of them, or more."""
         rows, ends = self.rows, np.cumsum([numbers.shape[1], candidates.shape[1]])
         bins = [np.asfortranarray(numbers), candidates, self.coded_bins]
-        unordered = [False] * ends[1] + self.unordered
-        share = float(np.clip(_COLUMNS_PER_TREE / len(unordered), least_share, 1))
+        orders = [_core.Order.numbers] * ends[1] + self.orders
+        share = float(np.clip(_COLUMNS_PER_TREE / len(orders), least_share, 1))
         options = replace(_QUICK, l2=self.l2, column_share=share).options(len(rows.y))
         stopping = _core.StoppingRule(n_trees, _TREES_PER_CHECK, n_trees, 0)
-        problem = bins, unordered, rows.y.astype(np.float32), rows.weights.astype(np.float32), held_out
+        problem = bins, orders, rows.y.astype(np.float32), rows.weights.astype(np.float32), held_out
         boosted = _core.boost([(*problem, self.objective.compile())], options, stopping, seed, self.core)
 
         (trees,) = boosted.folds
-        of_numbers, of_candidates, _ = np.split(_uses(trees, len(unordered)), ends)
+        of_numbers, of_candidates, _ = np.split(_uses(trees, len(orders)), ends)
         scores = _core.tree_scores((trees.splits, trees.values, trees.sets), bins, self.core).T
         estimates = estimates_from(scores, self.objective.link, self.objective.ceiling, self.objective.floor)
         return Screening(of_numbers, of_candidates, estimates, boosted.losses)

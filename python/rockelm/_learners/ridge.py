@@ -59,6 +59,7 @@ class RidgeWalk:
     """A search for the ridge, which goes on while the leave-one-out error falls."""
 
     start: float
+    least: float
     is_fixed: bool
     squashed: bool
     single_precision: bool
@@ -73,8 +74,9 @@ class RidgeWalk:
         fit = _core.tune_ridge(
             *problem, self.start, 1 if self.is_fixed else _RIDGE_STEP, self.scores_rows, core
         )
-        if not self.is_fixed and fit.ridge > (most := max(_MOST_RIDGE_PER_ROW * len(groups), FIRST_RIDGE)):
-            fit = _core.tune_ridge(*problem, most, 1, self.scores_rows, core)
+        allowed = min(max(fit.ridge, self.least), max(_MOST_RIDGE_PER_ROW * len(groups), FIRST_RIDGE))
+        if not self.is_fixed and fit.ridge != allowed:
+            fit = _core.tune_ridge(*problem, allowed, 1, self.scores_rows, core)
         readout = Readout.of(nodes, fit.planes)
         return RidgeFit(
             readout, self.squashed, link, view.objective.ceiling, fit.ridge, np.array(fit.held_out.T)

@@ -30,6 +30,9 @@ class Rescaling:
     def __call__(self, estimates: Array) -> Array:
         return self.clipped(self.slope * estimates[:, 0] + self.shift)
 
+    def undo(self, values: Array) -> Array:
+        return (values - self.shift) / (self.slope or 1)
+
     def clipped(self, values: Array) -> Array:
         return np.where(self.sign * values < 0, 0.0, values)
 

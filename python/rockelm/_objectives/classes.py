@@ -8,11 +8,13 @@ import numpy as np
 
 from .. import _core
 from .._audit.classes import LabelNoise, fit_label_noise
+from .._common.rows import LocalBlocks
 from .._common.types import Array
 from .calibration import Calibration
 from .estimated import Estimated, EstimatedRows
 from .objective import Assessment, Calibrated, Findings, LeastSquares
-from .scores import Predicted, RocCurves, class_scores
+from .reliability import Reliability
+from .scores import Predicted, RocCurves, Scores, class_scores
 
 _ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
 _NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
@@ -36,6 +38,7 @@ class LogLoss:
     link = "logit"
     ceiling = None
     power = 0.0
+    orientation = 1.0
     has_classes = True
     reweights = False
 
@@ -100,8 +103,11 @@ class LogLoss:
         )
         scores = class_scores(of_all, threshold, curves.mean_area(of_sample, sample.hashes), self.names)
 
-        judge = _LabelJudge(self, calibration, link, noise, robustness)
-        assessment = Assessment(scores, noise.rate, noise.can_judge, robustness, noise.matrix, threshold)
+        judge = _LabelJudge(self, calibration, link, noise, robustness, threshold)
+        reliability = Reliability.of_classes(of_sample)
+        assessment = Assessment(
+            scores, noise.rate, noise.can_judge, robustness, noise.matrix, threshold, reliability
+        )
         trust = judge.trust if robustness >= _NEGLIGIBLE_ROBUSTNESS else None
         return Calibrated(link, assessment, judge, trust=trust)
 
@@ -131,10 +137,17 @@ class _LabelJudge:
     link: Calibration
     noise: LabelNoise
     robustness: float
+    threshold: float
 
     def __call__(self, rows: Estimated) -> Findings:
         findings = self.noise.judge(self.objective.recorded(self.calibration, rows), rows.y)
         return Findings(self.link.responses(rows.estimates), *findings)
+
+    def scores(self, rows: Estimated, found: Findings) -> Scores:
+        predicted = Predicted(found.predictions, rows.y, self.objective.plain_weights(rows))
+        blocks = LocalBlocks([predicted])
+        auc = RocCurves.of(predicted, blocks).mean_area(predicted, rows.hashes)
+        return class_scores(blocks, self.threshold, auc, self.objective.names)
 
     def trust(self, rows: Estimated) -> Array:
         return 1 - self.robustness * (1 - self(rows).quality)

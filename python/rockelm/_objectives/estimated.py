@@ -1,5 +1,6 @@
 """Training rows beside their out-of-fold estimates."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
 
@@ -34,6 +35,7 @@ class EstimatedRows:
     blocks: Blocks  # all rows, each block an Estimated
     n_rows: int
     masked: Estimated  # some of the sample again, estimated as if their levels were unseen
+    in_sample: Callable[[], Array]  # the sample's estimates by the model that new rows get
 
     def gathered(self, size: int) -> Estimated:
         """Return about `size` rows of positive weight, in an order that no partition changes."""

@@ -9,14 +9,17 @@ import numpy as np
 from .. import _core
 from .._common.types import Array
 from .calibration import Rescaling
+from .deviance_noise import DevianceNoise
 from .estimated import Estimated, EstimatedRows
-from .numbers import BoundedSquares
+from .numbers import BoundedSquares, Quality
 from .objective import LeastSquares
 from .residuals import ValueNoise, variances
 from .totals import warn_of_what_is_set_aside, with_total
 
 _HEADROOM = 2.0  # times the largest right target, that an estimate may reach
 _TRUSTED = 0.1  # a row that keeps more of its weight counts as right
+# How far the training rows' predictions may be from their total. With none, new rows would be priced too low.
+_BALANCE = 0.02
 _LEAST_TARGET = 1e-6  # of the mean. It has a finite log.
 
 
@@ -81,6 +84,33 @@ class BoundedDeviance(BoundedSquares):
         )
         warn_of_what_is_set_aside(link, rows.blocks)
         return link
+
+
+@dataclass(frozen=True)
+class StatedDeviance(BoundedDeviance):
+    """The user named the distribution, so the audit goes by it, with each weight as an exposure."""
+
+    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
+        """A model partly remembers its training rows, which under a log link raises their total."""
+        link, weights = super()._link(rows, drawn, noise, can_judge), rows.sample.weights
+        ratio = np.sum(weights * link(rows.in_sample())) / np.sum(weights * link(rows.sample.estimates))
+        return replace(link, slope=float(link.slope * np.clip(ratio, 1 - _BALANCE, 1 + _BALANCE) / ratio))
+
+    def _audit(
+        self, drawn: Estimated, link: Rescaling, noise: ValueNoise, can_judge: bool
+    ) -> tuple[Quality, bool]:
+        model = DevianceNoise.fit(*self._amounts(link, drawn), self.power)
+        return partial(self._plausibility, link, model), True
+
+    def _plausibility(self, link: Rescaling, model: DevianceNoise, rows: Estimated) -> Array:
+        return model.quality(*self._amounts(link, rows))
+
+    def _amounts(self, link: Rescaling, rows: Estimated) -> tuple[Array, Array, Array]:
+        return (
+            np.maximum(self.standardised(rows.y), _LEAST_TARGET),
+            link(rows.estimates) / self.spread,
+            rows.weights,
+        )
 
 
 def _ceiling(y: Array) -> float:

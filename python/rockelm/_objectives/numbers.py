@@ -1,5 +1,6 @@
 """The objective of a regressor, some of whose targets are wrong."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -9,15 +10,18 @@ import numpy as np
 from .. import _core
 from .._audit.audit import NOT_LISTED
 from .._audit.numbers import columns_can_judge, value_verdicts
-from .._common.rows import Sums
+from .._common.rows import Blocks, LocalBlocks, Sums
 from .._common.types import Array
 from .calibration import Rescaling
 from .estimated import Estimated, EstimatedRows
 from .intervals import Intervals
 from .objective import Assessment, Calibrated, Findings, LeastSquares
-from .residuals import ValueNoise, at_atom, quantiles_of
-from .scores import Predicted, Scores, number_scores
+from .reliability import Reliability
+from .residuals import LocalScale, ValueNoise, at_atom, quantiles_of
+from .scores import Predicted, Scores, deviance_scores, number_scores
 from .totals import warn_of_what_is_set_aside, with_total
+
+Quality = Callable[[Estimated], Array]
 
 _BULK_TAIL = 0.03  # compressed at each end for the first fit: slips of a decimal point are rarely more
 _MOST_BULK_TAIL = 0.1  # of the values beside an atom: more would flatten what little they tell
@@ -55,6 +59,10 @@ class BoundedSquares:
     @property
     def is_bounded(self) -> bool:
         return self.robustness != 0
+
+    @property
+    def orientation(self) -> float:
+        return float(np.sign(self.spread))
 
     @property
     def reweights(self) -> bool:
@@ -128,10 +136,25 @@ class BoundedSquares:
         noise = noise if has_rows else replace(noise, rate=0.0)
         y, estimates = self.standardised(rows.sample.y), rows.sample.estimates[:, 0]
         can_judge = has_rows and columns_can_judge(y, estimates, rows.sample.weights)
-        judge = _ValueJudge(self, self._link(rows, drawn, noise, can_judge), noise, can_judge)
-        scores, rate = judge.scores_and_rate(rows)
-        assessment = Assessment(scores, rate, can_judge, self._robustness_under(noise))
-        return Calibrated(judge.link, assessment, judge, judge.intervals(drawn))
+        link = self._link(rows, drawn, noise, can_judge)
+        quality, can_judge = self._audit(drawn, link, noise, can_judge)
+        judge = _ValueJudge(self, link, noise.scale, quality)
+        scores, rate = judge.scores_and_rate(rows.blocks.keep(judge.judged))
+        intervals, reliability = judge.intervals_and_reliability(drawn)
+        assessment = Assessment(
+            scores, rate, can_judge, self._robustness_under(noise), reliability=reliability
+        )
+        return Calibrated(judge.link, assessment, judge, intervals)
+
+    def _audit(
+        self, drawn: Estimated, link: Rescaling, noise: ValueNoise, can_judge: bool
+    ) -> tuple[Quality, bool]:
+        """Return each row's chance of being right, and whether any row can be listed."""
+        return partial(self._quality_beside_spread, noise, can_judge), can_judge
+
+    def _quality_beside_spread(self, noise: ValueNoise, can_judge: bool, rows: Estimated) -> Array:
+        quality = noise.quality(self.standardised(rows.y), rows.estimates[:, 0], rows.spreads)
+        return quality if can_judge else 1 - _LEAST_DOUBT * (1 - quality)
 
     def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
         if not (self.is_bounded and noise.rate):
@@ -151,7 +174,7 @@ class BoundedSquares:
         weight, (_, mean_estimate, mean_residual) = moments[0, 0], moments[0] / moments[0, 0]
         covariances = moments - np.outer(moments[0], moments[0]) / weight
         prior = _SLOPE_PRIOR * moments[2, 2] / weight + 1e-300
-        stretch = covariances[1, 2] / (max(covariances[1, 1], 0) + prior)
+        stretch = max(covariances[1, 2] / (max(covariances[1, 1], 0) + prior), -1)  # never upside down
         shift = mean_residual - stretch * mean_estimate
         return Rescaling(float(self.spread * (1 + stretch)), float(self.centre + self.spread * shift))
 
@@ -167,33 +190,44 @@ class BoundedSquares:
 class _ValueJudge:
     objective: BoundedSquares
     link: Rescaling
-    noise: ValueNoise
-    can_judge: bool
+    scale: LocalScale
+    quality: Quality
 
     def __call__(self, rows: Estimated) -> Findings:
-        quality = self.noise.quality(self.objective.standardised(rows.y), rows.estimates[:, 0], rows.spreads)
-        quality = quality if self.can_judge else 1 - _LEAST_DOUBT * (1 - quality)
-        predictions = self.link(rows.estimates)
+        predictions, quality = self.link(rows.estimates), self.quality(rows)
         return Findings(predictions, quality, predictions, value_verdicts(quality))
 
-    def scores_and_rate(self, rows: EstimatedRows) -> tuple[Scores, float]:
+    def scores(self, rows: Estimated, found: Findings) -> Scores:
+        return self.scores_and_rate(LocalBlocks([_judged(rows, found)]))[0]
+
+    def judged(self, rows: Estimated) -> list[Predicted]:
+        return _judged(rows, self(rows))
+
+    def scores_and_rate(self, judged: Blocks) -> tuple[Scores, float]:
         """A few wrong targets can ruin a square, so R2 is also given without the listed rows."""
-        judged = rows.blocks.keep(self._judged)
         weight, unlisted, right = judged.total(lambda parts: [part.weights.sum() for part in parts])
-        scores = number_scores(judged.keep(lambda parts: parts[0]))
+        every_row = judged.keep(lambda parts: parts[0])
+        scores = number_scores(every_row)
         without = number_scores(judged.keep(lambda parts: parts[1])) if unlisted else scores
-        return scores | {"r2 without suspects": without["r2"]}, float(1 - right / weight)
+        scores |= {"r2 without suspects": without["r2"]}
+        if power := self.objective.power:
+            scores |= deviance_scores(every_row, power)
+        return scores, float(1 - right / weight)
 
-    def _judged(self, rows: Estimated) -> list[Predicted]:
-        """Return all the rows, the unlisted ones, and all weighted by their chance of being right."""
-        found = self(rows)
-        factors = 1, found.verdicts == NOT_LISTED, found.quality
-        return [Predicted(found.predictions, rows.y, rows.weights * each) for each in factors]
+    def intervals_and_reliability(self, rows: Estimated) -> tuple[Intervals, Reliability]:
+        found, values, estimates = self(rows), self.objective.bounded(rows.y), rows.estimates[:, 0]
+        weights = rows.weights * found.quality + 1e-12
+        residuals = (values - found.predictions) / (self.scale(estimates) * rows.spreads)
+        is_zero = (rows.y == 0) & bool(self.link.sign)
+        is_whole = bool(np.all(rows.y == np.round(rows.y)))
+        intervals = Intervals.fit(self.scale, estimates, residuals, is_zero, weights, is_whole)
+        return intervals, Reliability.of(Predicted(found.predictions, values, weights))
 
-    def intervals(self, rows: Estimated) -> Intervals:
-        found, values = self(rows), self.objective.bounded(rows.y)
-        residuals = (values - found.predictions) / (self.noise.scale(rows.estimates[:, 0]) * rows.spreads)
-        return Intervals.fit(self.noise.scale, residuals, rows.weights * found.quality + 1e-12)
+
+def _judged(rows: Estimated, found: Findings) -> list[Predicted]:
+    """Return all the rows, the unlisted ones, and all weighted by their chance of being right."""
+    factors = 1, found.verdicts == NOT_LISTED, found.quality
+    return [Predicted(found.predictions, rows.y, rows.weights * each) for each in factors]
 
 
 def _common_sign(y: Array) -> float:

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self
 
+import numpy as np
+
 from .. import _core
 from .._common.types import Array
 from .calibration import Calibration, Rescaling
 from .estimated import Estimated, EstimatedRows
 from .intervals import Intervals
+from .reliability import Reliability
 from .scores import Scores
 
 
@@ -19,6 +22,24 @@ class Findings(NamedTuple):
     quality: Array
     suggested: Array
     verdicts: Array
+
+    @property
+    def has_classes(self) -> bool:
+        return self.predictions.ndim == 2
+
+    def cleared(self, is_right: Array, y: Array) -> "Findings":
+        """Return the findings with no doubt of some rows."""
+        suggested = np.where(is_right, y, self.suggested) if self.has_classes else self.suggested
+        return Findings(
+            self.predictions, np.where(is_right, 1, self.quality), suggested, self.verdicts * ~is_right
+        )
+
+
+class Judge(Protocol):
+    def __call__(self, rows: Estimated) -> Findings: ...
+
+    def scores(self, rows: Estimated, found: Findings) -> Scores:
+        """Score any predictions of the rows, by the metrics of the fit."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +52,7 @@ class Assessment:
     robustness: float
     noise_matrix: Array | None = None
     threshold: float = 0.5
+    reliability: Reliability | None = None  # None in a model from saved formats 1 and 2
 
 
 @dataclass(frozen=True)
@@ -39,7 +61,7 @@ class Calibrated:
 
     link: Calibration | Rescaling
     assessment: Assessment
-    judge: Callable[[Estimated], Findings]
+    judge: Judge
     intervals: Intervals | None = None
     trust: Callable[[Estimated], Array] | None = None  # factors on the rows' weights, if a refit would gain
 
@@ -70,6 +92,10 @@ class Objective(Protocol):
     @property
     def power(self) -> float:
         """Give the power of the estimate that a target's variance is taken to follow."""
+
+    @property
+    def orientation(self) -> float:
+        """Give 1 if a larger score means a larger target, and -1 if a smaller."""
 
     @property
     def has_classes(self) -> bool:

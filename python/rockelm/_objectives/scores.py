@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import xlogy
 
 from .._common.rows import Blocks, Sums
 from .._common.types import Array
@@ -45,6 +46,8 @@ class RocCurves:
         recurs, areas = pd.Index(hashes).duplicated(keep=False), []
         shares = sample.weights / sample.weights.sum()
         for k, (negatives, positives) in zip(self.edges, self.histograms, strict=True):
+            if not (positives.any() and negatives.any()):  # as among the rows of a back-test
+                continue
             below = np.cumsum(negatives) - negatives / 2
             area = np.sum(positives / positives.sum() * below) / negatives.sum()
             if recurs.any():
@@ -54,7 +57,7 @@ class RocCurves:
                 )
                 area -= lead / (2 * shares[own].sum() * shares[~own].sum())
             areas.append(area)
-        return float(np.mean(areas))
+        return float(np.mean(areas)) if areas else np.nan
 
     def best_threshold(self, metric: str) -> float:
         """Return the cut on the second class's probability. F1 is that of the rarer class."""
@@ -93,13 +96,14 @@ def class_scores(blocks: Blocks, threshold: float, auc: float, names: Array) -> 
     """The constant guess is the largest class, with the classes' shares as its probabilities."""
     sums = blocks.total(partial(_class_sums, threshold))
     shares, hits, called, log_loss = (each / sums[0].sum() for each in sums)
+    occurs = shares > 0
 
     def metrics(hits: Array, called: Array, auc: float, log_loss: Array) -> dict[str, float]:
-        recalls = hits / shares
+        recalls = np.divide(hits, shares, out=np.full(len(hits), np.nan), where=occurs)
         return {
             "accuracy": hits.sum(),
-            "balanced_accuracy": recalls.mean(),
-            "f1_macro": np.mean(2 * hits / (shares + called)),
+            "balanced_accuracy": recalls[occurs].mean(),
+            "f1_macro": np.mean(2 * hits[occurs] / (shares + called)[occurs]),
             "roc_auc": auc,
             "log_loss": float(log_loss),
         } | {f"recall: {name}": recall for name, recall in zip(names, recalls, strict=True)}
@@ -126,6 +130,36 @@ def number_scores(blocks: Blocks) -> Scores:
     rmse, spread = np.hypot.reduce(norms[:, :, 0], initial=0).tolist()
     r2 = 1 - min(rmse / spread, 1e150) ** 2 if spread else 0.0
     return {"r2": (r2, 0.0), "rmse": (rmse, spread), "mae": tuple(norms[:, :, 1].sum(axis=0).tolist())}
+
+
+def deviance_scores(blocks: Blocks, power: float) -> Scores:
+    """Return the mean Tweedie deviance, and the ratio of the totals. Targets may all be negative."""
+    weight, total, predicted = blocks.total(
+        lambda rows: [np.sum(rows.weights * each) for each in (1, rows.y, rows.predictions)]
+    )
+    ours, constant = np.array(blocks.total(partial(_deviance_sums, power, total / weight))) / weight
+    ratio = float(predicted / total) if total else np.nan
+    return {"deviance": (float(ours), float(constant)), "predicted over actual": (ratio, 1.0)}
+
+
+def _deviance_sums(power: float, mean: Array, rows: Predicted) -> Sums:
+    used, sign = rows.weights > 0, np.sign(mean) or 1
+    y, guesses = np.maximum(sign * rows.y[used], 0), (rows.predictions[used], mean)
+    return [np.sum(rows.weights[used] * deviances(y, np.abs(each), power)) for each in guesses]
+
+
+@np.errstate(over="ignore", divide="ignore")
+def deviances(y: Array, means: Array, power: float) -> Array:
+    """Return Tweedie's unit deviance, for a power from 1 (Poisson's) to 2 (gamma's)."""
+    means = np.maximum(means, 1e-300)
+    ratios = np.minimum(y / means, 1e300)
+    if power == 1:
+        halves = xlogy(ratios, ratios) - ratios + 1
+    elif power == 2:
+        halves = ratios - np.log(ratios) - 1
+    else:
+        halves = (1 - ratios ** (2 - power) / (power - 1)) / (2 - power) + ratios / (power - 1)
+    return np.asarray(2 * means ** (2 - power) * np.maximum(halves, 0))
 
 
 def _error_norms(mean: Array, weight: Array, rows: Predicted) -> list[tuple[float, float]]:

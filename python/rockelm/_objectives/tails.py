@@ -43,6 +43,13 @@ def end_of_smooth_tail(counts: Array, is_predictable: bool) -> int:
     return 1 + len(tail) if is_smooth else 0
 
 
+def end_of_thinning(sizes: Array) -> float:
+    """Return a size within the first two empty doublings of the tail, or in the valley before a bump."""
+    tail = np.r_[np.bincount(doublings(sizes), minlength=N_BINS)[1:], 0, 0]
+    ends = (tail[:-1] + tail[1:] == 0) | _exceeds(tail, 1.0)
+    return float(_TAIL_FROM * 2 ** (ends.argmax() + 1))
+
+
 def first_jump(sizes: Array) -> float:
     """Return where the largest tenth of the residuals first jump. A skewed density accepts any size."""
     largest = np.maximum(np.sort(sizes)[-len(sizes) // 10 - 1 :], 1)

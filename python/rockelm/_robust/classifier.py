@@ -66,6 +66,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         *,
         effort: str = "medium",
         time_limit: float | None = None,
+        time_column: str | int | None = "auto",
+        monotonic_cst: Any = None,
         hidden: Any = "auto",
         n_hidden: int | str = "auto",
         gamma: float | str = "auto",
@@ -80,6 +82,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
     ) -> None:
         self.effort = effort
         self.time_limit = time_limit
+        self.time_column = time_column
+        self.monotonic_cst = monotonic_cst
         self.hidden = hidden
         self.n_hidden = n_hidden
         self.gamma = gamma
@@ -100,6 +104,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
             raise ValueError(
                 f"threshold needs two classes, and y has {len(targets.classes)}. Use class_weight."
             )
+        if settings.signs and targets.n_classes != 2:
+            raise ValueError(f"monotonic_cst needs two classes, and y has {targets.n_classes}.")
         self.classes_, self._present_ = targets.classes, targets.present
         names, factors = targets.classes[targets.present], np.asarray(targets.class_factors)
         return LogLoss(names, factors, settings.robustness, self.threshold)
@@ -159,12 +165,16 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
             Each row adds up to its probability.
         """
         table = self._checked(X)
-        known = self.classes_[self._present_].tolist()
         if label is None:
             return self._explain(X, table, self._shifted(self._model_.predictor(table)).argmax(axis=1))
+        return self._explain(X, table, np.full(table.shape[0], self._class_number(label)))
+
+    def _class_number(self, label: Any) -> int:
+        """Return its place among the classes that had weight."""
+        known: list[Any] = self.classes_[self._present_].tolist()
         if label not in known:
             raise ValueError(f"label must be one of the classes, {known[:20]}; got {label!r}.")
-        return self._explain(X, table, np.full(table.shape[0], known.index(label)))
+        return known.index(label)
 
     @property
     def noise_matrix_(self) -> Array:

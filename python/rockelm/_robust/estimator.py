@@ -1,6 +1,9 @@
 """What the two self-tuning estimators share."""
 
+from copy import copy
 from dataclasses import replace
+from functools import cache, partial
+from numbers import Real
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -12,24 +15,40 @@ from sklearn.utils.validation import check_is_fitted
 from .._audit.audit import Audit
 from .._audit.fingerprint import fingerprint
 from .._common.base import atomic_fit, draw_seed
-from .._common.parameters import FROZEN_LAYER, NON_NEGATIVE, POSITIVE, SHARE, Rule, integer, list_of, one_of
+from .._common.parameters import (
+    COLUMN,
+    FROZEN_LAYER,
+    NON_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    Rule,
+    integer,
+    list_of,
+    one_of,
+)
 from .._common.rows import LocalSource, RowSource
 from .._common.runtime import reporting_runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._common.validation import warn_if_misaligned
+from .._fit.backtest import Backtest
 from .._fit.efforts import EFFORTS
 from .._fit.fit import fit
+from .._fit.forecast import Forecast
 from .._fit.model import FittedModel
 from .._fit.plan import Settings, make_plan
+from .._fit.predictor import Predictor
 from .._fit.time_limit import Clock
-from .._folds.rows import Rows, read_rows
+from .._folds.rows import Reading, Rows, read_rows
 from .._folds.splits import Splits
+from .._folds.time_blocks import splits_for
 from .._layers.hidden_layer import layer_for
 from .._layers.kinds import ANY_KIND
 from .._objectives.objective import Findings, Objective
+from .._objectives.scores import Scores
+from .._table.constraints import column_signs
 from .._table.copies import hash_groups
-from .._table.frames import check_input
+from .._table.frames import check_input, position_of
 from .generated import generated_features
 from .importance import importances
 from .overview import Overview
@@ -38,6 +57,11 @@ from .shapley import shapley_values
 Part = TypeVar("Part")
 
 _AUTO = one_of("auto")
+_SIGN = Rule("", lambda value: isinstance(value, Real) and value in (-1, 0, 1))
+_SIGN_BY_COLUMN = Rule(
+    "a dict from a column's name or position to one of those",
+    lambda value: isinstance(value, dict) and all(map(_SIGN.accepts, value.values())),
+)
 _NO_ROWS = (
     "A Dask fit keeps none, since its rows stay on the workers, and save keeps them only with audit=True. "
     "Call rockelm.dask.label_issues, or fit on the rows in question."
@@ -56,10 +80,16 @@ class SelfTuning(BaseEstimator):
         "robustness": _AUTO | SHARE,
         "effort": one_of("low", "medium", "high"),
         "time_limit": one_of(None) | POSITIVE,
+        "time_column": one_of("auto", None) | COLUMN,
+        "monotonic_cst": one_of(None)
+        | list_of(_SIGN, "a list of -1, 0 or 1 for each column")
+        | _SIGN_BY_COLUMN,
     }
 
     effort: str
     time_limit: float | None
+    time_column: Any
+    monotonic_cst: Any
     hidden: Any
     relevance: Any
     robustness: float | str
@@ -132,15 +162,30 @@ class SelfTuning(BaseEstimator):
         """Fit to rows from any source, once their columns are recorded. An audit counts toward the time."""
         settings, seed = self._settings(), draw_seed(self.random_state)
         objective = self._objective(source.targets, settings)
-        rows = read_rows(source, self.categorical_features, settings.frozen is not None, seed)
+        rows = read_rows(source, self._reading(settings), seed)
+
+        backtest = Backtest.of(rows)
+        is_named = bool(rows.time_axis and rows.time_axis.is_named)
+
+        def fitted(rows: Rows, effort: str, scored_only: bool = False) -> FittedModel:
+            fixed = replace(settings, effort=effort)
+            splits = splits_for(rows, EFFORTS[effort].n_folds)
+            with reporting_runtime(type(self).__name__, self.verbose) as core:
+                linked = self._linked(objective, rows, splits, fixed, seed)
+                plan = self._plan(rows, linked, fixed, seed)
+                return fit(rows, splits, linked, replace(plan, spread=None) if scored_only else plan, core)
+
+        @cache
+        def earlier(effort: str) -> Predictor:
+            assert backtest is not None
+            return backtest.predictor(partial(fitted, effort=effort, scored_only=True))
 
         def fit_with(effort: str) -> tuple[FittedModel, list[Findings]]:
-            fixed = replace(settings, effort=effort)
             used = rows if EFFORTS[effort].reads_all_rows else rows.only_the_sample()
-            splits = Splits.deal(used.sample, EFFORTS[effort].n_folds)
-            with reporting_runtime(type(self).__name__, self.verbose) as core:
-                linked = self._linked(objective, used, splits, fixed, seed)
-                model = fit(used, splits, linked, self._plan(used, linked, fixed, seed), core)
+            model = fitted(used, effort)
+            if backtest:
+                quicker = EFFORTS[effort].of_backtest if is_named else "minimal"
+                model = backtest.informed(model, earlier(quicker), used)
             assert model.auditor is not None
             return model, rows.blocks.map(model.auditor) if audits else []
 
@@ -167,7 +212,27 @@ class SelfTuning(BaseEstimator):
             gamma=fixed["gamma"],
             ridge=fixed["ridge"],
             robustness=fixed["robustness"],
+            signs=column_signs(self.monotonic_cst, self._names().tolist()),
         )
+
+    def _reading(self, settings: Settings) -> Reading:
+        names, guesses = (
+            self._names().tolist(),
+            isinstance(self.time_column, str) and self.time_column == "auto",
+        )
+        is_named = self.time_column is not None and not guesses
+        time = position_of(self.time_column, names, "time_column") if is_named else None
+        return Reading(
+            names, self.categorical_features, settings.frozen is not None, time, guesses, settings.signs
+        )
+
+    def _without_rows(self) -> Self:
+        """Return a copy that has no value for any one training row."""
+        bare = copy(self)
+        bare._audit_ = bare._cv_predictions_ = None
+        if forecast := self._model_.forecast:
+            bare._model_ = replace(self._model_, forecast=replace(forecast, rows=None))
+        return bare
 
     def _checked(self, X: Data) -> Table:
         check_is_fitted(self)
@@ -234,8 +299,19 @@ class SelfTuning(BaseEstimator):
 
     @property
     def cv_scores_(self) -> pd.DataFrame:
-        scores = kept_part(self._fitted.assessment.scores, "out-of-fold scores")
-        return pd.DataFrame.from_dict(scores, "index", float, ["model", "constant"]).rename_axis("metric")
+        return _score_table(kept_part(self._fitted.assessment.scores, "out-of-fold scores"))
+
+    @property
+    def forward_scores_(self) -> pd.DataFrame:
+        return _score_table(self._forecast().scores)
+
+    def _forecast(self) -> Forecast:
+        if (forecast := self._fitted.forecast) is None:
+            raise AttributeError(
+                "This model ran no back-test, as it knew no time by which to order the rows. Fit it with the "
+                "name of a column as time_column."
+            )
+        return forecast
 
     @property
     def feature_importances_(self) -> Array:
@@ -258,7 +334,12 @@ class SelfTuning(BaseEstimator):
         table = predictor.reader.describe(self._names())
         is_unused = predictor.unused_columns(len(table)) & (table["kind"] != "ignored").to_numpy()
         noted = (table["detail"] + "; unused: the fit found nothing to learn from it").str.removeprefix("; ")
-        return table.assign(detail=np.where(is_unused, noted, table["detail"]))
+        details = np.where(is_unused, noted, table["detail"])
+        if forecast := self._model_.forecast:
+            position = forecast.axis.position(predictor.reader)
+            role = "the time column" + ", with a trend" * bool(predictor.trend)
+            details[position] = f"{role}; {details[position]}".removesuffix("; ")
+        return table.assign(detail=details)
 
     @property
     def generated_features_(self) -> pd.DataFrame:
@@ -276,7 +357,7 @@ class SelfTuning(BaseEstimator):
         """Add the columns and the scores to scikit-learn's picture of the estimator."""
         page = estimator_html_repr(self)
         has_scores = hasattr(self, "cv_scores_")
-        return str(page + Overview(self.cv_scores_, self.columns_).to_html() if has_scores else page)
+        return str(page + Overview.of(self).to_html() if has_scores else page)
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
         bundle: dict[str, str] = super()._repr_mimebundle_(**options)
@@ -286,6 +367,10 @@ class SelfTuning(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+
+def _score_table(scores: Scores) -> pd.DataFrame:
+    return pd.DataFrame.from_dict(scores, "index", float, ["model", "constant"]).rename_axis("metric")
 
 
 def kept_part(part: Part | None, name: str) -> Part:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
+from typing import Any, Self
 
 import pandas as pd
 
@@ -15,6 +16,11 @@ _MOST_ROWS = 60  # of a table: the rest are in the model's attributes
 class Overview:
     scores: pd.DataFrame
     columns: pd.DataFrame
+    forward_scores: pd.DataFrame | None = None
+
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        return cls(model.cv_scores_, model.columns_, getattr(model, "forward_scores_", None))
 
     @property
     def remarks(self) -> list[str]:
@@ -34,8 +40,14 @@ class Overview:
         return remarks
 
     def _sections(self) -> list[tuple[str, pd.DataFrame]]:
-        scores = self.scores.map("{:.4g}".format)
-        tables = {"What each column was taken for": self.columns, "Out-of-fold scores": scores}
+        scores = {"Out-of-fold scores": self.scores}
+        if self.forward_scores is not None:
+            scores = {
+                "Out-of-fold scores, for more rows from the period of training": self.scores,
+                "Back-test scores, for rows that come later": self.forward_scores,
+            }
+        tables = {"What each column was taken for": self.columns}
+        tables |= {title: table.map("{:.4g}".format) for title, table in scores.items()}
         return [
             (
                 f"{title} (the first {_MOST_ROWS} of {len(table):,})" if len(table) > _MOST_ROWS else title,

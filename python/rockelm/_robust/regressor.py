@@ -1,5 +1,6 @@
 """The regressor that tunes itself."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from sklearn.base import RegressorMixin
 
 from .._common.docstrings import with_shared_entries
-from .._common.parameters import number, one_of
+from .._common.parameters import list_of, number, one_of
 from .._common.rows import Blocks
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
@@ -17,7 +18,7 @@ from .._fit.plan import LinkTrial, Settings, make_plan
 from .._folds.block import Block
 from .._folds.rows import Rows
 from .._folds.splits import Splits
-from .._objectives.log_link import BoundedDeviance
+from .._objectives.log_link import StatedDeviance
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
 from .._table.values import check_values, value_rows
@@ -75,6 +76,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         power: float = 1.5,
         effort: str = "medium",
         time_limit: float | None = None,
+        time_column: str | int | None = "auto",
+        monotonic_cst: Any = None,
         hidden: Any = "auto",
         n_hidden: int | str = "auto",
         gamma: float | str = "auto",
@@ -89,6 +92,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         self.power = power
         self.effort = effort
         self.time_limit = time_limit
+        self.time_column = time_column
+        self.monotonic_cst = monotonic_cst
         self.hidden = hidden
         self.n_hidden = n_hidden
         self.gamma = gamma
@@ -108,7 +113,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     def _linked(self, objective: Any, rows: Rows, splits: Splits, settings: Settings, seed: int) -> Objective:
         if power := {"poisson": 1.0, "gamma": 2.0, "tweedie": float(self.power)}.get(self.loss):
             _check_range(rows.blocks, self.loss, power)
-            return BoundedDeviance(settings.robustness or 0, power=power)
+            return StatedDeviance(settings.robustness or 0, power=power)
         if self.loss != "auto" or settings.frozen:
             return objective
         trial = LinkTrial.of(make_plan(rows, BoundedSquares(), settings, seed))
@@ -146,7 +151,27 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         """
         number(0, 1).check("coverage", coverage)
         table = self._checked(X)
-        return self._model_.predict_interval(table, coverage)
+        value, low, high = self._model_.predict_quantiles(table, np.array([1 - coverage, 1 + coverage]) / 2).T
+        return np.column_stack([np.minimum(low, value), np.maximum(high, value)])
+
+    def predict_quantiles(self, X: Data, quantiles: Sequence[float] | Array) -> Array:
+        """Return quantiles of each row's value, if it is recorded rightly. They never cross.
+
+        Parameters
+        ----------
+        X : table
+            The rows.
+        quantiles : list of float in (0, 1)
+            The levels, such as ``[0.1, 0.5, 0.9]``.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_quantiles)
+            Where all training targets were whole numbers, so are these.
+        """
+        list_of(number(0, 1), "a list of numbers between 0 and 1").check("quantiles", quantiles)
+        table = self._checked(X)
+        return self._model_.predict_quantiles(table, np.array(quantiles, float))[:, 1:]
 
     def explain(self, X: Data) -> pd.DataFrame:
         """Return what each column adds to each row's value, as Shapley values.

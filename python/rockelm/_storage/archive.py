@@ -1,6 +1,5 @@
 """The archive: its members, its version and its limits."""
 
-import copy
 import json
 import os
 import zipfile
@@ -35,11 +34,10 @@ def save(model: Any, path: str | os.PathLike[str], *, audit: bool = False) -> No
         Where to write.
     audit : bool, default=False
         Keep a self-tuning model's per-row values: the audit, which holds the training index and targets,
-        and `cv_predictions_`.
+        `cv_predictions_`, and the rows that `rockelm.plot.backtest` shows.
     """
     if not audit and hasattr(model, "_audit_"):
-        model = copy.copy(model)
-        model._audit_ = model._cv_predictions_ = None
+        model = model._without_rows()
     writer = Writer()
     tree = writer.write(model, "the model")
     check_is_fitted(model)

@@ -57,6 +57,8 @@ def _runs(model: FittedModel, n_outputs: int) -> bool:
     if not all(0 <= layer.floor * n_outputs < 1 for member in predictor.members for layer in member.layers):
         return False
     n_numbers, n_words = len(reader.number_origins), len(reader.word_origins)
+    if model.forecast and model.forecast.axis.number >= n_numbers:
+        return False
     codes = np.zeros((1, len(reader.code_origins)), np.int32)
     cells = Cells(np.zeros((1, n_numbers)), codes, sparse.csr_array((1, n_words)) if n_words else None)
     try:
@@ -96,7 +98,8 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "calibration": lambda parts, _: parts["knee"] > 0,
     "background": lambda parts, n: 0 < n["r"] <= N_REFERENCES and _below(parts["references"], n["n"]),
     "encoding": lambda parts, n: n["k"] <= STAND_INS and _below(parts["stand-ins"], parts["level counts"]),
-    "intervals": lambda _, n: n["q"] == len(LEVELS),
+    "intervals": lambda _, n: n["q"] == len(LEVELS) and n["w"] > 0,
+    "time axis": lambda parts, _: parts["start"] < parts["end"],
     "local scale": lambda _, n: n["q"] > 0,
     "predictor": lambda _, n: n["l"] > 0,
     "audit": lambda parts, _: _below(parts["verdicts"], 3),

@@ -47,12 +47,18 @@ def _estimator(parts: Parts) -> Parts:
         "assessment": _assessment(parts),
         "learners": parts.pop("layers"),
         "background": _background(parts.pop("background")),
-        "intervals": intervals and build("intervals", intervals),
+        "intervals": intervals and _intervals(intervals),
         "effort": "medium",
         "spread": factor and members([factor | {"weight": 1.0}]),
     }
     parts["out-of-fold predictions"] = parts.pop("held-out predictions")
     return parts | {"model": build("fitted model", model)}
+
+
+def _intervals(parts: Parts) -> Any:
+    """One set of quantiles served all rows."""
+    window = {"knots": np.zeros(1), "zero shares": np.zeros(1), "quantiles": parts["quantiles"][None]}
+    return build("intervals", parts | window | {"whole": False})
 
 
 def _background(cells: Any) -> Any:

@@ -11,14 +11,17 @@ import rockelm
 
 from .._audit.audit import Audit
 from .._fit.background import Background
+from .._fit.forecast import BacktestRows, Forecast, Widening
 from .._fit.model import FittedModel
 from .._fit.predictor import Predictor
+from .._fit.trend import Trend
 from .._layers.layer import KernelReadout, Layer, Member
 from .._layers.nodes import Nodes, Readout
 from .._layers.trees import Binning, Trees
 from .._objectives.calibration import Calibration, Rescaling
 from .._objectives.intervals import Intervals
 from .._objectives.objective import Assessment
+from .._objectives.reliability import Reliability
 from .._objectives.residuals import LocalScale
 from .._table.common_levels import CommonLevels
 from .._table.encoding import Encoding
@@ -29,6 +32,7 @@ from .._table.number_coding import NumberCoding
 from .._table.reader import Cells, Reader
 from .._table.scaling import Scaling
 from .._table.target_encoding import TargetEncoding
+from .._table.time_axis import TimeAxis
 from .._table.word_scores import WordScores
 from .columns import COLUMNS
 from .entry import Entry
@@ -170,7 +174,43 @@ _RECORDS = COLUMNS | {
             "preprocessor": "preprocessor: preprocessor",
             "members": "members: list l member",
             "link": "link: link",
+            "trend": "trend: optional trend",
         },
+    ),
+    "time axis": Entry(
+        TimeAxis,
+        {
+            "number": "number: count",
+            "named": "is_named: flag",
+            "start": "start: number",
+            "end": "end: number",
+        },
+    ),
+    "trend": Entry(
+        Trend, {"axis": "axis: time_axis", "rise": "rise: number", "multiplies": "multiplies: flag"}
+    ),
+    "widening": Entry(Widening, {"start": "start: number", "growth": "growth: number"}),
+    "backtest rows": Entry(
+        BacktestRows,
+        {
+            "times": "times: finite n",
+            "targets": "y: finite n",
+            "weights": "weights: finite n",
+            "predictions": "predictions: finite n o",
+        },
+    ),
+    "forecast": Entry(
+        Forecast,
+        {
+            "axis": "axis: time_axis",
+            "scores": "scores: dict",
+            "widening": "widening: optional widening",
+            "rows": "rows: optional backtest_rows",
+        },
+    ),
+    "reliability": Entry(
+        Reliability,
+        {"predicted": "predicted: floats b", "actual": "actual: floats b", "errors": "errors: floats b"},
     ),
     "local scale": Entry(
         LocalScale, {"knots": "knots: finite q", "scales": "scales: positive q", "power": "power: number"}
@@ -179,7 +219,10 @@ _RECORDS = COLUMNS | {
         Intervals,
         {
             "scale": "scale: local_scale",
-            "quantiles": "quantiles: finite q",
+            "knots": "knots: finite w",
+            "zero shares": "zero_shares: finite w",
+            "quantiles": "quantiles: finite w q",
+            "whole": "is_whole: flag",
             "most coverage": "most_coverage: number",
         },
     ),
@@ -192,6 +235,7 @@ _RECORDS = COLUMNS | {
             "robustness": "robustness: number",
             "noise matrix": "noise_matrix: optional finite p p",
             "threshold": "threshold: number",
+            "reliability": "reliability: optional reliability",
         },
     ),
     "background": Entry(
@@ -208,6 +252,7 @@ _RECORDS = COLUMNS | {
             "intervals": "intervals: optional intervals",
             "spread": "spread: optional list s member",
             "effort": "effort: text",
+            "forecast": "forecast: optional forecast",
         },
     ),
     "audit": Entry(

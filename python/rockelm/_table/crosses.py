@@ -8,7 +8,16 @@ import numpy as np
 from .._common.types import Array
 from .cross_fitting import CrossFitted, TargetRows
 from .encoding_choice import agreements
-from .target_encoding import LevelTotals, TargetEncoding, exact_values, on_grid, principal_axes, prior_rows
+from .reader import Cells
+from .target_encoding import (
+    LevelTotals,
+    TargetEncoding,
+    exact_values,
+    level_keys,
+    on_grid,
+    principal_axes,
+    prior_rows,
+)
 
 _TRIED = 100  # sets of several columns. More, or a search around the best, found little more.
 _MOST_COLUMNS = 9  # in a cross. Rows that are equal in more are equal in nearly all.
@@ -66,3 +75,16 @@ def _fit(training: TargetRows, codes: Array, numbers: Array) -> tuple[CrossFitte
     table = np.vstack([on_grid(along_axes(means, axes)), unseen])
     final = TargetEncoding(codes, numbers, totals.levels[is_kept], table, unseen, unseen + 1)
     return totals.cross_fitted(final, on_grid(along_axes(by_part, axes))), by_part[totals.part]
+
+
+def known_cross(cells: Cells, number: int, residuals: Array, weights: Array) -> CrossFitted[TargetEncoding]:
+    """Return the mean residual at a few values of a number. They stand far out, and need no inner folds."""
+    codes, numbers = np.empty(0, int), np.array([number])
+    levels, level = np.unique(level_keys(cells, codes, numbers), return_inverse=True)
+    means = np.bincount(level, weights * residuals) / np.bincount(level, weights)
+    final = TargetEncoding(codes, numbers, levels, on_grid(np.r_[means, 0][:, None]), np.zeros(1), np.ones(1))
+    return CrossFitted(final, partial(_in_any_fold, final))
+
+
+def _in_any_fold(cross: TargetEncoding, cells: Cells, inner_folds: Array) -> Array:
+    return cross(cells)

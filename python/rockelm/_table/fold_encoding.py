@@ -35,6 +35,7 @@ class Extras:
     pairs: bool = True
     numeric_codes: bool = True
     common_levels: bool = True
+    constrained: tuple[int, ...] = ()  # numbers that must not become codes
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ class TrainingEncoding:
         for each in crosses:
             share = max(share, each.masked_share)
             masked.append(replace(each, masked_share=share))
-        final = replace(self.final, formulas=formulas, crosses=[each.final for each in crosses])
+        final = replace(
+            self.final, formulas=formulas, crosses=self.final.crosses + [each.final for each in crosses]
+        )
         return replace(self, final=final, statistics=self.statistics + masked)
 
 
@@ -133,7 +136,8 @@ def _added(
     for pair in useful_pairs(sample, reader.level_counts) if extras.pairs else []:
         yield fit_target_encoding(training, list(pair), [])
     for column in numeric_codes(sample) if extras.numeric_codes else []:
-        yield fit_target_encoding(training, [], [column])
+        if column not in extras.constrained:
+            yield fit_target_encoding(training, [], [column])
     yield fit_word_scores(training, reader.word_origins)
 
 

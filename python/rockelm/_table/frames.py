@@ -31,3 +31,12 @@ def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
     if 0 in X.shape:
         raise ValueError(f"X has the shape {X.shape}, but at least one row and one column are needed.")
     return X
+
+
+def position_of(column: str | int, names: list[str], parameter: str) -> int:
+    """Return the position of a column that a parameter gives by its name or its position."""
+    if column in names:
+        return names.index(column)
+    if isinstance(column, str) or not 0 <= column < len(names):
+        raise ValueError(f"{parameter} has {column!r}, which is not a column of X.")
+    return int(column)

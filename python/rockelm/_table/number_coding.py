@@ -65,14 +65,19 @@ class NumberCoding:
         return filled
 
 
-def fit_number_coding(numbers: Table, weights: Array, scaled: bool) -> NumberCoding:
-    """Unless `scaled`, the columns are only filled, for a layer that has its own scaling."""
+def fit_number_coding(numbers: Table, weights: Array, scaled: bool, imputes: bool = True) -> NumberCoding:
+    """Unless `scaled`, the columns are only filled, for a layer that has its own scaling.
+
+    Unless it `imputes`, a missing value gets the median, so that no column acts through another's.
+    """
     scaling, zeros = fit_scaling("robust" if scaled else None, numbers, weights), np.zeros(numbers.shape[1])
     unbounded = np.array([zeros - np.inf, zeros + np.inf])
     if sparse.issparse(numbers):
         unbounded[:, np.bincount(numbers.indices, minlength=len(zeros)) == 0] = 0
         return NumberCoding(scaling, None, zeros, True, np.empty(0, int), unbounded)
-    gaussian = _fit_imputer(numbers, weights, scaling) if 0 < numbers.shape[1] <= _EM_COLUMNS else None
+    gaussian = (
+        _fit_imputer(numbers, weights, scaling) if imputes and 0 < numbers.shape[1] <= _EM_COLUMNS else None
+    )
     medians = zeros if scaled else quantiles(numbers, weights, [0.5])[0]
     seldom_missing = np.flatnonzero(np.isnan(numbers).sum(axis=0) < _LEAST_MISSING)
     ranges = quantiles(numbers, weights, [0, 1]) if scaled else unbounded

@@ -69,7 +69,7 @@ class Reader:
         if self.n_plain and _is_numeric(X):
             numbers = self._finite(X, X.to_numpy(dtype=np.float64)) if isinstance(X, pd.DataFrame) else X
             return Cells(numbers, np.empty((X.shape[0], 0), np.int32, order="F"), None)
-        X = _as_frame(X)
+        X = as_frame(X)
         parts = [column.read(cells) for column, cells in zip(self.all_columns, _columns(X), strict=True)]
         numbers = self._finite(
             X, _as_matrix([each for part in parts for each in part.numbers], len(X), float)
@@ -93,7 +93,7 @@ class Reader:
             expected = min(column.unseen_share, _MOST_EXPECTED)
             chance = 3 * np.sqrt(expected * (1 - expected) / len(cells))
             if unseen.sum() >= _FEW_UNSEEN and unseen.mean() > expected + chance + _UNSEEN_MARGIN:
-                found = _as_frame(X).iloc[:, position]
+                found = as_frame(X).iloc[:, position]
                 example = found.iloc[int(unseen.argmax())]
                 warn(
                     found.name,
@@ -113,15 +113,18 @@ class Reader:
         return numbers
 
 
-def fit_reader(X: Table, categorical_features: Any = None) -> Reader:
-    """Learn the kind of each column, in a way that depends neither on the order of rows nor on copies."""
+def fit_reader(X: Table, categorical_features: Any = None, time: int | None = None) -> Reader:
+    """Learn the kind of each column, in a way that depends neither on the order of rows nor on copies.
+
+    The column at `time` may count the rows, and is still no row key.
+    """
     listed = _positions(categorical_features, X)
     if listed and sparse.issparse(X):
         raise ValueError("categorical_features needs dense input. Encode the columns of sparse X beforehand.")
     if not listed and _is_plain(X):
         return Reader([], X.shape[1])
-    profiles = Profiles(_as_frame(X), listed).columns
-    columns = [_recognise(profile, position in listed) for position, profile in enumerate(profiles)]
+    profiles = Profiles(as_frame(X), listed).columns
+    columns = [_recognise(profile, j in listed, j == time) for j, profile in enumerate(profiles)]
     if all(isinstance(column, NumberColumn) and not column.decimal for column in columns):
         return Reader([], len(columns))
     if not any(column.n_numbers or column.n_levels or column.n_words for column in columns):
@@ -130,9 +133,11 @@ def fit_reader(X: Table, categorical_features: Any = None) -> Reader:
     return Reader(columns)
 
 
-def _recognise(profile: Profile, is_listed: bool) -> Column:
+def _recognise(profile: Profile, is_listed: bool, is_time: bool) -> Column:
     if profile.holds == "empty":
         return IgnoredColumn("empty")
+    if is_time and not is_listed and profile.holds in ("integer", "floating", "decimal"):
+        return NumberColumn(profile.decimal or "")
     kinds = [CategoryColumn] if is_listed else KINDS.values()
     return next(filter(None, (kind.recognise(profile) for kind in kinds)))
 
@@ -158,7 +163,7 @@ def _columns(X: pd.DataFrame) -> list[pd.Series | OneCell]:
     return [cells for _, cells in X.items()]
 
 
-def _as_frame(X: Table) -> pd.DataFrame:
+def as_frame(X: Table) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
     return pd.DataFrame(X.toarray() if sparse.issparse(X) else X, copy=False)

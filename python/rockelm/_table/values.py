@@ -32,7 +32,9 @@ def check_values(y: Data) -> Array:
     if n_missing := np.isnan(numbers).sum():
         raise ValueError(f"y has {n_missing} missing values (NaN or None). Drop those rows or fill them in.")
     if np.isinf(numbers).any():
-        raise ValueError("y contains infinity. Drop those rows or correct them.")
+        raise ValueError(
+            "y contains infinity, such as a claim over an exposure of zero. Drop those rows or correct them."
+        )
     return numbers
 
 

@@ -1,6 +1,5 @@
 """The audit of training rows that stay on Dask's workers."""
 
-from copy import copy
 from dataclasses import replace
 from typing import Any
 
@@ -18,8 +17,7 @@ from ._pieces import matched, pieces_of, task
 
 def lazy_issues(model: SelfTuning, X: Any, columns: dict[str, Any]) -> Any:
     pieces, empty = pieces_of(X, columns), _no_issues(model, X)
-    model = copy(model)  # a later fit must not change the lazy result
-    model._audit_ = model._cv_predictions_ = None
+    model = model._without_rows()  # a copy: a later fit must not change the lazy result
     shared = [dask.delayed(each, traverse=False) for each in (model, empty)]
     parts, first = [], 0
     for piece in pieces:

@@ -40,6 +40,7 @@ def compare(
     corrupt: str = "train",
     cv: Any = 5,
     groups: Data = None,
+    time_column: str | int | None = None,
     scoring: Any = None,
     param_grids: Mapping[str, Any] | None = None,
     n_jobs: int | None = None,
@@ -70,6 +71,9 @@ def compare(
     groups : array, or dict of data set name to array, optional
         Rows of one group stay in one fold, in tuning too. A model, or a step of a pipeline, whose
         ``fit`` takes ``groups`` is given those of its training rows.
+    time_column : name or position, optional
+        A column of dates or numbers. The rows are cut into ``cv + 1`` periods, and each but the first is
+        predicted from all earlier ones, in tuning too. `groups` then only reach the models.
     scoring : str, callable, list of str or dict, optional
         scikit-learn's scorers, or "auc", "log_loss" and "mean_absolute_error". Tuning optimises the first.
         Classifiers get "accuracy", "f1_macro", "auc" and "log_loss" by default, and regressors "r2" and
@@ -103,12 +107,14 @@ def compare(
         raise ValueError(f"param_grids names {sorted(unknown)}, but the models are {list(named)}.")
     if not (named and tables and len(levels)):
         raise ValueError("compare needs at least one model, one data set and one level.")
+    if time_column is not None and not isinstance(cv, int | np.integer):
+        raise ValueError("With time_column, cv must be the number of folds.")
     add_noise = noises[noise] if isinstance(noise, str) else noise
     cv = cv if isinstance(cv, int | np.integer) else check_cv(cv)  # a generator of splits is read once
 
     groups_of = groups if isinstance(groups, Mapping) else dict.fromkeys(tables, groups)
     folds = {
-        name: list(make_folds(X, y, groups_of.get(name), cv, regression, seed))
+        name: list(make_folds(X, y, groups_of.get(name), cv, time_column, regression, seed))
         for name, (X, y) in tables.items()
     }
     for level in filter(None, levels):  # noise that cannot apply is refused before any fit

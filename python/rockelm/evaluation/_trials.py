@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.metrics import check_scoring
@@ -13,8 +14,12 @@ from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, StratifiedG
 from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.validation import has_fit_parameter
 
+from .._common.containers import as_pandas
 from .._common.types import Array, Data
 from .._common.validation import check_labels
+from .._table.frames import position_of
+from .._table.reader import fit_reader
+from .._table.time_axis import TimeAxis
 from ..noise import _check_numbers
 from ._scores import Scorer, to_maximise
 
@@ -28,6 +33,7 @@ class Fold:
     X: Data
     y: Data
     groups: Data  # of the training rows
+    times: Array | None  # likewise
     train: Array
     test: Array
     regression: bool
@@ -49,12 +55,49 @@ def _splitter(folds: int, groups: Data, regression: bool, seed: int) -> Any:
     return (by_row if groups is None else by_group)(folds, shuffle=True, random_state=seed)
 
 
-def make_folds(X: Data, y: Data, groups: Data, cv: Any, regression: bool, seed: int) -> Iterator[Fold]:
+def _times(X: Data, column: str | int) -> Array:
+    table = pd.DataFrame(as_pandas(X))
+    names = list(map(str, table.columns))
+    position = position_of(column, names, "time_column")
+    reader = fit_reader(cells := table.iloc[:, [position]], time=0)
+    read = reader(cells)
+    times = TimeAxis.named(reader, 0, names[position], read)(read)
+    if n_missing := np.isnan(times).sum():
+        raise ValueError(
+            f"Column {names[position]!r} has no time in {n_missing:,} rows. Drop them, or fill it in."
+        )
+    return times
+
+
+def _later_periods(times: Array, folds: int) -> list[tuple[Array, Array]]:
+    """Rows of one time stay on one side."""
+    ordered = np.sort(times)
+    starts = np.unique(ordered[np.arange(folds + 1) * len(times) // (folds + 1)])
+    periods = np.searchsorted(starts, times, "right")
+    if len(starts) <= folds:
+        raise ValueError(f"The times make only {len(starts)} periods, and {folds} folds need {folds + 1}.")
+    return [(np.flatnonzero(periods < k), np.flatnonzero(periods == k)) for k in range(2, folds + 2)]
+
+
+def make_folds(
+    X: Data, y: Data, groups: Data, cv: Any, time_column: str | int | None, regression: bool, seed: int
+) -> Iterator[Fold]:
     X, y, groups = indexable(X, _check_numbers(y) if regression else check_labels(y), groups)
     splitter = cv if hasattr(cv, "split") else _splitter(cv, groups, regression, seed)
-    for number, (train, test) in enumerate(splitter.split(X, y, groups)):
+    times = None if time_column is None else _times(X, time_column)
+    splits = splitter.split(X, y, groups) if times is None else _later_periods(times, cv)
+    for number, (train, test) in enumerate(splits):
         train_groups = None if groups is None else np.asarray(groups)[train]
-        yield Fold(X, y, train_groups, train, test, regression, seed + number)
+        yield Fold(
+            X,
+            y,
+            train_groups,
+            None if times is None else times[train],
+            train,
+            test,
+            regression,
+            seed + number,
+        )
 
 
 def _fit(model: Any, grid: Any, scorer: Scorer, X: Data, y: Data, fold: Fold) -> Any:
@@ -63,6 +106,7 @@ def _fit(model: Any, grid: Any, scorer: Scorer, X: Data, y: Data, fold: Fold) ->
     takers = [part for part in parts if isinstance(part, BaseEstimator) and has_fit_parameter(part, "groups")]
     if grid:
         inner = _splitter(_INNER_FOLDS, fold.groups, fold.regression, fold.seed)
+        inner = inner if fold.times is None else _later_periods(fold.times, _INNER_FOLDS)
         model = GridSearchCV(model, grid, scoring=to_maximise(scorer), cv=inner)
     if takers:
         # Only routing takes groups through a pipeline, or past a search's splitter.

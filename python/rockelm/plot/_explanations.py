@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from sklearn.base import is_regressor
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from .._common.parameters import integer
-from .._common.types import Array
+from .._common.types import Array, Data
+from .._robust.dependence import partial_dependence
 from ._axes import NEUTRAL, new_axes, plain
 
 _RAISES, _LOWERS = "C3", "C0"
@@ -99,4 +101,37 @@ def _strips(values: Array, names: list[str], ax: Axes | None) -> Axes:
     heights = rows + rng.uniform(-0.3, 0.3, dots.shape)
     colours = np.where(dots.ravel() > 0, _RAISES, _LOWERS).tolist()
     ax.scatter(dots.ravel(), heights.ravel(), s=8, c=colours, alpha=0.5, linewidths=0)
+    return ax
+
+
+def effect(model: Any, X: Data, column: str | int, *, label: Any = None, ax: Axes | None = None) -> Axes:
+    """Plot a column's partial dependence: the mean prediction if every row had the same cell there.
+
+    Parameters
+    ----------
+    model : RobustELMClassifier or RobustELMRegressor
+        A fitted model.
+    X : table
+        Rows like those to predict. Up to 500 of them are used.
+    column : name or position
+        Numbers and dates get a curve through 30 of their quantiles, and anything else a bar for each of its
+        15 commonest values.
+    label : one of the classes, optional
+        Whose probability to show. By default the second of two classes, or all of more.
+    ax : Axes, optional
+        Where to draw.
+    """
+    found = partial_dependence(model, X, column, label)
+    name, outcome = found.index.name, "mean prediction" if is_regressor(model) else "mean probability"
+    if found.index.dtype.kind in "fiumM":
+        ax = new_axes(ax, name, outcome)
+        for output, means in found.items():
+            ax.plot(found.index, means, marker=".", label=plain(output))
+    else:
+        ax, height = _named_rows(ax, outcome, list(map(str, found.index))), 0.8 / found.shape[1]
+        ax.set_ylabel(plain(name))
+        for place, (output, means) in enumerate(found.items()):
+            ax.barh(np.arange(len(found)) - 0.4 + (place + 0.5) * height, means, height, label=plain(output))
+    if not is_regressor(model):
+        ax.legend()
     return ax

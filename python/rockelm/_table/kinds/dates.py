@@ -21,6 +21,7 @@ from .spelling import MISSING_WORDS, spell
 
 _MOSTLY = 0.8  # of the different values: the others, such as "unknown", count as missing
 _EPOCH = datetime(1970, 1, 1)
+_DAYS_BEFORE_MONTH = np.cumsum([0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30])
 _SECOND = np.timedelta64(1, "s")
 _HOW_TO_SETTLE = "Convert it with pandas.to_datetime(column, dayfirst=...), or write it as 2024-12-31."
 
@@ -30,12 +31,23 @@ def _month(seconds: Array) -> Array:
     return np.where(np.isnan(seconds), np.nan, months % 12 + 1)
 
 
+def _day_of_year(seconds: Array) -> Array:
+    """Count as in a leap year, so that a fixed holiday always has the same number."""
+    days = np.nan_to_num(seconds // DAY).astype(np.int64).astype("M8[D]")
+    months = days.astype("M8[M]")
+    counted = _DAYS_BEFORE_MONTH[months.astype(np.int64) % 12] + (days - months).astype(np.int64) + 1
+    return np.where(np.isnan(seconds), np.nan, counted)
+
+
 # From seconds since 1970 on the wall clock. That year began on a Thursday, and Monday is 0.
 _PARTS: dict[str, Callable[[Array], Array]] = {
     "days": lambda seconds: seconds / DAY,
     "month": _month,
     "weekday": lambda seconds: (seconds // DAY + 3) % 7,
     "hour": lambda seconds: seconds % DAY / 3600,
+    "day_of_year": _day_of_year,
+    "season_sin": lambda seconds: np.sin(2 * np.pi / 366 * _day_of_year(seconds)),
+    "season_cos": lambda seconds: np.cos(2 * np.pi / 366 * _day_of_year(seconds)),
 }
 
 
@@ -85,6 +97,10 @@ class DateColumn(Column):
     def read(self, cells: pd.Series) -> Parts:
         seconds = _checked(cells, self._seconds(cells), "date")
         return Parts([_PARTS[name](seconds) - self.origin * (name == "days") for name in self.parts])
+
+    def moments(self, days: Array) -> Array:
+        """Return the dates that its first number stands for."""
+        return np.asarray(np.datetime64(_EPOCH, "s") + np.round((self.origin + days) * DAY).astype("m8[s]"))
 
     def describe(self) -> tuple[str, str]:
         order = {None: "", True: "; day first", False: "; month first"}[self.day_first]

@@ -41,7 +41,7 @@ class NumberColumn(Column):
             return None
         # A key would give away the targets of a sorted table, and hide a row that was entered twice.
         if _counts_rows(profile) and not all(map(_counts_rows, profile.table.columns)):  # one must be left
-            remedy = "If it measures time, pass it as a date or a duration."
+            remedy = "If it measures time, name it as the time column."
             warn(profile.name, f"counts the rows, like an identifier, and is ignored. {remedy}")
             return IgnoredColumn("row key")
         return cls(profile.decimal or "")
