@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 import numpy as np
 import pandas as pd
 
+from .._common.inert import inert_text, without_controls
 from .._table.kinds.base import quoted
 from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import meaning, spell
@@ -22,7 +23,7 @@ from .header import locate
 from .inputs import Training
 from .reading import SEPARATORS, read_table
 from .sheet import fingerprints
-from .writing import inert_text, open_descriptor, say, separator_for, without_controls
+from .writing import open_descriptor, say, separator_for
 
 _SAME_VALUE = 1e-5  # relative: a spreadsheet saves only the digits that it shows
 _NEEDED = ["row", "given", "corrected"]

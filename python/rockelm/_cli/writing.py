@@ -14,6 +14,7 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from .._common.atomic_file import replacing
+from .._common.inert import inert_text, without_controls
 from .formats import COMPRESSIONS, format_of, require_extra
 
 _OTHER_FORMATS = (
@@ -24,12 +25,7 @@ _SHEET_ROWS = 2**20
 _SHEET_CHARACTERS = 2**15 - 1  # in one cell
 _EXACT_IN_A_SHEET = 10**15  # a spreadsheet keeps 15 digits
 
-# A spreadsheet set to another separator starts a cell there. A bare sign or a signed number is harmless.
-_FORMULA = re.compile(
-    r"""(\A|[\r\n\t;,|])(?=[ "\xa0\u3000]*[=+\-@\uff1d\uff0b\uff0d\uff20])(?![-+][\d.,]*\Z)"""
-)
 _ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")  # a workbook writes a character as _x000D_
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")  # which XML cannot hold
 
 
 def say(message: str) -> None:
@@ -103,15 +99,6 @@ def _as_csv(table: pd.DataFrame, separator: str, decimal: str | None) -> str:
 
 def _as_text(cell: object) -> object:
     return inert_text(cell) if isinstance(cell, str) else cell
-
-
-def inert_text(text: str) -> str:
-    """An apostrophe stops a spreadsheet from running what follows as a formula."""
-    return _FORMULA.sub(r"\1'", text)
-
-
-def without_controls(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text)
 
 
 def _write_excel(table: pd.DataFrame, file: BinaryIO) -> None:
