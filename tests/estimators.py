@@ -10,6 +10,7 @@ import rockelm
 SMOOTH_TWINS = ["TwinELM", "SFRSTELM", "FRTELM", "CWTELM"]
 HINGE_TWINS = ["TELM", "FTELM", "CL1FTELM", "TWSVM"]
 ALL = [name for name in rockelm.__all__ if isinstance(getattr(rockelm, name), type)]
+ALL.remove("CrowdClassifier")  # it takes votes in place of y
 
 # These stop at a tolerance on a dual, so weights equal repeated rows only to that tolerance.
 KERNEL_MACHINES = ["PinSVM", "SVDD", "THSVM", "QHSVM"]

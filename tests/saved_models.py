@@ -65,6 +65,7 @@ def cases():
         "RobustELMClassifier-sparse": make("RobustELMClassifier", **small),
         "RobustELMRegressor-grown": make("RobustELMRegressor", hidden="grown", **small),
         "RobustELMRegressor-trend": make("RobustELMRegressor", hidden="grown", time_column=0, **small),
+        "CrowdClassifier": make("CrowdClassifier", effort="low"),
         "SFRSTELM-sparse": make("SFRSTELM", **small),
         "QHSVM-linear": make("QHSVM", kernel="linear", surround_ratio=0.5),
         **{f"RobustELMClassifier-{k}": make("RobustELMClassifier", hidden=k, **small) for k in layers},

@@ -33,7 +33,9 @@ def _for_trees(data: Split) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table[: len(data.X)], table[len(data.X) :]
 
 
-def boosted_predictions(data: Split, library: str, options: dict[str, Any], threads: int = 1) -> Any:
+def boosted_predictions(
+    data: Split, library: str, options: dict[str, Any], threads: int = 1, refits: bool = False
+) -> Any:
     (X, X_test), is_numeric = _for_trees(data), data.y.dtype.kind == "f"
     low, centre, high = np.percentile(data.y, [25, 50, 75])
     unit = high - low or 1.0  # the Huber loss's knee is in these units
@@ -62,6 +64,8 @@ def boosted_predictions(data: Split, library: str, options: dict[str, Any], thre
         )
     with warnings.catch_warnings(action="ignore"):
         model.fit(X[:cut], y[:cut], eval_set=[(X[cut:], y[cut:])])
+        if refits:  # LightGBM only
+            model.set_params(n_estimators=model.best_iteration_, early_stopping_round=0).fit(X, y)
     return centre + unit * model.predict(X_test) if is_numeric else model.predict_proba(X_test)
 
 

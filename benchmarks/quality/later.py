@@ -1,6 +1,7 @@
 """Rows that come later than all training rows, from the folder future/."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,18 @@ def _cut(task: str, name: str) -> Split:
     return Split(X[train], y[train], X[end:], y[end:])
 
 
+def _with_seasons(data: Split) -> Split:
+    def widened(X: pd.DataFrame) -> pd.DataFrame:
+        dates = pd.to_datetime(X["time"]).dt
+        return X.assign(day_of_year=dates.day_of_year, hour_of_day=dates.hour)
+
+    return (
+        data
+        if data.X["time"].dtype.kind in "if"
+        else replace(data, X=widened(data.X), X_test=widened(data.X_test))
+    )
+
+
 def _error(y: Any, predicted: Any) -> float:
     if predicted.ndim == 1:
         return root_mean_squared_error(y, predicted)
@@ -41,7 +54,7 @@ def _promised(model: Any) -> float:
 
 def _trial(task: str, name: str) -> list[dict[str, Any]]:
     data, rows = _cut(task, name), []
-    peer = _error(data.y_test, boosted_predictions(data, *PEERS["LightGBM"]))
+    peer = _error(data.y_test, boosted_predictions(_with_seasons(data), *PEERS["LightGBM"], refits=True))
     for title, setting in SETTINGS.items():
         model = fitted(clone(MODELS[task]).set_params(time_column=setting), data)
         error = _error(data.y_test, predictions(model, data.X_test))

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ._common.versions import show_versions as show_versions
+    from ._crowd.classifier import CrowdClassifier as CrowdClassifier
     from ._kernel.binary_tree import BinaryTreeClassifier as BinaryTreeClassifier
     from ._kernel.hyperspheres import QHSVM as QHSVM
     from ._kernel.hyperspheres import THSVM as THSVM
@@ -36,6 +37,7 @@ _EXPORTS = {
     "_layers.hidden_layer": ["HiddenLayer"],
     "_robust.classifier": ["RobustELMClassifier"],
     "_robust.regressor": ["RobustELMRegressor"],
+    "_crowd.classifier": ["CrowdClassifier"],
     "_robust.review": ["review"],
     "_table.soft_scaler": ["SoftScaler"],
     "_twin.general": ["TwinELM"],

@@ -5,7 +5,7 @@ from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from rockelm._audit import noise_models
-from rockelm._audit.audit import LIKELY
+from rockelm._audit.audit import LIKELY, verdicts_of
 from rockelm._audit.classes import fit_label_noise
 from rockelm._common import runtime
 
@@ -16,6 +16,12 @@ CHANNELS = {
     "a pair": np.array([[0.7, 0.3, 0], [0.3, 0.7, 0], [0, 0, 1]]),
     "one-sided": np.array([[1, 0], [0.25, 0.75]]),
 }
+
+
+def judged(noise, probabilities, labels):
+    quality, rivals = noise.judge(probabilities, labels)
+    verdicts = verdicts_of(quality, noise.likely_below, noise.possible_below)
+    return quality, np.where(verdicts, rivals, labels), verdicts
 
 
 def draw(probabilities, rng):
@@ -39,7 +45,7 @@ def fit(probabilities, labels):
 def test_the_matrix_the_rate_and_the_list_match_the_errors_made(kind):
     probabilities, labels, truth = gaussian_classes(CHANNELS[kind])
     noise, wrong = fit(probabilities, labels), labels != truth
-    quality, suggested, verdicts = noise.judge(probabilities, labels)
+    quality, suggested, verdicts = judged(noise, probabilities, labels)
     assert noise.can_judge
     assert_allclose(noise.matrix, CHANNELS[kind], atol=0.08)
     assert noise.rate == pytest.approx(wrong.mean(), rel=1 / 3, abs=0.005)
@@ -62,7 +68,7 @@ def test_uniform_flips_are_found_beside_a_rare_class():
     probabilities, labels, truth = gaussian_classes(flips, shares=[0.95, 0.05])
     noise = fit(probabilities, labels)
     assert noise.rate == pytest.approx(0.2, abs=0.03)
-    assert np.mean((noise.judge(probabilities, labels)[2] > 0) != (labels != truth)) < 0.01
+    assert np.mean((judged(noise, probabilities, labels)[2] > 0) != (labels != truth)) < 0.01
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -73,7 +79,7 @@ def test_nothing_is_listed_where_the_columns_say_nothing(shares, seed):
     probabilities = softmax(np.log(shares) + 0.2 * rng.normal(size=(1000, len(shares))), axis=1)
     noise = fit(probabilities, labels)
     assert not noise.can_judge
-    assert not noise.judge(probabilities, labels)[2].any()
+    assert not judged(noise, probabilities, labels)[2].any()
     assert noise.rate < 0.01
 
 
@@ -81,7 +87,7 @@ def test_nothing_is_listed_where_the_columns_say_nothing(shares, seed):
 @pytest.mark.parametrize("gap", [0.5, 1, 1.5])
 def test_a_rare_overlapping_class_is_not_taken_for_errors(gap, rare):
     probabilities, labels, _ = gaussian_classes(np.eye(2), gap=gap, shares=[1 - rare, rare])
-    verdicts = fit(probabilities, labels).judge(probabilities, labels)[2]
+    verdicts = judged(fit(probabilities, labels), probabilities, labels)[2]
     assert np.mean(verdicts[labels == 1] > 0) < 0.4
     assert np.mean(verdicts == LIKELY) < 0.03
 
@@ -107,7 +113,7 @@ def test_a_class_that_the_columns_cannot_find_is_spared_while_others_are_judged(
     probabilities, labels, truth = gaussian_classes(np.array([[0.9, 0.1], [0.1, 0.9]]))
     probabilities = np.column_stack([0.999 * probabilities, np.full(4000, 0.001)])
     labels[:4] = 2
-    verdicts = fit(probabilities, labels).judge(probabilities, labels)[2]
+    verdicts = judged(fit(probabilities, labels), probabilities, labels)[2]
     assert not verdicts[:4].any()
     assert np.mean((verdicts > 0) != (labels != truth)) < 0.01
 
@@ -133,7 +139,7 @@ def test_any_small_input_gives_probabilities(seed):
     for table in (noise.matrix, noise.posterior(probabilities, labels)):
         assert table.min() >= 0
         assert_allclose(table.sum(axis=1), 1)
-    _, suggested, verdicts = noise.judge(probabilities, labels)
+    _, suggested, verdicts = judged(noise, probabilities, labels)
     assert_array_equal(suggested != labels, verdicts > 0)
     assert noise.can_judge or not verdicts.any()
     assert 0 <= noise.rate < 1
@@ -142,9 +148,9 @@ def test_any_small_input_gives_probabilities(seed):
 def test_rows_are_judged_alike_in_blocks(monkeypatch):
     probabilities, labels, _ = gaussian_classes(CHANNELS["uniform"], n=100)
     noise = fit(probabilities, labels)
-    whole = noise.judge(probabilities, labels)
+    whole = judged(noise, probabilities, labels)
     monkeypatch.setattr(runtime, "_RUN_CELLS", 21)
-    assert_allclose(noise.judge(probabilities, labels), whole)
+    assert_allclose(judged(noise, probabilities, labels), whole)
 
 
 def test_a_fit_that_runs_out_of_steps_says_so(monkeypatch):

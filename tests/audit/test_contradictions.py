@@ -1,4 +1,5 @@
 import io
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,23 +9,26 @@ from scipy import sparse
 from rockelm._audit.audit import Audit
 from rockelm._audit.contradictions import conflicts, contradicting_rows
 from rockelm._audit.fingerprint import fingerprint as of_some_rows
+from rockelm._robust import neighbours
 
 
 @pytest.mark.parametrize("numeric", [False, True])
 @pytest.mark.parametrize("step", [1, 7, 100])
-def test_contradicting_rows_equal_a_plain_search(step, numeric):
+def test_contradicting_rows_equal_a_plain_search(step, numeric, monkeypatch):
     rng = np.random.default_rng(step)
     dense, words = rng.normal(size=(40, 3)), rng.random((40, 5)) * (rng.random((40, 5)) < 0.4)
     given, suggested = rng.normal(size=(2, 40)) if numeric else rng.integers(9, size=(2, 40))
     audit = Audit(pd.RangeIndex(40), given, suggested, rng.random(40), rng.choice([0, 0, 0, 1, 2], 40))
     suspects = audit.suspects()
 
-    def parts(rows):
-        return [dense[rows], sparse.csr_array(words[rows])]
+    class Plain(neighbours.Neighbours):
+        def _points(self, rows):
+            return [rows[:, :3], sparse.csr_array(rows[:, 3:])]
 
-    blocks = (parts(slice(first, first + step)) for first in range(0, 40, step))
-    found = contradicting_rows(audit, suspects, parts(suspects), blocks, numeric=numeric)
+    monkeypatch.setattr(neighbours, "_BLOCK_CELLS", step * len(suspects))
+    predictor = SimpleNamespace(preprocessor=SimpleNamespace(n_columns=1))
     points = np.hstack([dense, words])
+    found = contradicting_rows(audit, suspects, Plain(predictor, points, None), numeric=numeric)
     for suspect, rows in zip(suspects, found, strict=True):
         nearer = abs(given - suggested[suspect]) < abs(given - given[suspect])
         sides = nearer if numeric else given == suggested[suspect]

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 import rockelm
 from rockelm import RobustELMClassifier, RobustELMRegressor
-from rockelm._robust import review as gathering
+from rockelm._robust import neighbours
 from samples import blobs
 
 
@@ -46,7 +46,7 @@ def test_the_page_has_the_summary_the_equal_rows_and_no_more_than_top_suspects(f
 def test_blocks_do_not_change_the_review(fitted, monkeypatch):
     model, frame, _ = fitted
     whole = rockelm.review(model, frame).to_html()
-    monkeypatch.setattr(gathering, "_BLOCK_CELLS", 700)
+    monkeypatch.setattr(neighbours, "_BLOCK_CELLS", 700)
     assert rockelm.review(model, frame).to_html() == whole
 
 

@@ -9,7 +9,7 @@ import pytest
 import rockelm
 from cli.tables import AUDIT, FIT, REGRESSION, WRONG_ROWS, amounts, csv, table
 from rockelm._cli.arguments import parse
-from rockelm._cli.corrections import corrected_targets
+from rockelm._cli.corrections import checked_targets
 from rockelm._cli.inputs import training_input
 from samples import blobs
 
@@ -29,9 +29,8 @@ def changes(command=CORRECTED):
     """Return the new target of each row that a fit would change."""
     options = parse(command.split())
     data = training_input(options)
-    y = corrected_targets(data, options)
-    assert y.dtype == data.y.dtype
-    return y[y != data.y].to_dict()
+    y = pd.Series(checked_targets(data, options), data.y.index)
+    return y[y.notna() & (y != data.y.astype(object))].to_dict()
 
 
 def other_labels(frame):

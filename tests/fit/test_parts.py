@@ -32,7 +32,7 @@ def test_calibration_recovers_distorted_probabilities(classes):
     truth = softmax(2 * rng.normal(size=(20_000, classes)), axis=1)
     labels = (rng.random((20_000, 1)) > truth.cumsum(axis=1)).sum(axis=1)
     timid = softmax(0.5 * np.log(truth) + np.linspace(0, 0.5, classes), axis=1)
-    rows = Estimated(labels, np.ones(20_000), timid, *np.ones((3, 20_000)))
+    rows = Estimated(labels, np.ones(20_000), timid, *np.ones((4, 20_000)))
     halves = LocalBlocks([rows.take(np.arange(k, 20_000, 2)) for k in (0, 1)])
     calibrated = Calibration.fit(
         EstimatedRows(rows.take(np.arange(50)), halves, 20_000, rows.take(np.arange(0)), None)

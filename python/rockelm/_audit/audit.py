@@ -12,6 +12,11 @@ NOT_LISTED, POSSIBLE, LIKELY = 0, 1, 2
 _VERDICT_NAMES = np.array(["", "possible", "likely"], dtype=object)
 
 
+def verdicts_of(quality: Array, likely_below: float, possible_below: float) -> Array:
+    listed = [quality < likely_below, quality < possible_below]
+    return np.select(listed, [LIKELY, POSSIBLE], NOT_LISTED).astype(np.int8)
+
+
 def check_top(top: int | None) -> None:
     if top is not None and (isinstance(top, bool) or not isinstance(top, Integral) or top < 0):
         raise ValueError(f"top must be a whole number of rows, 0 or more, or None for all. Got {top!r}.")
@@ -31,6 +36,7 @@ class Audit:
     verdicts: Array  # NOT_LISTED, POSSIBLE or LIKELY
     fingerprint: int | None = None  # by which a review refuses another table
     fingerprint_rows: int = 0  # all of them, except in saved format 2
+    target: str = ""  # its name, if it had one
 
     def suspects(self, top: int | None = None) -> Array:
         """Return the positions of the listed rows, worst first, and no more than `top` of them."""

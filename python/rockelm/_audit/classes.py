@@ -7,7 +7,6 @@ from scipy.special import entr, expit
 
 from .._common.runtime import by_runs
 from .._common.types import Array
-from .audit import LIKELY, NOT_LISTED, POSSIBLE
 from .noise_models import LEAST_PROBABILITY, NoiseModel, SortedRows, fit_confusion, fit_uniform
 
 # In nats, for each label that the fit calls wrong. Where overlap and errors explain the labels about
@@ -67,8 +66,8 @@ class LabelNoise:
         posterior[np.arange(len(labels)), labels] += 1 - recognition
         return posterior
 
-    def judge(self, probabilities: Array, labels: Array) -> tuple[Array, Array, Array]:
-        """Return each row's quality (the chance that its label is right), suggested class and verdict."""
+    def judge(self, probabilities: Array, labels: Array) -> tuple[Array, Array]:
+        """Return each row's quality (the chance that its label is right), and its likeliest other class."""
 
         def quality_and_rival(rows: slice) -> Array:
             posterior = self.posterior(probabilities[rows], labels[rows])
@@ -77,10 +76,7 @@ class LabelNoise:
             return np.column_stack([own, posterior.argmax(axis=1)])
 
         own, rivals = by_runs(quality_and_rival, *probabilities.shape).T
-        quality, suggested = np.minimum(own, 1), rivals.astype(np.intp)
-        listed = quality < self.possible_below
-        verdicts = np.select([quality < self.likely_below, listed], [LIKELY, POSSIBLE], NOT_LISTED)
-        return quality, np.where(listed, suggested, labels), verdicts.astype(np.int8)
+        return np.minimum(own, 1), rivals.astype(np.intp)
 
 
 def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> LabelNoise:

@@ -4,10 +4,9 @@ import numpy as np
 from scipy.stats import rankdata
 
 from .._common.types import Array
-from .audit import LIKELY, NOT_LISTED, POSSIBLE
 
-_LIKELY_BELOW = 0.15  # of quality: a margin under the one in five that a "likely" row may be right
-_POSSIBLE_BELOW = 0.65  # past even odds, since a wrong value that lands near the truth is mostly missed
+LIKELY_BELOW = 0.15  # of quality: a margin under the one in five that a "likely" row may be right
+POSSIBLE_BELOW = 0.65  # past even odds, since a wrong value that lands near the truth is mostly missed
 _LEAST_CORRELATION = 0.25  # of ranks, beyond one standard error. It explains a sixteenth of their variance.
 
 
@@ -18,8 +17,3 @@ def columns_can_judge(y: Array, estimates: Array, counts: Array) -> bool:
     products = np.einsum("ai,bi,i->ab", ranks, ranks, counts)
     correlation = products[0, 1] / (np.sqrt(products[0, 0] * products[1, 1]) + 1e-300)
     return bool(correlation - 1 / np.sqrt(len(y)) > _LEAST_CORRELATION)
-
-
-def value_verdicts(quality: Array) -> Array:
-    listed = [quality < _LIKELY_BELOW, quality < _POSSIBLE_BELOW]
-    return np.select(listed, [LIKELY, POSSIBLE], NOT_LISTED).astype(np.int8)

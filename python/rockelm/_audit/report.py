@@ -32,7 +32,7 @@ class Review:
         return pd.concat([found, cells], axis=1).set_axis(issues.index)
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
-        """Return one page that needs no scripts and no other file, and write it to `path` if given."""
+        """Return one page that takes answers and needs no other file, and write it to `path` if given."""
         text = page.document(self._review)
         if path is not None:
             with replacing(path) as file:

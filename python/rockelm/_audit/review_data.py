@@ -1,11 +1,12 @@
 """Everything that a review shows, as plain arrays and frames."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from .._common.types import Array
 from .audit import Audit
+from .oddities import FarCells
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,15 @@ class ReviewData:
     witnesses: list[Array]  # for each suspect, the most similar rows that contradict it
     conflicts: list[Array]  # sets of equal rows with different targets
     n_conflicts: int  # in the whole table
-    cells: pd.DataFrame  # of the suspects, their witnesses, and the first row of each conflict
+    cells: (
+        pd.DataFrame
+    )  # of the suspects, their witnesses, the near copies and the first row of each conflict
     ranking: Array  # the columns of `cells`, most telling first
+    near_copies: list[tuple[int, int]] = field(default_factory=list)  # with different targets
+    far_cells: list[FarCells] = field(default_factory=list)
+    source: str = ""  # the name of the table's file
+    row_names: dict[int, str] = field(default_factory=dict)  # to show in place of the index
+    fingerprints: dict[int, str] = field(default_factory=dict)  # of the suspects, for the sheet of answers
 
     @property
     def target(self) -> str:

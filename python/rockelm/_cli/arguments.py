@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from .. import __version__
 
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
+_FILES: dict[str, Any] = _COLUMNS | {"metavar": "FILE"}
 _LOSSES = ("auto", "squared_error", "poisson", "gamma", "tweedie")
 _THRESHOLD_METRICS = ("f1", "balanced_accuracy")
 
@@ -22,10 +23,16 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
     if options.command != "demo" and options.decimal and options.thousands == options.decimal:
         parser.error("--thousands and --decimal must differ")
     if hasattr(options, "task"):
+        if (options.target is None) == (not options.votes):
+            parser.error(
+                "give either --target or --votes" if options.command != "compare" else "--target is required"
+            )
         needs_amounts = options.loss or options.exposure
         if needs_amounts and options.task == "classification":
             parser.error("--loss and --exposure are for amounts, not for --task classification")
         options.task = options.task or ("regression" if needs_amounts else "classification")
+        if options.votes and (options.task == "regression" or options.robustness is not None):
+            parser.error("--votes is for classes, and takes no --robustness")
     if getattr(options, "task", None) == "regression" and (options.class_weight or options.threshold):
         parser.error("--class-weight and --threshold are for classes, not for --task regression")
     return options
@@ -69,10 +76,10 @@ def _reading() -> argparse.ArgumentParser:
 
 def _training() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(add_help=False, parents=[_reading()])
-    parser.set_defaults(threshold=None, exposure=None)
+    parser.set_defaults(threshold=None, exposure=None, votes=[])
     add = parser.add_argument
     add("data", help="a CSV or .xlsx file with a header, or a .parquet file")
-    add("--target", required=True, metavar="COLUMN", help="the column to predict")
+    add("--target", metavar="COLUMN", help="the column to predict")
     add(
         "--task",
         choices=["classification", "regression"],
@@ -116,7 +123,6 @@ def _parser() -> argparse.ArgumentParser:
 
     fit = command("fit", "fit a model, save it and print its held-out scores", _training())
     fit.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
-    fit.add_argument("--corrections", metavar="FILE", help="an audit's sheet, with 'corrected' filled in")
 
     predict = command("predict", "predict each row's label or value with a saved model", _reading())
     predict.add_argument("model", help="a file from 'rockelm fit' or rockelm.save")
@@ -143,6 +149,16 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--all-peers", action="store_true", help="run even a peer that would take minutes")
 
     for each in (fit, audit):
+        each.add_argument(
+            "--corrections",
+            **_FILES,
+            help="sheets of answers, from an audit's list or page",
+        )
+        each.add_argument(
+            "--votes",
+            **_COLUMNS,
+            help="in place of --target: a column for each annotator, or a file of votes",
+        )
         each.add_argument(
             "--exposure", metavar="COLUMN", help="such as years insured: the model fits the target per unit"
         )

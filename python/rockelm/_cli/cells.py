@@ -44,12 +44,6 @@ def prediction_cells(column: pd.Series, kind: Column, notation: Notation, option
     return _replaced(column, {text: new for text, new in respelled.items() if new and kind.knows(new)})
 
 
-def number_cells(column: pd.Series, notation: Notation) -> pd.Series:
-    """Read a column that may hold only numbers and missing values."""
-    numbers = NumberColumn().read(Numerals(column).read(notation)[0]).numbers[0]
-    return pd.Series(numbers, column.index, float, column.name)
-
-
 def as_typed(column: pd.Series, options: Namespace) -> pd.Series:
     """Return a workbook's cells as the text that a CSV file would have."""
     return column.map(spell, na_action="ignore") if format_of(options.data) == "excel" else column

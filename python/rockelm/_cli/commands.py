@@ -7,17 +7,18 @@ from tempfile import TemporaryDirectory
 
 from .._common.atomic_file import check_writable
 from .._robust.overview import Overview
-from .._robust.review import review
+from .._robust.review import gather
 from .._storage.archive import load, save
-from .corrections import corrected_targets, protect_corrections
+from .corrections import checked_targets, protect_corrections
 from .fitting import fitted_model, say_findings, say_kinds, say_threshold
 from .formats import is_page
 from .inputs import prediction_input, training_input
 from .predictions import check_abilities, predictions
-from .sheet import audit_sheet, named_by_kept, with_rows_and_kept
+from .sheet import audit_sheet, page_of, with_rows_and_kept
 from .writing import check_table_name, destination, open_descriptor, say, write_table
 
 _STANDARD_OUTPUT = 1
+_PAGE_ROWS = 100
 
 
 def run(options: Namespace) -> None:
@@ -31,7 +32,9 @@ def _check_output(options: Namespace) -> None:
     output = options.output
     if open_descriptor(output) is None:
         check_writable(output)
-    inputs = filter(None, (getattr(options, name, None) for name in ("data", "model", "corrections")))
+    given = vars(options)
+    inputs = [options.data, given.get("model", ""), *given.get("corrections", []), *given.get("votes", [])]
+    inputs = [path for path in inputs if Path(path).is_file()]
     if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
         raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
     if options.command != "fit" and not (options.command == "audit" and is_page(output)):
@@ -40,9 +43,7 @@ def _check_output(options: Namespace) -> None:
 
 def _fit(options: Namespace) -> None:
     data = training_input(options)
-    if options.corrections is not None:
-        data = data._replace(y=corrected_targets(data, options))
-    model = fitted_model(data, options)
+    model = fitted_model(data, checked_targets(data, options), options)
     if (descriptor := open_descriptor(options.output)) is None:
         save(model, options.output)
     else:
@@ -60,16 +61,15 @@ def _fit(options: Namespace) -> None:
 def _audit(options: Namespace) -> None:
     data = training_input(options)
     protect_corrections(data, options)
-    as_page = options.output and is_page(options.output)
-    if as_page:
-        data = named_by_kept(data)
-    model = fitted_model(data, options)
+    model = fitted_model(data, checked_targets(data, options), options)
     say_kinds(model)
     say_findings(model)
-    if as_page:
-        found = review(model, data.X) if options.top is None else review(model, data.X, top=options.top)
+    if options.output and is_page(options.output):
+        page = page_of(
+            gather(model, data.X, _PAGE_ROWS if options.top is None else options.top), data, options
+        )
         with destination(options.output) as file:
-            file.write(found.to_html().encode())
+            file.write(page.encode())
     else:
         protect_corrections(data, options)  # again: someone may have saved it during the fit
         write_table(audit_sheet(model.label_issues(options.top), data, options), options)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._audit.summary import summarise
 from .._common.types import Array
+from .._crowd.classifier import CrowdClassifier
 from .._robust.classifier import RobustELMClassifier
 from .._robust.estimator import SelfTuning
 from .._robust.regressor import RobustELMRegressor
@@ -17,17 +17,20 @@ from .._table.kinds.base import quoted
 from .inputs import Training
 from .writing import say
 
+_ANNOTATORS_SHOWN = 10
+
 
 def new_model(y: pd.Series, options: Namespace) -> SelfTuning:
     shared: dict[str, Any] = {
         "categorical_features": options.categorical or None,
-        "robustness": "auto" if options.robustness is None else options.robustness,
         "effort": options.effort,
         "time_limit": options.time_limit,
         "time_column": options.time or "auto",
         "monotonic_cst": dict.fromkeys(options.increasing, 1) | dict.fromkeys(options.decreasing, -1) or None,
         "random_state": options.seed,
     }
+    if options.robustness is not None:
+        shared["robustness"] = options.robustness
     if options.task == "regression":
         return RobustELMRegressor(loss=options.loss or "auto", **shared)
     if options.threshold:
@@ -37,30 +40,35 @@ def new_model(y: pd.Series, options: Namespace) -> SelfTuning:
                 "To find more of a rare one, use --class-weight balanced."
             )
         shared["threshold"] = options.threshold
-    return RobustELMClassifier(class_weight=options.class_weight, **shared)
+    return (CrowdClassifier if options.votes else RobustELMClassifier)(
+        class_weight=options.class_weight, **shared
+    )
 
 
-def fitted_model(data: Training, options: Namespace) -> SelfTuning:
+def fitted_model(data: Training, checked: Array | None, options: Namespace) -> SelfTuning:
     model = new_model(data.y, options)
     target = "a numeric target" if options.task == "regression" else f"{data.y.nunique()} classes"
     say(f"Fitting {len(data.X):,} rows, {data.X.shape[1]:,} columns and {target}.")
     model.set_params(verbose=sys.stderr.isatty())
     if data.exposure is None:
-        model.fit(data.X, data.y, groups=data.groups)
+        model.fit(data.X, data.y if data.votes is None else data.votes, groups=data.groups, checked=checked)
     else:
-        _fit_rates(model, data, data.exposure.to_numpy())
+        _fit_rates(model, data, checked, data.exposure.to_numpy())
     if model.effort_ != options.effort:
         say(f"The time limit allowed only {model.effort_} effort.")
     return model.set_params(verbose=False)
 
 
-def _fit_rates(model: SelfTuning, data: Training, exposure: Array) -> None:
+def _fit_rates(model: SelfTuning, data: Training, checked: Array | None, exposure: Array) -> None:
     """The audit goes on to speak of the amounts that the file has."""
-    amounts = data.y.to_numpy()
-    rates = np.divide(amounts, exposure, out=np.zeros(len(amounts)), where=exposure > 0)
-    model.fit(data.X, rates, exposure, data.groups)
+    divisors = np.where(exposure > 0, exposure, np.inf)
+    answers = np.full(len(exposure), np.nan) if checked is None else checked.astype(float)
+    model.fit(data.X, data.y / divisors, exposure, data.groups, answers / divisors)
+    amounts = np.where(np.isnan(answers), data.y, answers)
     audit = model._audit()
-    model._audit_ = replace(audit, given=amounts, suggested=audit.suggested * exposure)
+    model._audit_ = replace(
+        audit, given=amounts, suggested=audit.suggested * exposure, target=str(data.y.name)
+    )
 
 
 def say_kinds(model: SelfTuning) -> None:
@@ -75,6 +83,7 @@ def say_threshold(model: SelfTuning) -> None:
 
 
 def say_findings(model: SelfTuning) -> None:
-    verdicts, numeric = model._audit().verdicts, isinstance(model, RobustELMRegressor)
-    can_judge = model._model_.assessment.can_judge
-    say("\n".join(summarise(verdicts, model.noise_rate_, can_judge=can_judge, numeric=numeric)))
+    if isinstance(model, CrowdClassifier):
+        ranked = model.annotators_.sort_values("accuracy").head(_ANNOTATORS_SHOWN)
+        say("The least accurate annotators:\n" + ranked.round(2).to_string())
+    say("\n".join(model._summary()))

@@ -9,12 +9,14 @@ import pandas as pd
 
 from .._table.kinds import NumberColumn
 from .._table.kinds.numerals import Notation
-from .cells import as_typed, file_notation, number_cells, prediction_cells, refuse_rows, training_cells
+from .._table.values import number_cells
+from .cells import as_typed, file_notation, prediction_cells, refuse_rows, training_cells
 from .formats import NO_RESULT, format_of
 from .header import locate
 from .reading import read_table
 from .targets import read_targets
 from .totals import warn_of_totals
+from .votes import is_file_of_votes, read_votes
 
 _LEFT_OUT = ("drop", "keep", "groups", "exposure")  # the options that name columns
 _FITTED = ("categorical", "time", "increasing", "decreasing")
@@ -22,7 +24,7 @@ _ROLES = ("target", *_LEFT_OUT, *_FITTED)
 
 
 class Training(NamedTuple):
-    """Every part is indexed by the rows' numbers."""
+    """Every part but the votes is indexed by the rows' numbers."""
 
     X: pd.DataFrame
     y: pd.Series
@@ -31,37 +33,48 @@ class Training(NamedTuple):
     cells: pd.DataFrame  # all the file's named columns but the target, as they were read
     notation: Notation = Notation()
     exposure: pd.Series | None = None
+    votes: pd.DataFrame | None = None  # a long table. `y` is then its labels.
 
 
 def training_input(options: Namespace) -> Training:
     """The options come to spell the columns' names as the file does."""
-    table = _table(options, [name for option in _ROLES for name in _given(options, option)])
+    voters = [] if is_file_of_votes(options.votes) else options.votes
+    table = _table(options, [*voters, *(name for option in _ROLES for name in _given(options, option))])
+    voters = locate(table.columns, voters, options.data)
     named = {option: locate(table.columns, _given(options, option), options.data) for option in _ROLES}
     for option, names in named.items():
         setattr(
             options, option, names if isinstance(getattr(options, option), list) else next(iter(names), None)
         )
-    _check_roles(named)
+    _check_roles(named | {"target": named["target"] + voters})
     target, groups = options.target, named["groups"]
     left_out = [name for option in _LEFT_OUT for name in named[option]]
     _require_results(table.drop(columns=options.drop), options.data)
     notation = file_notation(table, options)
-    y = read_targets(table[target], notation, options)
-    if len(y) < len(table):
+    if options.votes:
+        votes = read_votes(table[voters], options)
+        y, cells = votes["label"], table.drop(columns=voters)
+    else:
+        votes, y = None, read_targets(table[target], notation, options)
+        cells = table.loc[y.index].drop(columns=target)
+    if len(cells) < len(table):
         warnings.warn(f"Skipped {len(table) - len(y):,} rows without a label.", stacklevel=1)
-    cells = table.loc[y.index].drop(columns=target)
     unnamed = cells.filter(regex=r"^Unnamed: \d+$").columns
     ignored = unnamed.difference(left_out + options.categorical).tolist()
     for name in cells[ignored].dropna(axis=1, how="all"):
         warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
     features = cells.drop(columns=left_out + ignored).items()
-    X = pd.DataFrame({name: training_cells(column, notation, options) for name, column in features}, y.index)
-    warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y))
+    X = pd.DataFrame(
+        {name: training_cells(column, notation, options) for name, column in features}, cells.index
+    )
+    warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y if votes is None else []))
     for name in groups:
         refuse_rows(cells[name], cells[name].isna(), "names no group", "Give each a group of its own.")
     subjects = as_typed(cells[groups[0]], options) if groups else None
     exposure = _exposure(cells[options.exposure], y, notation) if options.exposure else None
-    return Training(X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation, exposure)
+    return Training(
+        X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation, exposure, votes
+    )
 
 
 def _given(options: Namespace, option: str) -> list[str]:

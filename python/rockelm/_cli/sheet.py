@@ -2,11 +2,15 @@
 
 import zlib
 from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .._audit.markup import as_text
+from .._audit.display import as_text
+from .._audit.page import document
+from .._audit.review_data import ReviewData
 from .._table.kinds.numerals import Notation, read_text
 from .._table.kinds.spelling import meaning, spell
 from .inputs import Training
@@ -46,13 +50,18 @@ def _canonical(cell: object, notation: Notation) -> str:
     return " ".join(value.split()) if isinstance(value, str) else f"{value:.{_SURE_DIGITS}g}"
 
 
-def named_by_kept(data: Training) -> Training:
-    """Name each row by its number and its kept cells, as in "17 (id: A-204)", for a page to show."""
-    if data.kept.columns.empty:
-        return data
+def page_of(found: ReviewData, data: Training, options: Namespace) -> str:
+    """Name each row by its number and its kept cells, as in "17 (id: A-204)"."""
+    rows = np.r_[found.cells.index, *found.conflicts, *(each.rows for each in found.far_cells)].tolist()
+    kept = data.kept.iloc[rows].astype(object)
     names = [
-        f"{row} ({', '.join(f'{name}: {as_text(cell)}' for name, cell in cells.items())})"
-        for row, cells in data.kept.to_dict("index").items()
+        f"{number} ({', '.join(f'{name}: {as_text(cell)}' for name, cell in cells.items())})"
+        for number, cells in kept.iterrows()
     ]
-    groups = None if data.groups is None else data.groups.set_axis(names)
-    return data._replace(X=data.X.set_axis(names), y=data.y.set_axis(names), groups=groups)
+    checksums = dict(
+        zip(found.suspects.tolist(), fingerprints(data, data.X.index[found.suspects]), strict=True)
+    )
+    row_names = dict(zip(rows, names, strict=True)) if len(kept.columns) else {}
+    return document(
+        replace(found, source=Path(options.data).name, row_names=row_names, fingerprints=checksums)
+    )

@@ -9,7 +9,8 @@ import pandas as pd
 from .._table.kinds.base import place, quoted, refusal, warn
 from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import plain
-from .cells import as_typed, missing_words, number_cells, refuse_rows, unified
+from .._table.values import number_cells
+from .cells import as_typed, missing_words, refuse_rows, unified
 
 _MANY_CLASSES, _FEW_ROWS_EACH = 20, 4  # more values, with fewer rows each, are amounts or identifiers
 _SHEET_ERROR = r"#(?:[A-Z/0]+[!?]|N/A|NV)|Err:\d+"  # such as #DIV/0! and #NAME?, in any Latin-script Excel

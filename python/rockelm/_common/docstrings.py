@@ -63,7 +63,7 @@ gamma_ : float
     The width in use, or 0 for the linear kernel.
 n_iter_ : int
     The most pairs of multipliers that one solve moved.""",
-    "self_tuning_parameters": """\
+    "effort_parameters": """\
 effort : "low", "medium" or "high", default="medium"
     "low" generates no features. "high" has 12 folds, more features to choose from and three sets of trees.
 time_limit : float, default=None
@@ -74,7 +74,8 @@ time_column : "auto", name, position or None, default="auto"
     "auto" looks for a date, and runs only a back-test on it. None ignores the order of time.
 monotonic_cst : dict or list, default=None
     1 for a column that may only raise the prediction (or the second class's probability), -1 for one that may
-    only lower it, and 0 for no constraint. A dict has names or positions. Only the trees are then blended.
+    only lower it, and 0 for no constraint. A dict has names or positions. Only trees are then blended.""",
+    "learner_parameters": """\
 hidden : "auto", str, list of str or FrozenEstimator, default="auto"
     The learners to try: kernel ridge on any layer of `HiddenLayer`, or on "ranks" (Laplace nodes on each
     column's ranks), "whitened" (RBF nodes on decorrelated columns), "additive" (steps on single columns) or

@@ -29,6 +29,7 @@ class TrainingSet:
     values: Array | None = None  # numeric targets, with which there is one class
     groups: Array | None = None  # a hash of each row's group
     positions: Array | None = None  # among all rows, where these are a part
+    recorded: Array | None = None  # the y that each checked row had before, and NaN for the others
 
     @classmethod
     def unlabelled(cls, X: Table, weights: Array) -> Self:
@@ -51,7 +52,7 @@ class TrainingSet:
 
     def per_row(self) -> dict[str, Any]:
         """Return the fields, X aside, that have a value for each row."""
-        names = ("labels", "weights", "values", "groups", "positions")
+        names = ("labels", "weights", "values", "groups", "positions", "recorded")
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def with_rows(self, X: Table, codes: Array, weights: Array) -> Self:

@@ -25,7 +25,9 @@ class RowEstimates:
 
     def __call__(self, block: Block) -> Estimated:
         spreads = spread_factors(self.spread(block)) if self.spread else np.ones(len(block))
-        return Estimated(block.y, block.weights, self.target(block), spreads, block.ids, block.hashes)
+        return Estimated(
+            block.y, block.weights, self.target(block), spreads, block.ids, block.hashes, block.recorded
+        )
 
 
 @dataclass(frozen=True)

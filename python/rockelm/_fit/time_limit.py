@@ -21,6 +21,9 @@ class Clock:
     limit: float | None  # in seconds
     started: float = field(default_factory=monotonic)
 
+    def halved(self) -> "Clock":
+        return Clock(self.limit and self.limit / 2, self.started)
+
     def best_model(self, effort: str, fit_with: Callable[[str], Result]) -> Result:
         """The least effort always finishes. Only the warnings of the model that is returned are shown."""
         if self.limit is None:

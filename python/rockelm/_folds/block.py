@@ -14,13 +14,16 @@ from .groups import Grouping
 @dataclass(frozen=True)
 class Block:
     inputs: Inputs
-    y: Array  # as recorded: class numbers, or values
+    y: Array  # class numbers, or values
     weights: Array  # in units of rows, which priors and ridges are measured in
     strata: Array  # labels 0, 1, ... that samples, folds and centres should all cover
     positions: Array  # in the whole table
     hashes: Array  # of the cells
     groups: Array  # equal for rows that are held out together
     ids: Array  # equal for copies
+    recorded: (
+        Array  # the y that a checked row had before: infinite for a class that is gone, NaN if unchecked
+    )
 
     def __len__(self) -> int:
         return len(self.y)
@@ -35,14 +38,19 @@ class Block:
         """A random number from 0 to 1 for each row, which its copies share."""
         return np.asarray((self.ids >> np.uint64(8) & np.uint64(0xFFFF)) / 0x10000)
 
+    @property
+    def is_checked(self) -> Array:
+        return ~np.isnan(self.recorded)
+
     def take(self, rows: Array | slice) -> "Block":
         return Block(self.inputs.take(rows), *(getattr(self, each.name)[rows] for each in fields(self)[1:]))
 
     @classmethod
     def of(cls, data: TrainingSet, inputs: Inputs, hashes: Array, groups: Array, unit: float) -> "Block":
         assert data.positions is not None
-        weights = data.weights / unit
-        return cls(inputs, data.y, weights, data.labels, data.positions, hashes, groups, mix(groups, hashes))
+        weights, ids = data.weights / unit, mix(groups, hashes)
+        recorded = np.full(len(data), np.nan) if data.recorded is None else data.recorded
+        return cls(inputs, data.y, weights, data.labels, data.positions, hashes, groups, ids, recorded)
 
 
 @dataclass(frozen=True)

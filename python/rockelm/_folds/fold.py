@@ -21,6 +21,9 @@ from .block import Block
 from .rows import Rows
 from .splits import EVERY_ROW, Splits
 
+# A few corrections must outvote a consistent mistake. Confirmed rows get no more weight: they were checked
+# for being surprising, and would distort the fit.
+_CORRECTED_WEIGHT = 10.0
 _DOUBTED = 0.3  # of its weight, that a row keeps where it is as likely wrong as right
 
 
@@ -61,15 +64,16 @@ class FoldView:
         validates = self.splits.validated(block) == self.number
         features = self.training_features(block, trains)
         y = self.objective.standardised(block.y)
-        rows = FoldRows(block, features, y, block.weights, trains, validates)
+        rows = FoldRows(block, features, y, _emphasised(block), trains, validates)
         if self.guide is None:
             return rows
         guesses = self.guide(features)
         factors = self.factors(rows, self.unmasked(rows, self.guide, guesses))
-        return replace(rows, weights=block.weights * factors, guesses=guesses)
+        return replace(rows, weights=rows.weights * factors, guesses=guesses)
 
     def factors(self, rows: FoldRows, estimates: Array) -> Array:
         factors = self.objective.factors(rows.y, estimates)
+        factors[rows.block.is_checked] = 1
         if self.holidays:
             factors[self.holidays(rows.block.inputs, self.is_above(rows.y, estimates))] = 1
         return factors
@@ -137,7 +141,7 @@ class Fold:
             self.view.time_axis, sample.block.inputs, self.view.is_above(sample.y, judged), is_doubted
         )
         view = replace(self.view, objective=objective, guide=guide, holidays=holidays)
-        weights = given * view.factors(sample, judged)
+        weights = _emphasised(sample.block) * view.factors(sample, judged)
         return replace(self, view=view, sample=replace(sample, weights=weights, guesses=estimates))
 
     def with_holiday_feature(self) -> Self:
@@ -166,6 +170,12 @@ class Fold:
     def member(self, layers: list[Layer]) -> Member:
         scale, shift = self.conversion
         return Member(self.view.encoding.final, layers, scale, shift * sum(layer.weight for layer in layers))
+
+
+def _emphasised(block: Block) -> Array:
+    return np.asarray(
+        block.weights * np.where(block.is_checked & (block.recorded != block.y), _CORRECTED_WEIGHT, 1)
+    )
 
 
 def _target_rows(splits: Splits, number: int, objective: Objective, block: Block) -> TargetRows:

@@ -181,7 +181,8 @@ def _merged_draw(data: TrainingSet, ids: Array, chances: Array, seed: int) -> tu
     Merged, and in the order of their ids, the rows are the same for a weight of k as for k copies.
     """
     rows = drawn_rows(data, chances, seed)
-    rows = rows[np.lexsort((data.y[rows], ids[rows]))]
+    is_unchecked = np.ones(len(rows)) if data.recorded is None else np.isnan(data.recorded[rows])
+    rows = rows[np.lexsort((is_unchecked, data.y[rows], ids[rows]))]
     is_first = np.r_[True, (np.diff(ids[rows]) != 0) | (np.diff(data.y[rows]) != 0)]
     weights = data.weights[rows] * (chances.min() / chances)[data.labels[rows]]
     return rows[is_first], np.bincount(np.cumsum(is_first) - 1, weights)

@@ -7,14 +7,13 @@ from typing import Self
 import numpy as np
 
 from .. import _core
-from .._audit.classes import LabelNoise, fit_label_noise
-from .._common.rows import LocalBlocks
 from .._common.types import Array
 from .calibration import Calibration
 from .estimated import Estimated, EstimatedRows
-from .objective import Assessment, Calibrated, Findings, LeastSquares
+from .label_judge import LabelJudge
+from .objective import Assessment, Calibrated, LeastSquares
 from .reliability import Reliability
-from .scores import Predicted, RocCurves, Scores, class_scores
+from .scores import RocCurves, class_scores
 
 _ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
 _NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
@@ -87,67 +86,38 @@ class LogLoss:
         return np.ones(len(y))
 
     def calibrate(self, rows: EstimatedRows) -> Calibrated:
-        sample, calibration = rows.sample, Calibration.fit(rows)
-        weights = self.plain_weights(sample)
-        noise = fit_label_noise(self.recorded(calibration, sample), sample.y, weights / weights.mean())
+        sample, judge = rows.sample, LabelJudge.fit(rows, self.names, self.class_factors)
+        judge, noise = replace(judge, link=self._link(judge, sample)), judge.noise
         evident = min(1.0, _ROBUSTNESS_PER_NOISE * min(noise.rate, _two_way_rate(noise.matrix)))
         robustness = evident if self.robustness is None else self.robustness
-        unbiased = replace(calibration, bias=calibration.bias + noise.offsets)
-        link = unbiased if self.robustness else calibration  # a knock-out rule looks like asymmetric noise
 
-        predicted = partial(self._predicted, link)
-        of_sample, of_all = predicted(sample), rows.blocks.keep(predicted)
+        of_sample, of_all = judge.predicted(sample), rows.blocks.keep(judge.predicted)
         curves = RocCurves.of(of_sample, of_all)
         threshold = (
             curves.best_threshold(self.threshold) if isinstance(self.threshold, str) else self.threshold
         )
         scores = class_scores(of_all, threshold, curves.mean_area(of_sample, sample.hashes), self.names)
 
-        judge = _LabelJudge(self, calibration, link, noise, robustness, threshold)
-        reliability = Reliability.of_classes(of_sample)
+        can_judge, reliability = noise.can_judge or bool(judge.checks), Reliability.of_classes(of_sample)
         assessment = Assessment(
-            scores, noise.rate, noise.can_judge, robustness, noise.matrix, threshold, reliability
+            scores, judge.rate(sample), can_judge, robustness, noise.matrix, threshold, reliability
         )
-        trust = judge.trust if robustness >= _NEGLIGIBLE_ROBUSTNESS else None
-        return Calibrated(link, assessment, judge, trust=trust)
+        trust = partial(_trust, judge, robustness) if robustness >= _NEGLIGIBLE_ROBUSTNESS else None
+        return Calibrated(judge.link, assessment, replace(judge, threshold=threshold), trust=trust)
 
-    def plain_weights(self, rows: Estimated) -> Array:
-        """Undo class_weight, which says nothing of how labels were recorded."""
-        return np.asarray(rows.weights / self.class_factors[rows.y])
+    def _link(self, judge: LabelJudge, sample: Estimated) -> Calibration:
+        """A knock-out rule looks like errors that run one way, so undoing those needs the user's word."""
+        if judge.errors_run_one_way and self.robustness != 0:
+            return judge.true_class_calibration(sample)
+        recorded = judge.calibration
+        return replace(recorded, bias=recorded.bias + judge.noise.offsets) if self.robustness else recorded
 
-    def recorded(self, calibration: Calibration, rows: Estimated) -> Array:
-        """Return the probabilities of the recorded labels, as a fit without class_weight would give them."""
-        plain = calibration.responses(rows.estimates) / self.class_factors
-        return np.asarray(plain / np.einsum("ik->i", plain)[:, None])
 
-    def _predicted(self, link: Calibration, rows: Estimated) -> Predicted:
-        return Predicted(link.responses(rows.estimates), rows.y, self.plain_weights(rows))
+def _trust(judge: LabelJudge, robustness: float, rows: Estimated) -> Array:
+    return 1 - robustness * (1 - judge.quality_and_rivals(rows)[0])
 
 
 def _two_way_rate(matrix: Array) -> float:
     """Return the rate at which classes both lose and gain labels. One-way errors may be a rule at work."""
     flips = matrix - np.diag(matrix.diagonal())
     return float(np.minimum(flips.sum(axis=0), flips.sum(axis=1)).mean())
-
-
-@dataclass(frozen=True)
-class _LabelJudge:
-    objective: LogLoss
-    calibration: Calibration
-    link: Calibration
-    noise: LabelNoise
-    robustness: float
-    threshold: float
-
-    def __call__(self, rows: Estimated) -> Findings:
-        findings = self.noise.judge(self.objective.recorded(self.calibration, rows), rows.y)
-        return Findings(self.link.responses(rows.estimates), *findings)
-
-    def scores(self, rows: Estimated, found: Findings) -> Scores:
-        predicted = Predicted(found.predictions, rows.y, self.objective.plain_weights(rows))
-        blocks = LocalBlocks([predicted])
-        auc = RocCurves.of(predicted, blocks).mean_area(predicted, rows.hashes)
-        return class_scores(blocks, self.threshold, auc, self.objective.names)
-
-    def trust(self, rows: Estimated) -> Array:
-        return 1 - self.robustness * (1 - self(rows).quality)

@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from .. import _core
-from .._audit.audit import NOT_LISTED
-from .._audit.numbers import columns_can_judge, value_verdicts
+from .._audit.audit import NOT_LISTED, verdicts_of
+from .._audit.checks import CheckedNoise, Doubts
+from .._audit.numbers import LIKELY_BELOW, POSSIBLE_BELOW, columns_can_judge
 from .._common.rows import Blocks, LocalBlocks, Sums
 from .._common.types import Array
 from .calibration import Rescaling
@@ -138,7 +139,8 @@ class BoundedSquares:
         can_judge = has_rows and columns_can_judge(y, estimates, rows.sample.weights)
         link = self._link(rows, drawn, noise, can_judge)
         quality, can_judge = self._audit(drawn, link, noise, can_judge)
-        judge = _ValueJudge(self, link, noise.scale, quality)
+        judge = _ValueJudge(self, link, noise.scale, quality).with_checks(rows)
+        can_judge |= bool(judge.checks)
         scores, rate = judge.scores_and_rate(rows.blocks.keep(judge.judged))
         intervals, reliability = judge.intervals_and_reliability(drawn)
         assessment = Assessment(
@@ -166,7 +168,7 @@ class BoundedSquares:
         return link
 
     def _quality(self, noise: ValueNoise, rows: Estimated) -> Array:
-        return noise.quality(self.standardised(rows.y), rows.estimates[:, 0])
+        return np.where(rows.is_checked, 1, noise.quality(self.standardised(rows.y), rows.estimates[:, 0]))
 
     def _line(self, rows: EstimatedRows, noise: ValueNoise) -> Rescaling:
         """The bounded loss shaves a long tail. A line through the probably right rows restores it."""
@@ -182,7 +184,7 @@ class BoundedSquares:
         """Return the products of 1, the estimate and the residual, over the probably right rows."""
         y, estimates = self.standardised(rows.y), rows.estimates[:, 0]
         terms = np.array([np.ones(len(y)), estimates, y - estimates])
-        weights = rows.weights * (noise.quality(y, estimates) + 1e-300)
+        weights = rows.weights * (self._quality(noise, rows) + 1e-300)
         return [np.einsum("ai,bi->ab", terms * weights, terms)]
 
 
@@ -192,10 +194,23 @@ class _ValueJudge:
     link: Rescaling
     scale: LocalScale
     quality: Quality
+    checks: CheckedNoise | None = None
+
+    def with_checks(self, rows: EstimatedRows) -> Self:
+        """The audit is asked what it makes of the values that the checked rows had."""
+        if not len(checked := rows.checked()):
+            return self
+        before, usual = self._doubts(replace(checked, y=checked.recorded)), self._doubts(rows.sample)
+        return replace(self, checks=CheckedNoise.fit(before, checked.recorded != checked.y, usual, 1))
+
+    def _doubts(self, rows: Estimated) -> Doubts:
+        quality = self.quality(rows)
+        return Doubts(quality, quality, np.zeros(len(rows), np.intp))
 
     def __call__(self, rows: Estimated) -> Findings:
-        predictions, quality = self.link(rows.estimates), self.quality(rows)
-        return Findings(predictions, quality, predictions, value_verdicts(quality))
+        predictions, doubts = self.link(rows.estimates), self._doubts(rows)
+        quality = np.where(rows.is_checked, 1, self.checks.quality(doubts) if self.checks else doubts.quality)
+        return Findings(predictions, quality, predictions, verdicts_of(quality, LIKELY_BELOW, POSSIBLE_BELOW))
 
     def scores(self, rows: Estimated, found: Findings) -> Scores:
         return self.scores_and_rate(LocalBlocks([_judged(rows, found)]))[0]

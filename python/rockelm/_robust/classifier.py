@@ -1,5 +1,6 @@
 """The classifier that tunes itself."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from .._common.validation import check_labels, label_rows
 from .._fit.plan import Settings
 from .._objectives.classes import LogLoss
 from .._objectives.objective import Findings
+from .checked import checked_targets, in_type_of
 from .estimator import SelfTuning, kept_part
 
 
@@ -33,7 +35,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
 
     Parameters
     ----------
-    $self_tuning_parameters
+    $effort_parameters
+    $learner_parameters
     robustness : float in [0, 1] or "auto", default="auto"
         How much weight a doubtful row loses. "auto" rises with the rate of errors that run both ways, and
         spares a table of more than 5,000 rows the refit.
@@ -118,6 +121,23 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
                 f"y has the label {labels[given.argmin()]!r}, which the model was not fitted on."
             )
         return np.asarray(given)
+
+    def _corrected(self, y: Data, checked: Data, index: pd.Index) -> tuple[Array, pd.Series]:
+        labels = check_labels(y)
+        found = checked_targets(checked, index, labels, pd.unique(labels).tolist())
+        rows = np.flatnonzero(~pd.isna(found))
+        answers = in_type_of(labels, found[rows])
+        if new := set(answers.tolist()) - set(pd.unique(labels).tolist()):
+            warnings.warn(
+                f"checked has the label {min(new)!r}, which y lacks. It becomes a class.", stacklevel=2
+            )
+        corrected = labels.astype(np.result_type(labels, answers))
+        corrected[rows] = answers
+        return corrected, pd.Series(labels[rows], rows)
+
+    def _as_targets(self, recorded: pd.Series, data: TrainingSet) -> Array:
+        labels = pd.Index(data.classes[data.present]).get_indexer(pd.Index(recorded))
+        return super()._as_targets(pd.Series(np.where(labels < 0, np.inf, labels), recorded.index), data)
 
     def _recorded_rows(self, X: Table, given: Array) -> TrainingSet:
         weights = np.ones(len(given))

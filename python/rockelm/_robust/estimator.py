@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils import estimator_html_repr
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from .._audit.audit import Audit
 from .._audit.fingerprint import fingerprint
+from .._audit.summary import summarise
 from .._common.base import atomic_fit, draw_seed
 from .._common.parameters import (
     COLUMN,
@@ -49,6 +50,7 @@ from .._objectives.scores import Scores
 from .._table.constraints import column_signs
 from .._table.copies import hash_groups
 from .._table.frames import check_input, position_of
+from .._table.kinds.spelling import spell
 from .generated import generated_features
 from .importance import importances
 from .overview import Overview
@@ -113,8 +115,16 @@ class SelfTuning(BaseEstimator):
         return objective
 
     def _given(self, y: Data) -> Array:
-        """Return checked targets as an audit holds them: values, or positions in `classes_`."""
+        """Return the targets as an audit holds them: values, or positions in `classes_`."""
         raise NotImplementedError
+
+    def _corrected(self, y: Data, checked: Data, index: pd.Index) -> tuple[Array, pd.Series]:
+        """Return the targets with their corrections, and what each checked row had, by position."""
+        raise NotImplementedError
+
+    def _as_targets(self, recorded: pd.Series, data: TrainingSet) -> Array:
+        """Return what `TrainingSet.recorded` holds."""
+        return np.asarray(recorded.reindex(range(len(data))), float)
 
     def _recorded_rows(self, X: Table, given: Array) -> TrainingSet:
         """Return some of the training rows, with their targets as the fit saw them."""
@@ -125,7 +135,9 @@ class SelfTuning(BaseEstimator):
         return findings
 
     @atomic_fit
-    def fit(self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None) -> Self:
+    def fit(
+        self, X: Data, y: Data, sample_weight: Data = None, groups: Data = None, checked: Data = None
+    ) -> Self:
         """Tune and fit the model, score it out of fold, and judge each target.
 
         Parameters
@@ -139,22 +151,29 @@ class SelfTuning(BaseEstimator):
         groups : array-like of shape (n_samples,), optional
             The patient, customer or other subject of each row. A subject's rows leave together in every
             choice, fold and score, so the model is tuned and calibrated for new subjects.
+        checked : array-like, Series, dict or DataFrame, optional
+            The confirmed or corrected target of each row that someone looked at, and NaN or None elsewhere.
+            A Series or a dict may have only those rows, and a frame is a review's sheet of answers. They are
+            trusted, and teach the audit what is wrong with the others. Leave `y` as it was recorded.
         """
         clock = Clock(self.time_limit)
         warn_if_misaligned(X=X, y=y, sample_weight=sample_weight, groups=groups)
         table = check_input(self, X, reset=True)
+        index, target, recorded = index_of(table.shape[0], X, y), getattr(y, "name", None), None
+        if checked is not None:
+            check_consistent_length(table, y)
+            y, recorded = self._corrected(y, checked, index)
         data = self._training_set(table, y, sample_weight)
+        if recorded is not None:
+            data = replace(data, recorded=self._as_targets(recorded, data))
         if groups is not None:
             data = replace(data, groups=hash_groups(groups, len(data)))
         by_block = self._fit_source(LocalSource(data), clock, audits=True)
         findings = Findings(*map(np.concatenate, zip(*by_block, strict=True)))
         given = data.y.copy() if data.present.all() else self._given(y)
         self._cv_predictions_, quality, suggested, verdicts = self._named(findings, given)
-        indexes = (part.index for part in (X, y) if isinstance(part, pd.DataFrame | pd.Series))
-        index = next(indexes, pd.RangeIndex(len(data)))
-        self._audit_ = Audit(
-            index, given, suggested, quality, verdicts, fingerprint(table, len(data)), len(data)
-        )
+        checksum = fingerprint(table, len(data))
+        self._audit_ = Audit(index, given, suggested, quality, verdicts, checksum, len(data), spell(target))
         clock.warn_if_late()
         return self
 
@@ -263,6 +282,12 @@ class SelfTuning(BaseEstimator):
             raise AttributeError(f"This model has no per-row values for an audit. {_NO_ROWS}")
         return self._audit_
 
+    def _summary(self) -> list[str]:
+        found, is_numeric = self._model_.assessment, not hasattr(self, "classes_")
+        return summarise(
+            self._audit().verdicts, found.noise_rate, can_judge=found.can_judge, numeric=is_numeric
+        )
+
     @property
     def _fitted(self) -> FittedModel:
         check_is_fitted(self)
@@ -367,6 +392,11 @@ class SelfTuning(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
+
+
+def index_of(n_rows: int, *given: Data) -> pd.Index:
+    indexes = (part.index for part in given if isinstance(part, pd.DataFrame | pd.Series))
+    return next(indexes, pd.RangeIndex(n_rows))
 
 
 def _score_table(scores: Scores) -> pd.DataFrame:

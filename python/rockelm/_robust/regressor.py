@@ -21,7 +21,9 @@ from .._folds.splits import Splits
 from .._objectives.log_link import StatedDeviance
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
-from .._table.values import check_values, value_rows
+from .._table.kinds.numerals import Notation
+from .._table.values import check_values, number_cells, value_rows
+from .checked import checked_targets
 from .estimator import SelfTuning
 
 
@@ -48,7 +50,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         number.
     power : float in [1, 2], default=1.5
         That of ``loss="tweedie"``.
-    $self_tuning_parameters
+    $effort_parameters
+    $learner_parameters
     robustness : float in [0, 1] or "auto", default="auto"
         0 leaves the loss unbounded. "auto" sets the width where a row becomes more likely wrong than right.
     $categorical_features
@@ -121,6 +124,15 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
 
     def _given(self, y: Data) -> Array:
         return check_values(y)
+
+    def _corrected(self, y: Data, checked: Data, index: pd.Index) -> tuple[Array, pd.Series]:
+        values = check_values(y)
+        found = number_cells(
+            pd.Series(checked_targets(checked, index, values, None), name="checked"), Notation()
+        )
+        if np.isinf(found).any():
+            raise ValueError("checked contains infinity. Correct or clear it.")
+        return np.where(found.isna(), values, found), pd.Series(values)[found.notna()]
 
     def _recorded_rows(self, X: Table, given: Array) -> TrainingSet:
         return value_rows(X, given, None)

@@ -1,6 +1,7 @@
 """Gathers a fitted model's audit, and the evidence for it, into a review."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,28 +10,28 @@ from scipy import sparse
 
 from .. import _core
 from .._audit.audit import Audit
-from .._audit.contradictions import conflicts, contradicting_rows
+from .._audit.contradictions import conflicts, contradicting_rows, near_copies
 from .._audit.fingerprint import fingerprint
+from .._audit.oddities import FarCells, far_cells
 from .._audit.report import Review
 from .._audit.review_data import ReviewData
-from .._audit.summary import summarise
 from .._common.runtime import runtime
 from .._common.training_set import take_rows
 from .._common.types import Array, Data, Table
-from .._fit.predictor import Predictor
 from .._table.frames import check_input
 from .._table.kinds import IgnoredColumn
+from .._table.reader import Reader
+from .neighbours import Neighbours
 
-_BLOCK_CELLS = 1 << 22  # distances, or encoded cells, in memory at once
 _EVEN_SHARE = 0.1  # of the distance, which all columns share alike, so that none is quite ignored
 
 
-def review(model: Any, X: Data, *, top: int | None = 100) -> Review:
+def review(model: Any, X: Data, *, top: int | None = 100, source: str = "") -> Review:
     """Return a model's audit of its training rows, in a form that needs no Python to act on.
 
     The review says what was found and how far to trust it, and pictures which classes are confused, or how
-    far off the values are. It shows each suspect row beside the most similar rows that contradict it, and
-    then equal rows with different targets.
+    far off the values are. It shows each suspect row beside the most similar rows that contradict it. Then
+    come equal and nearly equal rows with different targets, and cells that are far out.
 
     Parameters
     ----------
@@ -39,37 +40,46 @@ def review(model: Any, X: Data, *, top: int | None = 100) -> Review:
     X : table
         The table that the model was fitted on, with its rows in the same order.
     top : int or None, default=100
-        The most suspect rows, and the most sets of equal rows, to show. None shows all. The sentences and
-        the picture always cover the whole table.
+        The most suspect rows to show, and the most entries in each other list. None shows all. The sentences
+        and the picture always cover the whole table.
+    source : str, optional
+        The name of the table's file, for the page to show.
 
     Returns
     -------
     Review
-        A notebook displays it. ``to_html(path)`` writes one self-contained page, and ``to_frame()`` returns
-        the suspect rows with their cells.
+        A notebook displays it. ``to_html(path)`` writes one self-contained page that takes answers, and
+        ``to_frame()`` returns the suspect rows with their cells.
     """
     if not hasattr(type(model), "_audit"):
         raise TypeError(
             f"review needs a RobustELMClassifier or a RobustELMRegressor, not a {type(model).__name__}. "
             "From a pipeline or a search, pass the fitted model inside and the table that reached it."
         )
+    return Review(replace(gather(model, X, top), source=str(source)))
+
+
+def gather(model: Any, X: Data, top: int | None) -> ReviewData:
     audit: Audit = model._audit()
     suspects, classes = audit.suspects(top), getattr(model, "classes_", None)
     table = check_input(model, X, reset=False)
     _check_is_training_table(table, audit)
 
     predictor, importances = model._model_.predictor, np.asarray(model.feature_importances_)
-    witnesses = _witnesses(audit, suspects, table, predictor, importances, numeric=classes is None)
-    equal, n_equal = conflicts(audit, _row_hashes(table, predictor.reader), top)
-    shown = np.unique(np.concatenate([suspects, *witnesses, *(rows[:1] for rows in equal)]))
-    summary = summarise(
-        audit.verdicts,
-        model.noise_rate_,
-        can_judge=model._model_.assessment.can_judge,
-        numeric=classes is None,
-    )
+    is_numeric, hashes = classes is None, _row_hashes(table, predictor.reader)
+    by_importance = Neighbours(predictor, table, importances + _EVEN_SHARE / len(importances))
+    witnesses = contradicting_rows(audit, suspects, by_importance, numeric=is_numeric)
+    near = near_copies(
+        audit, hashes, Neighbours(predictor, table, np.ones(len(importances))), numeric=is_numeric
+    )[:top]
+    equal, n_equal = conflicts(audit, hashes, top)
+    far = list(filter(None, _far_cells(table, predictor.reader, model._names())))[:top]
+
+    shown = np.unique(np.concatenate([suspects, *witnesses, *near, *(rows[:1] for rows in equal)]))
     cells, ranking = _cells(table, shown, importances)
-    return Review(ReviewData(audit, classes, summary, suspects, witnesses, equal, n_equal, cells, ranking))
+    return ReviewData(
+        audit, classes, model._summary(), suspects, witnesses, equal, n_equal, cells, ranking, near, far
+    )
 
 
 def _check_is_training_table(table: Table, audit: Audit) -> None:
@@ -80,40 +90,16 @@ def _check_is_training_table(table: Table, audit: Audit) -> None:
         raise ValueError(f"X does not hold the rows that the model audited. {remedy}")
 
 
-def _witnesses(
-    audit: Audit, suspects: Array, table: Table, predictor: Predictor, importances: Array, *, numeric: bool
-) -> list[Array]:
-    if len(suspects) == 0:
-        return []
-    place = _placement(predictor, importances)
-    width = 1 if sparse.issparse(table) else predictor.preprocessor.n_columns
-    step = max(1, _BLOCK_CELLS // max(len(suspects), width))
-    blocks = (place(take_rows(table, slice(first, first + step))) for first in range(0, table.shape[0], step))
-    return contradicting_rows(audit, suspects, place(take_rows(table, suspects)), blocks, numeric=numeric)
+def _far_cells(table: Table, reader: Reader, names: Array) -> Iterator[FarCells | None]:
+    for position, column in enumerate([] if sparse.issparse(table) else reader.all_columns):
+        if column.n_numbers and not isinstance(column, IgnoredColumn):
+            cells = (
+                table.iloc[:, position] if isinstance(table, pd.DataFrame) else pd.Series(table[:, position])
+            )
+            yield far_cells(names[position], np.asarray(column.read(cells).numbers[0], float), cells.array)
 
 
-def _placement(predictor: Predictor, importances: Array) -> Callable[[Table], list[Table]]:
-    """Return a map from rows to points, in which each of the user's columns counts by its importance."""
-    stretch = np.sqrt(importances + _EVEN_SHARE / len(importances))
-    encoding, word_origins = predictor.members[0].encoding, predictor.reader.word_origins
-    origins = encoding.per_dense_column(predictor.reader, np.arange(len(importances)))
-    # Text is compared by its words, not by the scores that the encoding derives from them.
-    dense_stretch = np.where(np.isin(origins, word_origins), 0, stretch[origins])
-
-    def place(rows: Table) -> list[Table]:
-        inputs = predictor.preprocessor(rows)
-        parts = [_stretched(encoding(inputs).dense, dense_stretch)] if dense_stretch.any() else []
-        words = inputs.cells.words
-        return parts if words is None else [*parts, _stretched(words, stretch[word_origins])]
-
-    return place
-
-
-def _stretched(points: Table, factors: Array) -> Table:
-    return sparse.csr_array(points.multiply(factors)) if sparse.issparse(points) else points * factors
-
-
-def _row_hashes(table: Table, reader: Any) -> Array:
+def _row_hashes(table: Table, reader: Reader) -> Array:
     """Hash the user's own cells, apart from identifiers and other columns that the model ignores."""
     if not isinstance(table, pd.DataFrame):
         return _core.hash_rows(table, 0, runtime())

@@ -108,6 +108,10 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "BinaryTreeClassifier": lambda parts, n: 0 < n["f"] == np.count_nonzero(parts["sides"][:1]) - 1,
     "UncertainELM": lambda _, n: n["o"] == (1 if n["p"] == 2 else n["p"]),
     "RobustELMClassifier": _classifier_parts,
+    "CrowdClassifier": lambda parts, n: (
+        _classifier_parts(parts, n)
+        and all(np.shape(each) == (n["a"],) for each in parts["annotators"].values())
+    ),
     "RobustELMRegressor": lambda parts, n: (
         parts["model"].intervals is not None and _self_tuning_parts(parts, n)
     ),

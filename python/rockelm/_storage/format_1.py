@@ -32,6 +32,7 @@ def build_from_format_1(name: str, state: Parts, parameters: dict[str, Any] | No
     elif name == "Audit":
         listed = (parts["quality"] < _LISTED_BELOW) & (parts["suggested"] != parts["given"])
         parts["verdicts"] = POSSIBLE * listed.astype(np.int8)
+        parts["target"] = ""
     elif name == "RobustELMClassifier" and parts:
         parts = _classifier(parts)
     return build(name.lower() if name in _RECORDS else name, parts, parameters)

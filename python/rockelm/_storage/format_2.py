@@ -24,7 +24,7 @@ def build_from_format_2(name: str, parts: Parts, parameters: dict[str, Any] | No
     elif name == "level means":
         name, parts = "target encoding", parts | {"unseen": parts["table"][-1]}
     elif name == "audit":
-        parts = parts | {"fingerprint rows": min(len(parts["index"]), 256)}
+        parts = parts | {"fingerprint rows": min(len(parts["index"]), 256), "target": ""}
     elif name == "local scale":
         parts = parts | {"power": 0.0}
     elif name.startswith("RobustELM") and parts:

@@ -265,6 +265,7 @@ _RECORDS = COLUMNS | {
             "verdicts": "verdicts: integers n",
             "fingerprint": "fingerprint: optional count",
             "fingerprint rows": "fingerprint_rows: count",
+            "target": "target: text",
         },
     ),
 }
@@ -301,6 +302,12 @@ _SELF_TUNING = {
     "importances": "_importances_: list i finite d",
     "audit": "_audit_: optional audit",
 }
+_SELF_TUNING_CLASSIFIER = (
+    _CLASSIFIER
+    | _SELF_TUNING
+    | _PRESENT
+    | {"out-of-fold predictions": "_cv_predictions_: optional finite n k"}
+)
 
 _ESTIMATORS = {
     "HiddenLayer": _TRANSFORMER | {"nodes": "_nodes_: nodes d m"},
@@ -344,10 +351,13 @@ _ESTIMATORS = {
         "votes": "_votes_: positive e",
         "weights": "weights_: finite n",
     },
-    "RobustELMClassifier": _CLASSIFIER
-    | _SELF_TUNING
-    | _PRESENT
-    | {"out-of-fold predictions": "_cv_predictions_: optional finite n k"},
+    "RobustELMClassifier": _SELF_TUNING_CLASSIFIER,
+    "CrowdClassifier": _SELF_TUNING_CLASSIFIER
+    | {
+        "votes": "_n_votes_: optional integers n",
+        "annotator names": "_annotator_names_: index a",
+        "annotators": "_annotators_: dict",
+    },
     "RobustELMRegressor": _ESTIMATOR
     | _SELF_TUNING
     | {"out-of-fold predictions": "_cv_predictions_: optional finite n"},

@@ -11,6 +11,13 @@ from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Table
 from .._common.validation import check_weights
 from .kinds import NumberColumn
+from .kinds.numerals import Notation, Numerals
+
+
+def number_cells(column: pd.Series, notation: Notation) -> pd.Series:
+    """Read a column that may hold only numbers and missing values."""
+    numbers = NumberColumn().read(Numerals(column).read(notation)[0]).numbers[0]
+    return pd.Series(numbers, column.index, float, column.name)
 
 
 def check_values(y: Data) -> Array:

@@ -105,8 +105,6 @@ def backtest(model: Any, *, ax: Axes | None = None) -> Axes:
         ax.fill_between(shown(times), low, high, color="C0", alpha=0.2, linewidth=0, label="90% interval")
         ax.plot(shown(times), predicted, color="C0", label="predicted")
         ax.plot(shown(times), means(rows.y), color="k", linewidth=0.8, label="actual")
-        ax.set_ylim(ax.get_ylim())  # so that one wrong target cannot flatten the picture
-        ax.plot(shown(rows.times), rows.y, ".", color=NEUTRAL, markersize=2, zorder=0, label="rows")
     else:
         known = model.classes_[model._present_]
         commonest = np.sort(np.argsort(-rows.predictions.sum(axis=0))[:_MOST_CLASSES])

@@ -1,29 +1,9 @@
-"""HTML in which text is escaped unless it was made here, so that users' text stays text."""
+"""Values as a person would write them."""
 
-import html
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-
-
-class Markup(str):
-    """A string that is already HTML."""
-
-
-def join(parts: Iterable[str]) -> Markup:
-    return Markup("".join(part if isinstance(part, Markup) else _escape(part) for part in parts))
-
-
-def tag(name: str, /, *children: str, **attributes: str) -> Markup:
-    """Return an element. An attribute's name loses a trailing underscore, and its others become hyphens."""
-    pairs = (f' {key.rstrip("_").replace("_", "-")}="{_escape(value)}"' for key, value in attributes.items())
-    return Markup(f"<{name}{''.join(pairs)}>{join(children)}</{name}>")
-
-
-def _escape(text: str) -> str:
-    return html.escape(text.encode("utf-8", "replace").decode())  # a lone surrogate cannot be written
 
 
 def as_text(value: Any, longest: int = 200, digits: int = 12) -> str:

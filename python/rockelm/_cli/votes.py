@@ -1,0 +1,36 @@
+"""Annotators' votes, from columns of the data or from a file of their own."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import pandas as pd
+
+from .._audit.answers import positions_in
+from .._crowd.votes import LONG_COLUMNS
+from .cells import as_typed, unified
+from .header import locate
+from .reading import read_table
+
+
+def is_file_of_votes(given: list[str]) -> bool:
+    return len(given) == 1 and Path(given[0]).is_file()
+
+
+def read_votes(columns: pd.DataFrame, options: Namespace) -> pd.DataFrame:
+    """Return a long table. `columns` has the data's rows, and the annotators' columns if it holds any."""
+    if is_file_of_votes(options.votes):
+        options = Namespace(**vars(options) | {"data": options.votes[0], "skip_rows": None, "sheet": None})
+        table = read_table(options, LONG_COLUMNS)
+        votes = table[locate(table.columns, LONG_COLUMNS, options.data)].set_axis(LONG_COLUMNS, axis=1)
+        try:
+            votes = votes.assign(row=columns.index[positions_in(votes, columns.index)])
+        except ValueError as error:
+            finding = (
+                f"Cannot use {options.data}, whose 'row' must run from {columns.index[0]}, as in an audit."
+            )
+            raise ValueError(f"{finding} {str(error).partition('. ')[0]}.") from error
+    else:
+        cells = columns.astype(object).rename_axis(columns="annotator").stack(future_stack=True)
+        votes = cells.rename("label").reset_index()
+    votes = votes[votes["label"].notna() & (votes["label"] != "?")]
+    return votes.assign(label=unified(as_typed(votes["label"], options)).infer_objects())

@@ -1,0 +1,1 @@
+"""Labels from the votes of several annotators."""
