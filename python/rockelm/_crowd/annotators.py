@@ -10,7 +10,7 @@ from scipy.special import softmax
 from .._common.types import Array
 from .votes import Votes
 
-_PRIOR = 10.0  # votes of an average annotator, that join each one's own
+_ACCURACY_PRIOR, _CONFUSION_PRIOR = 5.0, 10.0  # average votes, that join each annotator's own
 _EM_STEPS = 6  # more drift away where the columns say nothing
 # Annotators share their mistakes on hard rows, which no table of votes can show. On real votes the posterior
 # is right 12 points less often than it says, and is calibrated under a power of 0.5 / votes^0.4.
@@ -30,14 +30,16 @@ class Annotators:
         flows, own = votes.cast.T @ truth, (np.arange(len(votes.label)), votes.label)
         totals, crowd = votes.by_annotator(flows), votes.by_label(flows).T + 1 / len(votes.classes)
         usual, crowd = crowd.trace() / crowd.sum(), crowd / crowd.sum(axis=1, keepdims=True)
-        accuracy = (votes.by_annotator(flows[own]) + _PRIOR * usual) / (totals.sum(axis=1) + _PRIOR)
+        accuracy = (votes.by_annotator(flows[own]) + _ACCURACY_PRIOR * usual) / (
+            totals.sum(axis=1) + _ACCURACY_PRIOR
+        )
 
         # An annotator's prior is the crowd's matrix, with the diagonal scaled by their odds of being right.
         odds = (accuracy / (1 - accuracy) * (1 - usual) / usual)[votes.annotator]
         expected = crowd.T[votes.label]
         expected[own] *= odds
         expected /= 1 + (odds[:, None] - 1) * crowd.diagonal()
-        confusions = (flows + _PRIOR * expected) / (totals[votes.annotator] + _PRIOR)
+        confusions = (flows + _CONFUSION_PRIOR * expected) / (totals[votes.annotator] + _CONFUSION_PRIOR)
         return cls(flows, crowd, accuracy, np.log(confusions))
 
     def evidence(self, votes: Votes) -> Array:
