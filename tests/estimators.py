@@ -9,7 +9,7 @@ import rockelm
 
 SMOOTH_TWINS = ["TwinELM", "SFRSTELM", "FRTELM", "CWTELM"]
 HINGE_TWINS = ["TELM", "FTELM", "CL1FTELM", "TWSVM"]
-ALL = [name for name in rockelm.__all__ if isinstance(getattr(rockelm, name), type)]
+ALL = [name for name in rockelm.__all__ if name[0].isupper()]
 ALL.remove("CrowdClassifier")  # it takes votes in place of y
 
 # These stop at a tolerance on a dual, so weights equal repeated rows only to that tolerance.

@@ -1,15 +1,8 @@
 #include "boosting/boosting.hpp"
 
-#include "bindings/common.hpp"
+#include "bindings/trees.hpp"
 
 namespace rockelm {
-namespace {
-
-template <class Scalar>
-using Contiguous = py::array_t<Scalar, py::array::c_style>;
-
-// Each block is rows by columns, with its columns contiguous.
-using BinBlocks = std::vector<py::array_t<Byte, py::array::f_style>>;
 
 BinColumns columns_of(const BinBlocks& blocks) {
   BinColumns bins;
@@ -20,6 +13,24 @@ BinColumns columns_of(const BinBlocks& blocks) {
   }
   return bins;
 }
+
+TreesView view_of(const TreeArrays& arrays) {
+  const auto& [splits, values, sets] = arrays;
+  require(splits.ndim() == 3 && values.ndim() == 3 && splits.shape(0) == values.shape(0) &&
+              0 < splits.shape(1) && splits.shape(1) <= kMostDepth && splits.shape(2) == 3 &&
+              values.shape(2) == 1 << splits.shape(1) && sets.ndim() == 2 &&
+              sets.shape(1) == sizeof(LevelSet),
+          "The trees' splits, leaves and sets differ in size.");
+  return {splits.shape(0),
+          splits.shape(1),
+          values.shape(1),
+          sets.shape(0),
+          reinterpret_cast<const Split*>(splits.data()),
+          values.data(),
+          reinterpret_cast<const LevelSet*>(sets.data())};
+}
+
+namespace {
 
 // The fields of a BoostingFold, in arrays that own them.
 using FoldArrays = std::tuple<BinBlocks, std::vector<Order>, Contiguous<float>, Contiguous<float>,
@@ -36,25 +47,6 @@ std::vector<BoostingFold> folds_of(const std::vector<FoldArrays>& arrays) {
                      *objective});
   }
   return folds;
-}
-
-// splits: trees x depth x (column, low, span). values: trees x outputs x leaves. sets: a row of bytes each.
-using TreeArrays = std::tuple<Contiguous<std::int32_t>, Contiguous<float>, Contiguous<Byte>>;
-
-TreesView view_of(const TreeArrays& arrays) {
-  const auto& [splits, values, sets] = arrays;
-  require(splits.ndim() == 3 && values.ndim() == 3 && splits.shape(0) == values.shape(0) &&
-              0 < splits.shape(1) && splits.shape(1) <= kMostDepth && splits.shape(2) == 3 &&
-              values.shape(2) == 1 << splits.shape(1) && sets.ndim() == 2 &&
-              sets.shape(1) == sizeof(LevelSet),
-          "The trees' splits, leaves and sets differ in size.");
-  return {splits.shape(0),
-          splits.shape(1),
-          values.shape(1),
-          sets.shape(0),
-          reinterpret_cast<const Split*>(splits.data()),
-          values.data(),
-          reinterpret_cast<const LevelSet*>(sets.data())};
 }
 
 BoostedFolds boost_arrays(const std::vector<FoldArrays>& arrays, const TreeOptions& options,

@@ -23,6 +23,7 @@ void bind_rows(py::module_& module);
 void bind_ridge(py::module_& module);
 void bind_boosting(py::module_& module);
 void bind_generation(py::module_& module);
+void bind_serving(py::module_& module);
 void bind_twin(py::module_& module);
 void bind_kernel(py::module_& module);
 void bind_uncertain(py::module_& module);

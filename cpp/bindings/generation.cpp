@@ -1,6 +1,7 @@
 #include "bindings/common.hpp"
 #include "generation/agreement.hpp"
 #include "generation/candidates.hpp"
+#include "generation/levels.hpp"
 
 namespace rockelm {
 namespace {
@@ -55,6 +56,21 @@ void bind_generation(py::module_& module) {
         return draw_candidates(terms, {numbers, codes}, weights, options, seed, runtime);
       },
       WithoutGil());
+  module.def(
+      "level_keys",
+      [](Indices code_columns, Indices number_columns, const Table& numbers, const Table& codes) {
+        return LevelColumns{code_columns, number_columns}.keys({numbers, codes});
+      },
+      WithoutGil());
+  py::class_<Levels>(module, "Levels")
+      .def(py::init(
+          [](Indices codes, Indices numbers, Hashes keys) { return Levels({codes, numbers}, keys); }))
+      .def(
+          "find",
+          [](const Levels& levels, const Table& numbers, const Table& codes) {
+            return levels.find({numbers, codes});
+          },
+          WithoutGil());
   module.def("agreements", &agreements, WithoutGil());
 }
 

@@ -9,6 +9,7 @@ PYBIND11_MODULE(_core, module) {
   rockelm::bind_ridge(module);
   rockelm::bind_boosting(module);
   rockelm::bind_generation(module);
+  rockelm::bind_serving(module);
   rockelm::bind_twin(module);
   rockelm::bind_kernel(module);
   rockelm::bind_uncertain(module);

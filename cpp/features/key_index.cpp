@@ -13,7 +13,7 @@ KeyIndex::KeyIndex(const Eigen::Ref<const Hashes>& keys) {
 }
 
 Indices KeyIndex::find(const Eigen::Ref<const Hashes>& keys) const {
-  return keys.unaryExpr([this](std::uint64_t key) { return slots_[slot_of(key)].place; });
+  return keys.unaryExpr([this](std::uint64_t key) { return place_of(key); });
 }
 
 std::size_t KeyIndex::slot_of(std::uint64_t key) const {

@@ -11,6 +11,7 @@ class KeyIndex {
 
   // The place of each key's first occurrence in the list, or -1.
   Indices find(const Eigen::Ref<const Hashes>& keys) const;
+  Index place_of(std::uint64_t key) const { return slots_[slot_of(key)].place; }
 
  private:
   struct Slot {

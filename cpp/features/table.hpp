@@ -34,6 +34,25 @@ struct Table {
   Index row_step = 0, value_step = 0;  // in bytes
   IntegerArray row_starts, column_of;  // CSR only
 
+  // Views of a matrix that has one row, or one column, per data row.
+  static Table of_rows(const Matrix& matrix) {
+    const auto* start = reinterpret_cast<const char*>(matrix.data());
+    return {matrix.rows(),
+            matrix.cols(),
+            start,
+            &read<double>,
+            sizeof(double),
+            matrix.rows() * Index(sizeof(double)),
+            {},
+            {}};
+  }
+  static Table of_columns(const Matrix& matrix) {
+    Table table = of_rows(matrix);
+    std::swap(table.rows, table.columns);
+    std::swap(table.row_step, table.value_step);
+    return table;
+  }
+
   bool sparse() const { return row_starts.data != nullptr; }
 
   // Calls visit(column, value) for each cell that is not zero.

@@ -51,6 +51,11 @@ Runtime::Runtime(int threads, double memory_bytes, double seconds, std::function
       poll_(std::move(poll)),
       progress_(std::move(progress)) {}
 
+const Runtime& Runtime::serial() {
+  thread_local const Runtime runtime(1, HUGE_VAL, HUGE_VAL, [] {}, nullptr);
+  return runtime;
+}
+
 void Runtime::check() const {
   if (enclosing && enclosing->cancelled_) throw Cancelled();
   if (seconds_ < HUGE_VAL && std::chrono::duration<double>(Clock::now() - built_).count() > seconds_)

@@ -22,6 +22,9 @@ class Runtime {
   Runtime(int threads, double memory_bytes, double seconds, std::function<void()> poll,
           std::function<void(double)> progress);
 
+  // For a step inside a loop that already has its threads and its checks.
+  static const Runtime& serial();
+
   int threads() const { return threads_; }
   double memory_bytes() const { return memory_bytes_; }
 

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from ._kernel.pin_svm import PinSVM as PinSVM
     from ._kernel.svdd import SVDD as SVDD
     from ._layers.hidden_layer import HiddenLayer as HiddenLayer
+    from ._onnx.export import to_onnx as to_onnx
     from ._robust.classifier import RobustELMClassifier as RobustELMClassifier
     from ._robust.regressor import RobustELMRegressor as RobustELMRegressor
     from ._robust.review import review as review
+    from ._robust.shap import to_shap as to_shap
     from ._storage.archive import load as load
     from ._storage.archive import save as save
     from ._table.soft_scaler import SoftScaler as SoftScaler
@@ -39,6 +41,8 @@ _EXPORTS = {
     "_robust.regressor": ["RobustELMRegressor"],
     "_crowd.classifier": ["CrowdClassifier"],
     "_robust.review": ["review"],
+    "_robust.shap": ["to_shap"],
+    "_onnx.export": ["to_onnx"],
     "_table.soft_scaler": ["SoftScaler"],
     "_twin.general": ["TwinELM"],
     "_twin.hinge": ["TELM", "FTELM", "CL1FTELM", "TWSVM"],

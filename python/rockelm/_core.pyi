@@ -315,3 +315,64 @@ def fit_cones(
     runtime: Runtime,
     /,
 ) -> list[ConeFit]: ...
+def level_keys(code_columns: Array, number_columns: Array, numbers: Table, codes: Array, /) -> Array: ...
+
+class Levels:
+    def __init__(self, code_columns: Array, number_columns: Array, keys: Array, /) -> None: ...
+    def find(self, numbers: Table, codes: Array, /) -> Array: ...
+
+class Link(Enum):
+    identity = 0
+    logit = 1
+    log = 2
+
+class Statistic:
+    def __init__(self, levels: Levels | None, table: Array, spread: Array, /) -> None: ...
+
+class Encoding:
+    def __init__(
+        self,
+        flagged: Array,
+        one_hot: Array,
+        level_counts: Array,
+        common_levels: list[tuple[int, Array]],
+        statistics: list[Statistic],
+        n_dense_statistics: int,
+        resolution: float,
+        formulas: Formulas,
+        /,
+    ) -> None: ...
+
+class MemberLayer:
+    @staticmethod
+    def kernel(
+        nodes: Layer,
+        planes: Array,
+        squashed: bool,
+        link: Link,
+        weight: float,
+        ceiling: float,
+        floor: float,
+        /,
+    ) -> MemberLayer: ...
+    @staticmethod
+    def trees(
+        trees: _TreeArrays, coded_cuts: Array, link: Link, weight: float, ceiling: float, floor: float, /
+    ) -> MemberLayer: ...
+
+class Member:
+    def __init__(
+        self, encoding: Encoding, layers: list[MemberLayer], scale: float, shift: float, /
+    ) -> None: ...
+    def estimates(
+        self,
+        numbers: Array,
+        codes: Array,
+        word_scores: Array,
+        filled: Array,
+        unsquashed: Array,
+        for_trees: Array,
+        number_bins: list[Array],
+        runtime: Runtime,
+        /,
+    ) -> Array: ...

@@ -71,3 +71,30 @@ def test_an_ignored_column_is_never_a_reason(run):
 def test_what_a_model_cannot_give_is_refused(run, flags, cause):
     rockelm.save(rockelm.SFRSTELM().fit(table()[["größe"]], table()["kind"]), "m")
     assert cause in run(f"{PREDICT} {flags}", csv(), status=1)
+
+
+def test_changed_columns_are_named(run):
+    run(FIT, csv())
+    run(PREDICT)
+    assert "changed" not in run.said
+    run(PREDICT, csv(table().assign(length=None)))
+    assert "warning: Column 'length' has changed" in run.said
+    assert run.said.splitlines()[-1].split()[:2] == ["length", "1.0"]
+
+
+def test_reasons_for_one_class(run):
+    run(FIT, csv())
+    first, second = (parsed(run(f"{PREDICT} --reasons 1 --reasons-for {each}")) for each in ("007", "NA"))
+    assert (first["effect_1"] == -second["effect_1"]).all()
+    assert ((first["effect_1"] > 0) == (first["prediction"] == "007")).mean() > 0.9
+    assert "one of the model's classes" in run(f"{PREDICT} --reasons 1 --reasons-for 7", status=1)
+
+
+def test_export_writes_a_graph_with_the_files_columns(run):
+    onnxruntime = pytest.importorskip("onnxruntime")
+    run(FIT, csv())
+    run("export m -o m.onnx")
+    feed = {name: cells.to_numpy()[:, None] for name, cells in table().drop(columns="kind").items()}
+    labels, _ = onnxruntime.InferenceSession("m.onnx").run(None, feed)
+    assert labels.tolist() == parsed(run(PREDICT))["prediction"].tolist()
+    assert "overwrite" in run("export m -o m", status=1)

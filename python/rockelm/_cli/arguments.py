@@ -20,7 +20,7 @@ class _Parser(argparse.ArgumentParser):
 def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(arguments)
-    if options.command != "demo" and options.decimal and options.thousands == options.decimal:
+    if getattr(options, "decimal", None) and options.thousands == options.decimal:
         parser.error("--thousands and --decimal must differ")
     if hasattr(options, "task"):
         if (options.target is None) == (not options.votes):
@@ -136,6 +136,12 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--quantiles", type=_share, nargs="+", metavar="LEVEL", help="add a regressor's quantiles"
     )
+
+    predict.add_argument("--reasons-for", metavar="LABEL", help="the class to explain (default: each row's)")
+
+    export = command("export", "write a saved model as an ONNX graph, which runs without rockelm")
+    export.add_argument("model", help="a file from 'rockelm fit' or rockelm.save")
+    export.add_argument("-o", "--output", required=True, metavar="FILE", help="the .onnx file to write")
 
     audit = command("audit", "list the rows whose label or value is worth checking", _training())
     audit.add_argument("--top", type=_count, metavar="N", help="the most rows (default all, or 100 in .html)")

@@ -10,7 +10,7 @@ from .._robust.overview import Overview
 from .._robust.review import gather
 from .._storage.archive import load, save
 from .corrections import checked_targets, protect_corrections
-from .fitting import fitted_model, say_findings, say_kinds, say_threshold
+from .fitting import fitted_model, say_drift, say_findings, say_kinds, say_threshold
 from .formats import is_page
 from .inputs import prediction_input, training_input
 from .predictions import check_abilities, predictions
@@ -24,7 +24,14 @@ _PAGE_ROWS = 100
 def run(options: Namespace) -> None:
     if getattr(options, "output", None):
         _check_output(options)
-    commands = {"demo": _demo, "fit": _fit, "predict": _predict, "audit": _audit, "compare": _compare}
+    commands = {
+        "demo": _demo,
+        "fit": _fit,
+        "predict": _predict,
+        "audit": _audit,
+        "compare": _compare,
+        "export": _export,
+    }
     commands[options.command](options)
 
 
@@ -33,11 +40,16 @@ def _check_output(options: Namespace) -> None:
     if open_descriptor(output) is None:
         check_writable(output)
     given = vars(options)
-    inputs = [options.data, given.get("model", ""), *given.get("corrections", []), *given.get("votes", [])]
+    inputs = [
+        given.get("data", ""),
+        given.get("model", ""),
+        *given.get("corrections", []),
+        *given.get("votes", []),
+    ]
     inputs = [path for path in inputs if Path(path).is_file()]
     if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
         raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
-    if options.command != "fit" and not (options.command == "audit" and is_page(output)):
+    if options.command not in ("fit", "export") and not (options.command == "audit" and is_page(output)):
         check_table_name(output)
 
 
@@ -80,6 +92,19 @@ def _predict(options: Namespace) -> None:
     check_abilities(model, options)
     X, kept = prediction_input(model, options)
     write_table(with_rows_and_kept(predictions(model, X, options), kept), options)
+    say_drift(model, X)
+
+
+def _export(options: Namespace) -> None:
+    from .._onnx.export import to_onnx  # which needs an extra
+
+    try:
+        graph = to_onnx(load(options.model))
+    except TypeError as error:
+        raise ValueError(str(error)) from error
+    with destination(options.output) as file:
+        file.write(graph.SerializeToString())
+    say(f"Saved {options.output}, whose inputs are {[each.name for each in graph.graph.input]}.")
 
 
 def _compare(options: Namespace) -> None:

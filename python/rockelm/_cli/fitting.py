@@ -87,3 +87,9 @@ def say_findings(model: SelfTuning) -> None:
         ranked = model.annotators_.sort_values("accuracy").head(_ANNOTATORS_SHOWN)
         say("The least accurate annotators:\n" + ranked.round(2).to_string())
     say("\n".join(model._summary()))
+
+
+def say_drift(model: Any, X: pd.DataFrame) -> None:
+    if isinstance(model, SelfTuning) and model._model_.monitor and (found := model.drift(X))["changed"].any():
+        changed = found[found.pop("changed")].round(2).to_string(na_rep="")
+        say(f"These columns have changed since training. The figures are shares of their cells.\n{changed}")

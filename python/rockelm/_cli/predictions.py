@@ -8,6 +8,8 @@ import pandas as pd
 from sklearn.utils import gen_batches
 from tqdm import tqdm
 
+from .._table.kinds.spelling import spell
+
 PROBABILITY_DECIMALS = 4  # more would suggest a precision that no fit has
 _EXPLAINED_AT_ONCE = 500  # rows: some seconds' work between steps of the progress bar
 
@@ -21,6 +23,8 @@ def check_abilities(model: Any, options: Namespace) -> None:
             raise ValueError(
                 f"{holds}, which has no intervals. --{option} needs a fit with --task regression."
             )
+    if options.reasons_for is not None and not options.reasons:
+        raise ValueError("--reasons-for needs --reasons N.")
     if options.reasons and not hasattr(model, "explain"):
         raise ValueError(f"{holds}, which gives no reasons. --reasons needs a model from 'rockelm fit'.")
 
@@ -35,7 +39,9 @@ def predictions(model: Any, X: pd.DataFrame, options: Namespace) -> pd.DataFrame
         table[["lower", "upper"]] = model.predict_interval(X, **coverage)
     if levels := list(dict.fromkeys(options.quantiles or [])):
         table[[f"q_{level}" for level in levels]] = model.predict_quantiles(X, levels)
-    return table.join(_reasons(model, X, options.reasons)) if options.reasons else table
+    return (
+        table.join(_reasons(model, X, options.reasons, _label(model, options))) if options.reasons else table
+    )
 
 
 def _classes(model: Any, X: pd.DataFrame) -> pd.DataFrame:
@@ -49,11 +55,23 @@ def _classes(model: Any, X: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _reasons(model: Any, X: pd.DataFrame, count: int) -> pd.DataFrame:
+def _label(model: Any, options: Namespace) -> dict[str, Any]:
+    """Return the argument of `explain` for --reasons-for."""
+    if options.reasons_for is None:
+        return {}
+    classes = {spell(label): label for label in getattr(model, "classes_", [])}
+    if options.reasons_for not in classes:
+        raise ValueError(f"--reasons-for needs one of the model's classes, which are {list(classes)[:20]}.")
+    return {"label": classes[options.reasons_for]}
+
+
+def _reasons(model: Any, X: pd.DataFrame, count: int, label: dict[str, Any]) -> pd.DataFrame:
     """Return the columns that move each row's prediction most, either way, and by how much."""
     batches = tqdm(list(gen_batches(len(X), _EXPLAINED_AT_ONCE)), "reasons", leave=False, disable=None)
     try:
-        effects = np.vstack([model.explain(X.iloc[rows]) for rows in batches])[:, :-1]  # less the baseline
+        effects = np.vstack([model.explain(X.iloc[rows], **label) for rows in batches])[
+            :, :-1
+        ]  # less the baseline
     except AttributeError as error:  # the model says that it was saved without what explain needs
         raise ValueError(str(error)) from error
     strongest = np.argsort(-np.abs(effects), axis=1, kind="stable")[:, :count]

@@ -1,6 +1,7 @@
 """From what a caller passes to tables, labels and weights that the core can read."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from .containers import as_pandas, distinct_names, unmasked
+from .records import Records, as_records
 from .training_set import TrainingSet
 from .types import Array, ClassWeight, Data, Table
 
@@ -22,6 +24,9 @@ _MANY_CLASSES = 100
 def check_table(estimator: Any, X: Data, *, reset: bool) -> Table:
     """Validate X against the estimator's tags and, unless `reset`, the columns that it was fitted on."""
     tags = get_tags(estimator).input_tags
+    X = check_records(estimator, X, reset=reset)
+    if isinstance(X, Records):
+        return _numbers_in(X, tags.allow_nan)
     X = as_pandas(unmasked(X))
     if isinstance(X, pd.DataFrame):
         X = _check_names(estimator, X, reset=reset)
@@ -39,6 +44,30 @@ def check_table(estimator: Any, X: Data, *, reset: bool) -> Table:
         X = X.copy()
         X.sum_duplicates()
     return X
+
+
+def check_records(estimator: Any, X: Data, *, reset: bool) -> Data:
+    """Return dictionaries as a frame to fit or as Records to predict, and anything else as it is."""
+    if (records := as_records(X)) is None:
+        return pd.DataFrame(X) if isinstance(X, Mapping) else X
+    return pd.DataFrame(records) if reset else Records.of(records, column_names(estimator).tolist())
+
+
+def column_names(estimator: Any) -> Array:
+    names = getattr(estimator, "feature_names_in_", getattr(estimator, "_column_names_", None))
+    return np.array([f"x{j}" for j in range(estimator.n_features_in_)], object) if names is None else names
+
+
+def _numbers_in(records: Records, allow_nan: bool) -> Array:
+    numbers = np.empty(records.shape)
+    for position, (name, cells) in enumerate(zip(records.names, records.columns, strict=True)):
+        try:
+            numbers[:, position] = np.array(cells, float)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"The key {name!r} needs numbers: {error}.") from error
+        if np.any(np.isinf(numbers[:, position]) if allow_nan else ~np.isfinite(numbers[:, position])):
+            raise ValueError(f"The key {name!r} needs a finite number in every record.")
+    return numbers
 
 
 def check_frame(estimator: Any, X: pd.DataFrame, *, reset: bool) -> None:

@@ -72,6 +72,7 @@ def fit(
         calibrated.intervals,
         mean_of_folds(spread.members, splits) if spread else None,
         plan.effort,
+        profiles=rows.profiles,
         auditor=Auditor(rows.read, estimate, calibrated.judge).with_holidays(folds),
     )
 

@@ -1,5 +1,6 @@
 """The result of a fit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,10 +12,12 @@ from .._learners.learner import Description
 from .._objectives.calibration import Rescaling
 from .._objectives.intervals import Intervals
 from .._objectives.objective import Assessment
+from .._table.drift import ColumnProfiles
 from .._table.inputs import Inputs
 from .auditor import Auditor
 from .background import Background
 from .forecast import Forecast
+from .monitor import LEAST_ROWS, WATCHED_ROWS, Monitor, spread_rows
 from .predictor import Predictor
 from .spread import spread_factors
 
@@ -31,13 +34,36 @@ class FittedModel:
     spread: list[Member] | None = None  # estimates the log of each row's factor on its interval
     effort: str = "medium"
     forecast: Forecast | None = None
+    profiles: ColumnProfiles | None = None  # None for sparse input, and in saved formats 1 and 2
     auditor: Auditor | None = None  # it has values for the sample's rows, and is not saved
+
+    @property
+    def monitor(self) -> Monitor | None:
+        if self.profiles is None or self.background is None:
+            return None
+        time = self.forecast.axis.position(self.predictor.reader) if self.forecast else None
+        return Monitor(self.predictor, self.profiles, self.background, time)
+
+    def predict(self, X: Table) -> Array:
+        return self._watched(X, self.predictor.outputs)
+
+    def _watched(self, X: Table, function: Callable[[Inputs], Array]) -> Array:
+        """Apply the function to the rows, and warn once of what has changed in them."""
+        preprocessor = self.predictor.preprocessor
+        if X.shape[0] < LEAST_ROWS:
+            return function(preprocessor(X))
+        size = preprocessor.block_rows()
+        inputs = preprocessor(watched := X if X.shape[0] <= size else spread_rows(X, min(size, WATCHED_ROWS)))
+        preprocessor.reader.warn_unseen(watched, inputs.cells)
+        if monitor := self.monitor:
+            monitor.warn(watched, inputs.cells)
+        return function(inputs) if watched is X else self.predictor.map_blocks(X, function)
 
     def predict_quantiles(self, X: Table, levels: Array) -> Array:
         """Return each row's prediction, and then its quantiles."""
         assert self.intervals is not None
         self.intervals.check(levels)
-        return self.predictor.map_blocks(X, partial(self._quantiles, levels))
+        return self._watched(X, partial(self._quantiles, levels))
 
     def _quantiles(self, levels: Array, inputs: Inputs) -> Array:
         predictor, link = self.predictor, self.predictor.link

@@ -28,9 +28,9 @@ class Predictor:
         return self.preprocessor.reader
 
     def __call__(self, X: Table) -> Array:
-        return self.map_blocks(X, self._outputs)
+        return self.map_blocks(X, self.outputs)
 
-    def _outputs(self, inputs: Inputs) -> Array:
+    def outputs(self, inputs: Inputs) -> Array:
         outputs = self.link(self.estimates(inputs))
         return self.trend(outputs[:, None], inputs.cells)[:, 0] if self.trend else outputs
 
@@ -57,10 +57,6 @@ class Predictor:
 
     def map_blocks(self, X: Table, function: Callable[[Inputs], Array]) -> Array:
         """Apply a function to as many rows at a time as fit `working_memory`."""
-        size, results = self.preprocessor.block_rows(), []
-        for first in range(0, X.shape[0], size):
-            rows = X if X.shape[0] <= size else take_rows(X, slice(first, first + size))
-            inputs = self.preprocessor(rows)
-            self.reader.warn_unseen(rows, inputs.cells)
-            results.append(function(inputs))
-        return np.concatenate(results)
+        size = self.preprocessor.block_rows()
+        blocks = (take_rows(X, slice(first, first + size)) for first in range(0, X.shape[0], size))
+        return np.concatenate([function(self.preprocessor(rows)) for rows in blocks])

@@ -18,6 +18,7 @@ from .._common.types import Array, Table
 from .._layers.trees import number_cuts
 from .._table.constraints import number_signs
 from .._table.copies import common_rows, hash_cells, mix
+from .._table.drift import ColumnProfiles
 from .._table.inputs import Inputs, Preprocessor
 from .._table.number_coding import fit_number_coding
 from .._table.reader import Reader, fit_reader
@@ -56,6 +57,7 @@ class Rows:
     is_sampled: bool  # whether the sample lacks any of those
     time_axis: TimeAxis | None = None
     signs: tuple[int, ...] = ()  # likewise, on each number
+    profiles: ColumnProfiles | None = None
 
     @property
     def preprocessor(self) -> Preprocessor:
@@ -126,7 +128,11 @@ def read_rows(source: RowSource, reading: Reading, seed: int) -> Rows:
     is_sampled = bool(chances[SAMPLE_ROWS].min() < 1)
     n_rows = int(source.counts.sum()) if is_sampled else len(rows)
     sample = samples[SAMPLE_ROWS]
-    return Rows(read, sample, samples[size], blocks, n_rows, is_sampled, _time_axis(sample, reading), signs)
+    fair = drawn_rows(data, np.full(len(source.counts), chances[SAMPLE_ROWS].min()), seed)
+    profiles = None if coding.sparse else ColumnProfiles.fit(cells.take(fair), reader)
+    return Rows(
+        read, sample, samples[size], blocks, n_rows, is_sampled, _time_axis(sample, reading), signs, profiles
+    )
 
 
 def _time_axis(sample: Block, reading: Reading) -> TimeAxis | None:

@@ -15,7 +15,7 @@ from .thresholds import thresholds
 
 # Results that differ by less of their size may be equal but for the rounding of single precision.
 _ROUNDING = 1e-5
-_LEVEL_SET = -1  # the span of a split on levels
+LEVEL_SET = -1  # the span of a split on levels
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Trees:
     def of(cls, binning: Binning, grown: _core.Trees, count: int) -> Self:
         """Take the first trees."""
         splits = grown.splits[:count]
-        n_sets = np.count_nonzero(splits[:, :, 2] == _LEVEL_SET)
+        n_sets = np.count_nonzero(splits[:, :, 2] == LEVEL_SET)
         return cls(binning, splits, grown.values[:count].copy(), grown.sets[:n_sets])
 
     @property

@@ -158,8 +158,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         return log_probabilities if threshold == 0.5 else log_probabilities - [0, logit(threshold)]
 
     def _log_probabilities(self, X: Data) -> Array:
-        table = self._checked(X)
-        return with_absent_classes(self._model_.predictor(table), self._present_)
+        table = self._checked(X, keeps_records=True)
+        return with_absent_classes(self._model_.predict(table), self._present_)
 
     def _class_scores(self, X: Data) -> Array:
         return self._shifted(self._log_probabilities(X))
@@ -184,10 +184,12 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
             A column for each of X's, then ``baseline``, the mean probability over the background rows.
             Each row adds up to its probability.
         """
-        table = self._checked(X)
+        return self._explain(X, label)
+
+    def _outputs(self, table: Table, label: Any) -> Array:
         if label is None:
-            return self._explain(X, table, self._shifted(self._model_.predictor(table)).argmax(axis=1))
-        return self._explain(X, table, np.full(table.shape[0], self._class_number(label)))
+            return np.asarray(self._shifted(self._model_.predictor(table)).argmax(axis=1))
+        return np.full(table.shape[0], self._class_number(label))
 
     def _class_number(self, label: Any) -> int:
         """Return its place among the classes that had weight."""

@@ -12,8 +12,8 @@ from .._table.frames import position_of
 from .._table.kinds import NumberColumn
 from .._table.kinds.dates import DateColumn, DurationColumn, TimeColumn
 from .._table.reader import Cells, as_frame
+from .._table.swaps import in_play, mixed
 from .estimator import SelfTuning
-from .swaps import in_play, mixed
 
 _ROWS, _QUANTILES, _LEVELS = 500, 30, 15
 _MOST_CANDIDATES = 20_000  # rows that the cells to try are chosen from

@@ -31,12 +31,13 @@ from .._common.rows import LocalSource, RowSource
 from .._common.runtime import reporting_runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._common.validation import warn_if_misaligned
+from .._common.validation import column_names, warn_if_misaligned
 from .._fit.backtest import Backtest
 from .._fit.efforts import EFFORTS
 from .._fit.fit import fit
 from .._fit.forecast import Forecast
 from .._fit.model import FittedModel
+from .._fit.monitor import spread_rows
 from .._fit.plan import Settings, make_plan
 from .._fit.predictor import Predictor
 from .._fit.time_limit import Clock
@@ -49,15 +50,19 @@ from .._objectives.objective import Findings, Objective
 from .._objectives.scores import Scores
 from .._table.constraints import column_signs
 from .._table.copies import hash_groups
+from .._table.drift import SHARES
 from .._table.frames import check_input, position_of
 from .._table.kinds.spelling import spell
+from .._table.reader import as_frame
 from .generated import generated_features
 from .importance import importances
 from .overview import Overview
 from .shapley import shapley_values
+from .words import word_effects
 
 Part = TypeVar("Part")
 
+_DRIFT_ROWS = 20_000  # which give any share to within a hundredth
 _AUTO = one_of("auto")
 _SIGN = Rule("", lambda value: isinstance(value, Real) and value in (-1, 0, 1))
 _SIGN_BY_COLUMN = Rule(
@@ -253,9 +258,29 @@ class SelfTuning(BaseEstimator):
             bare._model_ = replace(self._model_, forecast=replace(forecast, rows=None))
         return bare
 
-    def _checked(self, X: Data) -> Table:
-        check_is_fitted(self)
-        return check_input(self, X, reset=False)
+    def _checked(self, X: Data, keeps_records: bool = False) -> Table:
+        if "_model_" not in vars(self):  # scikit-learn's check takes a tenth of a record's time
+            check_is_fitted(self)
+        return check_input(self, X, reset=False, keeps_records=keeps_records)
+
+    def drift(self, X: Data) -> pd.DataFrame:
+        """Return how far each column of X has moved from training.
+
+        Returns
+        -------
+        DataFrame
+            A row for each column, with the shares of its cells that are ``missing``, ``unseen`` and
+            ``out_of_range``. ``shift`` is the largest change in the share of a level, or of the values below
+            any number. ``changed`` says that one of these differs from training's by 0.1 more than chance
+            allows. A date that moves on has not changed.
+        """
+        table, monitor = spread_rows(self._checked(X), _DRIFT_ROWS), self._model_.monitor
+        if monitor is None:
+            raise ValueError("drift needs a model that this release or a later one fitted, on dense input.")
+        found = monitor.drift(table, monitor.predictor.preprocessor(table).cells)
+        return pd.DataFrame(found.shares, pd.Index(self._names(), name="column"), SHARES).assign(
+            changed=found.changed
+        )
 
     def label_issues(self, top: int | None = None) -> pd.DataFrame:
         """Return the training rows whose target is worth checking, worst first.
@@ -293,7 +318,9 @@ class SelfTuning(BaseEstimator):
         check_is_fitted(self)
         return self._model_
 
-    def _explain(self, X: Data, table: Table, outputs: Array) -> pd.DataFrame:
+    def _explain(self, X: Data, label: Any) -> pd.DataFrame:
+        table = self._checked(X)
+        outputs = self._outputs(table, label)
         predictor, names = self._model_.predictor, self._names()
         background = kept_part(self._model_.background, "background rows to explain against")
         values, baseline = shapley_values(predictor, background, predictor.reader(table), outputs, len(names))
@@ -305,11 +332,37 @@ class SelfTuning(BaseEstimator):
         columns = pd.Index([*labels, last], tupleize_cols=False)
         return pd.DataFrame(np.column_stack([values, baseline]), index, columns)
 
+    def explain_words(self, X: Data, label: Any = None, top: int = 10) -> pd.DataFrame:
+        """Return the words of each row's texts that move its prediction most.
+
+        Parameters
+        ----------
+        X : table
+            The rows to explain.
+        label : one of `classes_`, optional
+            Whose probability a classifier explains. By default, that of each row's predicted class.
+        top : int, default=10
+            The most words for each row.
+
+        Returns
+        -------
+        DataFrame
+            The row's index, the ``column``, the ``word`` and its ``effect``: the prediction, less what it
+            would be without that word. Unlike Shapley values, these do not add up to anything.
+        """
+        integer(1).check("top", top)
+        table = self._checked(X)
+        named = as_frame(table).set_axis(self._names(), axis=1)
+        return word_effects(self._model_.predictor, named, self._outputs(table, label), top)
+
+    def _outputs(self, table: Table, label: Any) -> Array:
+        """Return the column of the predictor's responses that is explained for each row."""
+        if label is not None:
+            raise ValueError("A regressor has no labels. Leave label out.")
+        return np.zeros(table.shape[0], np.intp)
+
     def _names(self) -> Array:
-        names = getattr(self, "feature_names_in_", getattr(self, "_column_names_", None))
-        return (
-            np.array([f"x{j}" for j in range(self.n_features_in_)], dtype=object) if names is None else names
-        )
+        return column_names(self)
 
     @property
     def label_quality_(self) -> Array:
@@ -377,6 +430,11 @@ class SelfTuning(BaseEstimator):
     @property
     def layers_(self) -> pd.DataFrame:
         return pd.DataFrame(self._fitted.learners)
+
+    def __dir__(self) -> list[str]:
+        """scikit-learn's picture of an estimator reads every listed attribute, and this one is slow."""
+        slow = [] if vars(self).get("_importances_") else ["feature_importances_"]
+        return [name for name in object.__dir__(self) if name not in slow and hasattr(self, name)]
 
     def _repr_html_inner(self) -> str:
         """Add the columns and the scores to scikit-learn's picture of the estimator."""

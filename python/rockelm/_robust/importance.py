@@ -7,7 +7,7 @@ from .._common.types import Array
 from .._fit.background import Background
 from .._fit.predictor import Predictor
 from .._table.reader import Cells, Reader
-from .swaps import in_play, mixed
+from .._table.swaps import in_play, mixed
 
 _PARTNERS = 4  # of each background row
 _LEAST_SWAPS, _MOST_SWAPS = 32, 2048  # for each column

@@ -17,7 +17,7 @@ from .._common.types import Array, Table
 from .._fit.background import Background
 from .._fit.predictor import Predictor
 from .._table.reader import Cells
-from .swaps import in_play, mixed
+from .._table.swaps import in_play, mixed
 
 _EXACT_COLUMNS = 6  # up to here, all coalitions cost no more than sampled ones do at about 30 columns
 _LEAST_REFERENCES, _COALITIONS = 4, 2560  # a wide table gets fewer, for about this many coalitions a row

@@ -19,6 +19,7 @@ from .._objectives.intervals import LEVELS
 from .._table.encoding import Encoding
 from .._table.fold_encoding import STAND_INS
 from .._table.inputs import Inputs
+from .._table.kinds.category import MOST_LEVELS
 from .._table.reader import Cells, Reader
 from .schema import SCHEMA, name_of
 
@@ -66,6 +67,8 @@ def _runs(model: FittedModel, n_outputs: int) -> bool:
         widths = _widths(predictor.members, inputs) | {predictor.responses(cells).shape[1]}
         if model.background is not None:
             predictor.responses(model.background.cells.take(slice(1)))
+        if model.profiles is not None:
+            model.profiles.compare(cells, reader, np.zeros(len(reader.all_columns)), None)
         return widths == {n_outputs} and _widths(spread, inputs) <= {1}
     except (ValueError, IndexError, TypeError):
         return False
@@ -99,6 +102,7 @@ _CONDITIONS: dict[str, Callable[[Parts, Sizes], bool]] = {
     "background": lambda parts, n: 0 < n["r"] <= N_REFERENCES and _below(parts["references"], n["n"]),
     "encoding": lambda parts, n: n["k"] <= STAND_INS and _below(parts["stand-ins"], parts["level counts"]),
     "intervals": lambda _, n: n["q"] == len(LEVELS) and n["w"] > 0,
+    "column profiles": lambda parts, n: parts["rows"] > 0 and _below(parts["levels"], MOST_LEVELS),
     "time axis": lambda parts, _: parts["start"] < parts["end"],
     "local scale": lambda _, n: n["q"] > 0,
     "predictor": lambda _, n: n["l"] > 0,

@@ -24,6 +24,7 @@ from .._objectives.objective import Assessment
 from .._objectives.reliability import Reliability
 from .._objectives.residuals import LocalScale
 from .._table.common_levels import CommonLevels
+from .._table.drift import ColumnProfiles
 from .._table.encoding import Encoding
 from .._table.formulas import Formulas
 from .._table.gaussian import Gaussian
@@ -189,6 +190,17 @@ _RECORDS = COLUMNS | {
     "trend": Entry(
         Trend, {"axis": "axis: time_axis", "rise": "rise: number", "multiplies": "multiplies: flag"}
     ),
+    "column profiles": Entry(
+        ColumnProfiles,
+        {
+            "cuts": "cuts: finite a q",
+            "levels": "levels: integers c l",
+            "number shares": "number_shares: finite a b",
+            "level shares": "level_shares: finite c m",
+            "wordless shares": "wordless_shares: finite t",
+            "rows": "n_rows: count",
+        },
+    ),
     "widening": Entry(Widening, {"start": "start: number", "growth": "growth: number"}),
     "backtest rows": Entry(
         BacktestRows,
@@ -253,6 +265,7 @@ _RECORDS = COLUMNS | {
             "spread": "spread: optional list s member",
             "effort": "effort: text",
             "forecast": "forecast: optional forecast",
+            "profiles": "profiles: optional column_profiles",
         },
     ),
     "audit": Entry(

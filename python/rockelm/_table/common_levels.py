@@ -31,6 +31,10 @@ class CommonLevels(Record):
     def none(cls) -> Self:
         return cls(*np.empty((3, 0), int))
 
+    @property
+    def by_column(self) -> list[tuple[int, Array]]:
+        return list(zip(self.columns.tolist(), np.split(self.levels, np.cumsum(self.counts)), strict=False))
+
     @cached_property
     def _lookup(self) -> Lookup:
         return Lookup((np.repeat(self.columns, self.counts) << 32) + self.levels)

@@ -12,7 +12,6 @@ from .reader import Cells
 from .target_encoding import (
     LevelTotals,
     TargetEncoding,
-    exact_values,
     level_keys,
     on_grid,
     principal_axes,
@@ -33,7 +32,7 @@ def fit_crosses(
 
     Each cross that is kept is taken out of the residuals, so that those which repeat it then fail.
     """
-    values = exact_values(training.cells.numbers[:, numbers])
+    values = _exact_values(training.cells.numbers[:, numbers])
     repeats = _repeated_shares(values) >= _LEAST_REPEATS
     numbers, table = numbers[repeats], np.column_stack([values[:, repeats], training.cells.codes[:, codes]])
     subsets = _subsets(table.shape[1], rng)
@@ -47,6 +46,14 @@ def fit_crosses(
             crosses += [cross] if len(cross.final.levels) else []
             training = replace(training, signal=training.signal - explained)
     return crosses
+
+
+@np.errstate(over="ignore")
+def _exact_values(numbers: Array) -> Array:
+    """Round fractions to single precision, as the levels' keys do."""
+    return np.where(numbers == np.rint(numbers), numbers, numbers.astype(np.float32)).astype(
+        float, copy=False
+    )
 
 
 def _repeated_shares(values: Array) -> Array:

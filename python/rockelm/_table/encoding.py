@@ -5,15 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
+from .. import _core
 from .._common.record import Record
 from .._common.types import Array, Table
 from .common_levels import CommonLevels
 from .formulas import Formulas
 from .inputs import Inputs
 from .kinds.category import UNSEEN
-from .reader import Reader
+from .reader import Cells, Reader
 from .target_encoding import TargetEncoding
 from .word_scores import WordScores
+
+NO_COLUMNS = np.empty((0, 0))  # in place of a form of the cells that nothing reads
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,18 @@ class Encoding(Record):
     def __call__(self, inputs: Inputs) -> "Features":
         statistics = [statistic(inputs.cells) for statistic in (*self.statistics, *self.crosses)]
         return Features(self, inputs, inputs.cells.codes, statistics)
+
+    def compile(self) -> _core.Encoding:
+        statistics = [each.compile() for each in (*self.statistics, *self.crosses)]
+        levels = self.flagged, self.one_hot, self.level_counts, self.common_levels.by_column
+        return _core.Encoding(
+            *levels, statistics, len(self.statistics), self.resolution, self.formulas.compiled
+        )
+
+    def word_scores(self, cells: Cells) -> Array:
+        return np.hstack(
+            [each(cells) for each in self.statistics if isinstance(each, WordScores)] or [NO_COLUMNS]
+        )
 
     @property
     def tree_level_counts(self) -> list[int]:
@@ -92,7 +107,7 @@ class Encoding(Record):
 
 
 class Features:
-    """Some rows, in each learner's view."""
+    """Some rows, in each learner's view. For prediction, the core's Member lays out the same."""
 
     def __init__(self, encoding: Encoding, inputs: Inputs, codes: Array, statistics: list[Array]) -> None:
         """`codes` are the cells', with some masked in training. `statistics` end with the crosses."""
@@ -116,9 +131,8 @@ class Features:
         """Return `dense` or, for a linear model, the same with the numbers on a straight scale."""
         if squashed:
             return self.dense
-        inputs, n_numbers = self.inputs, self.inputs.filled.shape[1]
-        numbers = inputs.preprocessor.numbers.unsquashed(inputs.cells.numbers, inputs.filled)
-        return np.hstack([numbers, self.dense[:, n_numbers:]])
+        numbers = self.inputs.unsquashed
+        return np.hstack([numbers, self.dense[:, numbers.shape[1] :]])
 
     def _stacked(self) -> Table:
         encoding, cells = self.encoding, self.inputs.cells

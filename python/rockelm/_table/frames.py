@@ -7,12 +7,15 @@ import pandas as pd
 from scipy import sparse
 
 from .._common.containers import as_pandas, unmasked, within_calendar
+from .._common.records import Records
 from .._common.types import Data, Table
-from .._common.validation import check_frame, check_table, check_width
+from .._common.validation import check_frame, check_records, check_table, check_width
 
 
-def check_input(estimator: Any, X: Data, *, reset: bool) -> Table:
+def check_input(estimator: Any, X: Data, *, reset: bool, keeps_records: bool = False) -> Table:
     """Return a pandas frame if X is a frame or holds text, and otherwise a checked array or CSR matrix."""
+    if isinstance(X := check_records(estimator, X, reset=reset), Records):
+        return X if keeps_records else X.frame()
     X = as_pandas(unmasked(X))
     if isinstance(X, pd.DataFrame):
         check_frame(estimator, X, reset=reset)

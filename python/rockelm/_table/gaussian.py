@@ -10,7 +10,7 @@ from .._common.types import Array
 from .scaling import Scaling, fit_scaling
 
 MAX_COLUMNS = 1024  # a row with m missing values costs m^3 on every step
-_GROSS = 1e3  # a cell this many deviations out informs nothing else
+GROSS = 1e3  # a cell this many deviations out informs nothing else
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,9 @@ class Gaussian:
 
     def fill(self, X: Array) -> Array:
         """Return X in float64 with its missing values filled: X itself, if that needs no change."""
-        missing = np.isnan(X)
-        rows = np.flatnonzero(missing.any(axis=1))
-        if len(rows) == 0:
+        if not (missing := np.isnan(X)).any():
             return np.asarray(X, dtype=float)
+        rows = np.flatnonzero(missing.any(axis=1))
         means = _core.fill_missing(
             _standardise(self.scaling, X[rows]), self.mean, self.precision.T, runtime()
         ).T
@@ -37,7 +36,7 @@ class Gaussian:
 
 def _standardise(scaling: Scaling, X: Array) -> Array:
     scaled = scaling.apply(X)
-    scaled[np.abs(scaled) > _GROSS] = np.nan
+    scaled[np.abs(scaled) > GROSS] = np.nan
     return np.asarray(scaled.T)
 
 

@@ -1,11 +1,13 @@
 """From a table to cells and filled numbers. Nothing here sees a target, so all folds share it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from .. import _core
+from .._common.record import Record
 from .._common.runtime import runtime, working_bytes
 from .._common.types import Array, Table
 from .number_coding import NumberCoding
@@ -17,14 +19,14 @@ _CELLS_PER_CODE = 8  # about what its one-hot columns, or its target encodings, 
 
 
 @dataclass(frozen=True)
-class Preprocessor:
+class Preprocessor(Record):
     reader: Reader
     numbers: NumberCoding
 
     def __call__(self, X: Table) -> "Inputs":
         return Inputs(self, self.reader(X))
 
-    @property
+    @cached_property
     def n_columns(self) -> int:
         """About how many the learners will see."""
         return 1 + len(self.numbers.medians) + _CELLS_PER_CODE * len(self.reader.level_counts)
@@ -43,6 +45,7 @@ class Inputs:
             cells = replace(cells, numbers=cells.numbers.toarray())
         self.preprocessor, self.cells = preprocessor, cells
         self._filled: Table | None = None  # a cached_property would lock out other threads on Python 3.11
+        self._unsquashed: Array | None = None
         self._for_trees: Array | None = None
         self._bins: tuple[Array, Array] | None = None
 
@@ -60,6 +63,13 @@ class Inputs:
         if self._filled is None:
             self._filled = self.preprocessor.numbers(self.cells.numbers)
         return self._filled
+
+    @property
+    def unsquashed(self) -> Array:
+        """The same along a straight scale."""
+        if self._unsquashed is None:
+            self._unsquashed = self.preprocessor.numbers.unsquashed(self.cells.numbers, self.filled)
+        return self._unsquashed
 
     @property
     def for_trees(self) -> Array:

@@ -1,10 +1,12 @@
 """Columns of numbers as kernel layers need them: scaled, and with missing values imputed."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from .._common.record import Record
 from .._common.runtime import runtime
 from .._common.types import Array, Table
 from .gaussian import Gaussian, fit_gaussian
@@ -16,13 +18,13 @@ _EM_ROWS = 5000  # enough for the covariance, beside the noise in any one filled
 # A value more than one width of its column's range beyond it is more likely a code or a slip than a trend.
 # A side whose end is more deviations out than a normal sample's whole range gets as many more widths.
 _NORMAL_TAIL, _MOST_REACH = 7.0, 5.0
-_LARGEST = 1e4  # deviations, so that one gross cell leaves a Gram matrix some digits
+LARGEST = 1e4  # deviations, so that one gross cell leaves a Gram matrix some digits
 _LEAST_MISSING = 10  # rows. With fewer, a tree would take a missing value for the column's least or largest.
 _EM_TOL, _EM_STEPS = 1e-3, 30  # every step raises the likelihood, so the last is used either way
 
 
 @dataclass(frozen=True)
-class NumberCoding:
+class NumberCoding(Record):
     scaling: Scaling
     gaussian: Gaussian | None
     medians: Array  # of the scaled columns, which fill missing values where there is no Gaussian
@@ -43,20 +45,29 @@ class NumberCoding:
             return self.gaussian.fill(scaled)
         return np.where(np.isnan(scaled), self.medians, scaled)
 
-    @np.errstate(over="ignore")
-    def unsquashed(self, numbers: Array, filled: Array) -> Array:
-        """Return the numbers scaled along a straight line, which goes on a little beyond their range."""
+    @cached_property
+    @np.errstate(over="ignore", invalid="ignore")
+    def reach(self) -> tuple[Array, Array]:
+        """The values at which a straight line stops, a little beyond each column's range."""
         low, high = self.ranges
         tails = np.abs(self.ranges - self.scaling.offset) / self.scaling.spread
         below, above = (high - low) * np.clip(tails / _NORMAL_TAIL, 1, _MOST_REACH)
-        within = np.clip(
-            np.where(np.isnan(numbers), self.scaling.undo(filled), numbers), low - below, high + above
-        )
-        return np.asarray(np.clip(replace(self.scaling, soft=False).apply(within), -_LARGEST, _LARGEST))
+        return low - below, high + above
+
+    @cached_property
+    def _straight(self) -> Scaling:
+        return replace(self.scaling, soft=False)
+
+    def unsquashed(self, numbers: Array, filled: Array) -> Array:
+        """Return the numbers scaled along a straight line."""
+        if (missing := np.isnan(numbers)).any():
+            numbers = np.where(missing, self.scaling.undo(filled), numbers)
+        return np.asarray(np.clip(self._straight.apply(np.clip(numbers, *self.reach)), -LARGEST, LARGEST))
 
     def for_trees(self, numbers: Array) -> Array:
         """Return the numbers in their own units, with only the `seldom_missing` columns filled."""
-        to_fill = np.isnan(numbers)
+        if not (to_fill := np.isnan(numbers)).any():
+            return numbers
         to_fill[:, np.delete(np.arange(numbers.shape[1]), self.seldom_missing)] = False
         if not len(rows := np.flatnonzero(to_fill.any(axis=1))):
             return numbers

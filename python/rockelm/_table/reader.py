@@ -1,6 +1,6 @@
 """From a checked table to numbers, codes and words. Nothing here sees the targets or the weights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .._common.records import Records
 from .._common.types import Array, Table
 from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
-from .kinds.base import OneCell, quoted, warn
+from .kinds.base import Parts, quoted, warn
 from .kinds.category import UNSEEN, CodedColumn
 from .kinds.number import may_have_row_key
 from .kinds.profile import Profile, Profiles
@@ -69,14 +70,23 @@ class Reader:
         if self.n_plain and _is_numeric(X):
             numbers = self._finite(X, X.to_numpy(dtype=np.float64)) if isinstance(X, pd.DataFrame) else X
             return Cells(numbers, np.empty((X.shape[0], 0), np.int32, order="F"), None)
-        X = as_frame(X)
-        parts = [column.read(cells) for column, cells in zip(self.all_columns, _columns(X), strict=True)]
+        X = X if isinstance(X, Records) else _one_record(as_frame(X))
+        parts = list(self._parts(X))
         numbers = self._finite(
-            X, _as_matrix([each for part in parts for each in part.numbers], len(X), float)
+            X, _as_matrix([each for part in parts for each in part.numbers], len(X.index), float)
         )
-        codes = _as_matrix([part.codes for part in parts if part.codes is not None], len(X), np.int32)
+        codes = _as_matrix([part.codes for part in parts if part.codes is not None], len(numbers), np.int32)
         words = [part.words for part in parts if part.words is not None]
         return Cells(numbers, codes, sparse.csr_array(sparse.hstack(words, format="csr")) if words else None)
+
+    def _parts(self, X: pd.DataFrame | Records) -> Iterator[Parts]:
+        if isinstance(X, pd.DataFrame):
+            yield from (
+                column.read(cells) for column, (_, cells) in zip(self.all_columns, X.items(), strict=True)
+            )
+            return
+        for column, name, values in zip(self.all_columns, X.names, X.columns, strict=True):
+            yield column.read_plainly(values) or column.read(pd.Series(values, X.index, object, name))
 
     def describe(self, names: Sequence[Any] | Array) -> pd.DataFrame:
         """Return what each column was taken for."""
@@ -105,10 +115,10 @@ class Reader:
                     ),
                 )
 
-    def _finite(self, X: pd.DataFrame, numbers: Array) -> Array:
+    def _finite(self, X: pd.DataFrame | Records, numbers: Array) -> Array:
         if (infinite := np.isinf(numbers)).any():
             row, position = np.argwhere(infinite)[0]
-            name = X.columns.tolist()[self.number_origins[position]]
+            name = as_frame(X).columns.tolist()[self.number_origins[position]]
             raise ValueError(f"Column {name!r} contains infinity in row {X.index[row]}. Correct or clear it.")
         return numbers
 
@@ -153,19 +163,23 @@ def _is_plain(X: Table) -> bool:
 
 
 def _is_numeric(X: Table) -> bool:
+    if isinstance(X, Records):
+        return False
     dtypes = set(X.dtypes.tolist()) if isinstance(X, pd.DataFrame) else {X.dtype}
     return all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes)
 
 
-def _columns(X: pd.DataFrame) -> list[pd.Series | OneCell]:
+def _one_record(X: pd.DataFrame) -> pd.DataFrame | Records:
     if len(X) == 1 and (row := X.iloc[0]).dtype == object:  # any other type may have changed a value
-        return [OneCell(name, X.index, value) for name, value in row.to_dict().items()]
-    return [cells for _, cells in X.items()]
+        return Records(X.columns.tolist(), [[value] for value in row.tolist()], X.index)
+    return X
 
 
 def as_frame(X: Table) -> pd.DataFrame:
     if isinstance(X, pd.DataFrame):
         return X
+    if isinstance(X, Records):
+        return X.frame()
     return pd.DataFrame(X.toarray() if sparse.issparse(X) else X, copy=False)
 
 

@@ -1,17 +1,19 @@
 """Column scalings, as plain arrays."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
 from .. import _core
+from .._common.record import Record
 from .._common.runtime import runtime
 from .._common.types import Array, Table
 
 _IQR_OF_NORMAL = 1.349
-_SOFT_LIMIT = 3.0  # which the core's soft scaling approaches
+SOFT_LIMIT = 3.0  # which the core's soft scaling approaches
 _GROSS = 1e4  # a cell this many typical deviations out says nothing about a column's spread
 
 
@@ -20,7 +22,7 @@ def _no_matrix() -> Array:
 
 
 @dataclass(frozen=True)
-class Scaling:
+class Scaling(Record):
     """The arguments of the core's Scaling, whose header gives the formula."""
 
     offset: Array
@@ -34,6 +36,10 @@ class Scaling:
         return cls(np.zeros(n_columns), np.ones(n_columns))
 
     def compile(self) -> _core.Scaling:
+        return self._compiled
+
+    @cached_property
+    def _compiled(self) -> _core.Scaling:
         return _core.Scaling(self.offset, self.spread, self.soft, self.knots, self.mixing)
 
     def apply(self, X: Table) -> Table:
@@ -47,8 +53,8 @@ class Scaling:
     def undo(self, scaled: Array) -> Array:
         """Invert a scaling that has no knots and no mixing."""
         if self.soft:
-            squashed = np.clip(scaled / _SOFT_LIMIT, -1 + 1e-9, 1 - 1e-9)
-            scaled = _SOFT_LIMIT * squashed / np.sqrt(1 - squashed**2)
+            squashed = np.clip(scaled / SOFT_LIMIT, -1 + 1e-9, 1 - 1e-9)
+            scaled = SOFT_LIMIT * squashed / np.sqrt(1 - squashed**2)
         return np.asarray(self.offset + self.spread * scaled)
 
 

@@ -10,7 +10,6 @@ import pandas as pd
 from .. import _core
 from .._common.lookup import Lookup
 from .._common.record import Record
-from .._common.runtime import runtime
 from .._common.types import Array
 from .cross_fitting import INNER_FOLDS, CrossFitted, TargetRows
 from .kinds.category import UNSEEN
@@ -32,28 +31,7 @@ _SLOTS = INNER_FOLDS + 1  # for a level's rows: one in each inner fold, and one 
 
 def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
     """Return one integer for each row's values in these columns: their bits if they fit, or else a hash."""
-    match len(codes), len(numbers):
-        case 0, 1:
-            return np.nan_to_num(cells.numbers[:, numbers[0]].astype(float) + 0.0, nan=np.inf).view(np.int64)
-        case 1, 0:
-            return cells.codes[:, codes[0]].astype(np.int64)
-        case 2, 0:
-            return (cells.codes[:, codes[0]].astype(np.int64) << 32) + cells.codes[:, codes[1]]
-    values = np.hstack([exact_values(cells.numbers[:, numbers]), cells.codes[:, codes]])
-    return _core.hash_rows(values, 0, runtime()).view(np.int64)
-
-
-@np.errstate(over="ignore")
-def exact_values(numbers: Array) -> Array:
-    """Round fractions to single precision, so that a cell is equal to itself in a table of either."""
-    return np.where(numbers == np.rint(numbers), numbers, numbers.astype(np.float32)).astype(
-        float, copy=False
-    )
-
-
-@np.errstate(over="ignore")
-def _as_float32(keys: Array) -> Array:
-    return np.asarray(keys.view(float).astype(np.float32).astype(float).view(np.int64))
+    return _core.level_keys(codes, numbers, cells.numbers, cells.codes).view(np.int64)
 
 
 @dataclass(frozen=True)
@@ -71,31 +49,18 @@ class TargetEncoding(Record):
     spread: Array  # what kernel layers divide each column by
 
     @cached_property
-    def _lookup(self) -> Lookup:
-        return Lookup(self.levels)
+    def _levels(self) -> _core.Levels:
+        return _core.Levels(self.codes, self.numbers, self.levels.view(np.uint64))
 
     @property
     def has_means(self) -> bool:
         return self.table.shape[1] > 1
 
+    def compile(self) -> _core.Statistic:
+        return _core.Statistic(self._levels, np.vstack([self.table, self.unseen]).T, self.spread)
+
     def rows_of(self, cells: Cells) -> Array:
-        keys = level_keys(cells, self.codes, self.numbers)
-        rows = self._lookup(keys)
-        if len(self.numbers) == 1 and not len(self.codes) and len(unseen := np.flatnonzero(rows < 0)):
-            rows[unseen] = self._rows_in_other_precision(keys[unseen])
-        return rows
-
-    def _rows_in_other_precision(self, keys: Array) -> Array:
-        """Match a number with its float32, whichever of them training had."""
-        rounded = _as_float32(keys)
-        rows = self._rounded_lookup(rounded)
-        return np.where((keys == rounded) | (self.levels[rows] == rounded), rows, -1)
-
-    @cached_property
-    def _rounded_lookup(self) -> Lookup:
-        """Levels that share a float32 get -1, which is a NaN's bits and no cell's key."""
-        rounded = _as_float32(self.levels)
-        return Lookup(np.where(pd.Index(rounded).duplicated(keep=False), -1, rounded))
+        return self._levels.find(cells.numbers, cells.codes)
 
     def __call__(self, cells: Cells) -> Array:
         rows = self.rows_of(cells)

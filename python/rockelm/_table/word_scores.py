@@ -26,6 +26,9 @@ class WordScores:
     coef: Array  # one row for each word
     spread: Array  # what kernel layers divide each score by
 
+    def compile(self) -> _core.Statistic:
+        return _core.Statistic(None, np.empty((0, 0)), self.spread)
+
     def __call__(self, cells: Cells) -> Array:
         return np.asarray(cells.words @ self.coef)
 

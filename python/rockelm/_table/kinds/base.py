@@ -20,17 +20,9 @@ _FEW_CELLS = 100  # below this, a dict finds the distinct values sooner than pan
 class Parts(NamedTuple):
     """What one column adds to each block of cells."""
 
-    numbers: Sequence[Array] = ()
-    codes: Array | None = None
+    numbers: Sequence[Any] = ()
+    codes: Any = None
     words: Table | None = None
-
-
-class OneCell:
-    """Stands in for a Series of one cell, which takes far longer to make than to read."""
-
-    def __init__(self, name: Any, index: pd.Index, value: Any) -> None:
-        self.values = np.array([value]) if isinstance(value, int | float) else np.fromiter([value], object)
-        self.name, self.index, self.dtype, self.tolist = name, index, self.values.dtype, self.values.tolist
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +40,15 @@ class Column:
     def read(self, cells: pd.Series) -> Parts:
         raise NotImplementedError
 
+    def read_plainly(self, values: list[Any]) -> Parts | None:
+        """Read a few cells without the cost of a Series, or return None if they need one."""
+        return None
+
     def knows(self, level: str) -> bool:
         return False
+
+    def code(self, level: str) -> int:
+        raise NotImplementedError
 
     def describe(self) -> tuple[str, str]:
         return self.description

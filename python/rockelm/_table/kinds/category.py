@@ -38,9 +38,9 @@ class CodedColumn(Column):
         return [level for level in self.levels.tolist() if not is_digest(level)]
 
     def knows(self, level: str) -> bool:
-        return self._code(level) != UNSEEN
+        return self.code(level) != UNSEEN
 
-    def _code(self, level: str) -> int:
+    def code(self, level: str) -> int:
         if (code := self._by_spelling.get(level)) is None:
             code = self._by_spelling.get(digest(level))
         return (
@@ -96,7 +96,11 @@ class CategoryColumn(CodedColumn):
         return cls(*fit_levels(profile.name, profile.level_counts))
 
     def read(self, cells: pd.Series) -> Parts:
-        return Parts(codes=mapped(cells, lambda value: self._code(spell(value)), np.int32))
+        return Parts(codes=mapped(cells, lambda value: self.code(spell(value)), np.int32))
+
+    def read_plainly(self, values: list[Any]) -> Parts | None:
+        is_plain = {*map(type, values)} <= {str, int, float, bool, type(None)}
+        return Parts(codes=[self.code(spell(value)) for value in values]) if is_plain else None
 
     def describe(self) -> tuple[str, str]:
         return "category", f"{self.n_levels:,} level{'s' * (self.n_levels > 1)}"

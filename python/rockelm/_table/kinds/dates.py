@@ -98,6 +98,11 @@ class DateColumn(Column):
         seconds = _checked(cells, self._seconds(cells), "date")
         return Parts([_PARTS[name](seconds) - self.origin * (name == "days") for name in self.parts])
 
+    @staticmethod
+    def through_a_leap_year(part: str) -> Array:
+        """Return a part that follows from the day of the year, on each such day."""
+        return _PARTS[part](DAY * (np.datetime64("2000-01-01").astype(float) + np.arange(366)))
+
     def moments(self, days: Array) -> Array:
         """Return the dates that its first number stands for."""
         return np.asarray(np.datetime64(_EPOCH, "s") + np.round((self.origin + days) * DAY).astype("m8[s]"))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from .profile import MANY_LEVELS, Profile
 from .spelling import LONGEST_VALUE, NUMERAL, plain, spell
 
 _NUMBERS = {"floating", "integer", "decimal", "boolean"}
+_PLAIN_NUMBERS = {float, int, bool, type(None), np.float64, np.int64}
 _FIRST_ROWS = 64  # which rule out most columns as row keys
 _EVEN_STEPS = 0.8  # of the steps between sorted values: so many are equal only in a counter
 _EXPECTED_TIES = 12  # amounts that should tie this often fail to tie once in 160,000 columns
@@ -54,6 +56,9 @@ class NumberColumn(Column):
             raise refusal(cells, f"must hold real numbers, but has {place(cells, odd)}. Correct or clear it.")
         in_numpy = isinstance(cells.dtype, np.dtype)
         return Parts([cells.values if in_numpy else cells.to_numpy(dtype=float, na_value=np.nan)])
+
+    def read_plainly(self, values: list[Any]) -> Parts | None:
+        return Parts([values]) if {*map(type, values)} <= _PLAIN_NUMBERS else None
 
 
 def _are_whole(values: Array) -> Array | np.bool_:
@@ -117,10 +122,10 @@ class NumberOrWordColumn(CodedColumn):
             cells, _ = Numerals(cells).read(Notation(self.decimal, reads_symbols=self.reads_symbols))
         if cells.dtype != object:
             numbers = NumberColumn().read(cells).numbers[0]
-            return Parts([numbers], np.where(np.isnan(numbers), self._code(""), self._code(_NO_WORD)))
+            return Parts([numbers], np.where(np.isnan(numbers), self.code(""), self.code(_NO_WORD)))
         positions, values = distinct(cells)
         amounts, words = zip(*(_split(spell(value)) for value in values), strict=True)
-        return Parts([np.array(amounts)[positions]], np.array(list(map(self._code, words)))[positions])
+        return Parts([np.array(amounts)[positions]], np.array(list(map(self.code, words)))[positions])
 
     def describe(self) -> tuple[str, str]:
         words = [word for word in self.named_levels if word not in ("", _NO_WORD)]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -95,8 +96,17 @@ class TextColumn(CodedColumn):
         weights = (1 + np.log(words.data)) * self.idf[words.indices]
         words.data = weights / np.sqrt(np.bincount(rows, weights**2))[rows]
         missing = [np.array([not text for text in texts], float)[positions]] if self.flags_missing else []
-        codes = np.array(list(map(self._code, texts)))[positions] if self.n_levels else None
+        codes = np.array(list(map(self.code, texts)))[positions] if self.n_levels else None
         return Parts(missing, codes, words[positions])
+
+    def without_each_word(self, text: str) -> tuple[list[str], Any]:
+        """Return the text's words that the model knows, and what `read` gives without each in turn."""
+        tokens = re.findall(_TOKEN, _normalised(text))
+        different = list(dict.fromkeys(tokens))
+        is_known = np.diff(self._counter.transform(different).indptr) > 0
+        words = list(compress(different, is_known))
+        rest = [" ".join(token for token in tokens if token != word) for word in words]
+        return words, self.read(pd.Series(rest, dtype=object)).words
 
     def describe(self) -> tuple[str, str]:
         terms = f"{self.n_words:,} words and pairs of words"

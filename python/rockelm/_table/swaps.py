@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from .._common.types import Array, Table
-from .._table.reader import Cells, Reader
+from .reader import Cells, Reader
 
 
 def in_play(reader: Reader, *tables: Cells) -> Array:
