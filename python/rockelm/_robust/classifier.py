@@ -17,7 +17,8 @@ from .._fit.plan import Settings
 from .._objectives.classes import LogLoss
 from .._objectives.objective import Findings
 from .checked import checked_targets, in_type_of
-from .estimator import SelfTuning, kept_part
+from .estimator import SelfTuning
+from .results import kept_part
 
 
 @with_shared_entries
