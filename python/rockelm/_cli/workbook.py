@@ -26,7 +26,8 @@ def read_sheets(path: str, title: str | None) -> dict[str, list[list[Any]]]:
         if title not in (None, *book.sheet_names):
             raise ValueError(f"it has no sheet {title!r}, only {book.sheet_names}")
         visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return {name: _rows(book.get_sheet_by_name(name)) for name in ([title] if title else visible)}
+        names = [title] if title else visible
+        return {name: _rows(book.get_sheet_by_name(name, load_merged_cells=True)) for name in names}
     except (BadZipFile, KeyError, CalamineError) as error:
         raise ValueError(f"it is damaged, encrypted or not a workbook ({error})") from error
 
