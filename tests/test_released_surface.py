@@ -51,7 +51,8 @@ def fitted_surface(name):
     X, y = blobs(60, 3)
     model = make(name, n_hidden=8, n_estimators=3)
     model.fit(pd.DataFrame(X, columns=list("abc")), None if name == "SVDD" else y)
-    attributes = [each for each in public(model) if each.endswith("_") and hasattr(model, each)]
+    names = sorted({*public(model), *public(type(model))})  # an instance lists no attribute that is slow
+    attributes = [each for each in names if each.endswith("_") and hasattr(model, each)]
     yield f"rockelm.{name} fitted", attributes
     for each in attributes:
         if isinstance(table := getattr(model, each), pd.DataFrame):

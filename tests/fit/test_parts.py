@@ -99,7 +99,8 @@ def test_each_fold_of_a_large_table_is_a_ridge_fit_to_all_its_training_rows(monk
         out_of_fold = model.fit(X, y, weights, groups).cv_predictions_
 
     H, members = layer.transform(X), model._model_.predictor.members
-    by_fold = np.array([4 * member(model._model_.predictor.preprocessor(X))[:, 0] for member in members])
+    inputs = model._model_.predictor.preprocessor(X)
+    by_fold = np.array([4 * member(inputs, runtime())[:, 0] for member in members])
     link = model._model_.predictor.link
     validated = np.abs(link.slope * by_fold + link.shift - out_of_fold).argmin(axis=0)
     assert np.ptp(validated.reshape(-1, 5), axis=1).max() == 0

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .types import Data
 
@@ -38,9 +39,14 @@ class Records:
         return cls(names, list(map(list, zip(*rows, strict=True))), range(len(rows)))
 
 
+def is_mapping(X: Data) -> bool:
+    """SciPy's dictionary of keys is a dict, but holds a matrix."""
+    return isinstance(X, Mapping) and not sparse.issparse(X)
+
+
 def as_records(X: Data) -> Sequence[Any] | None:
     """Return X as a list of records if it is one, or is one record."""
-    if isinstance(X, Mapping):
+    if is_mapping(X):
         return None if X and all(isinstance(cells, (*_NESTED, pd.Series)) for cells in X.values()) else [X]
     return X if isinstance(X, list | tuple) and X and isinstance(X[0], Mapping) else None
 

@@ -1,7 +1,6 @@
 """From what a caller passes to tables, labels and weights that the core can read."""
 
 import warnings
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from .containers import as_pandas, distinct_names, unmasked
-from .records import Records, as_records
+from .records import Records, as_records, is_mapping
 from .training_set import TrainingSet
 from .types import Array, ClassWeight, Data, Table
 
@@ -49,7 +48,7 @@ def check_table(estimator: Any, X: Data, *, reset: bool) -> Table:
 def check_records(estimator: Any, X: Data, *, reset: bool) -> Data:
     """Return dictionaries as a frame to fit or as Records to predict, and anything else as it is."""
     if (records := as_records(X)) is None:
-        return pd.DataFrame(X) if isinstance(X, Mapping) else X
+        return pd.DataFrame(X) if is_mapping(X) else X
     return pd.DataFrame(records) if reset else Records.of(records, column_names(estimator).tolist())
 
 

@@ -170,7 +170,8 @@ def _is_numeric(X: Table) -> bool:
 
 
 def _one_record(X: pd.DataFrame) -> pd.DataFrame | Records:
-    if len(X) == 1 and (row := X.iloc[0]).dtype == object:  # any other type may have changed a value
+    """A row of any other type may have changed a value, and Python's floats respell a float16."""
+    if len(X) == 1 and (row := X.iloc[0]).dtype == object and np.float16 not in X.dtypes.tolist():
         return Records(X.columns.tolist(), [[value] for value in row.tolist()], X.index)
     return X
 
