@@ -80,7 +80,10 @@ def test_a_sheet_of_numbers_from_the_page_is_taken_as_checked(run, browser):
     rockelm.review(model, X).to_html("review.html")
     page = opened(browser)
     card(page, 2).get_by_label("Right as it is").check()
-    card(page, 38).locator("[type=number]").fill("51.524")
+    card(page, 38).locator("[type=text]").fill("51,5")
+    assert "like 1234.5" in page.locator("output").inner_text()
+    assert page.get_by_role("button").is_disabled()
+    card(page, 38).locator("[type=text]").fill("51.524")
     save(page)
     model.fit(X, y, checked=pd.read_csv("answers.csv"))
     assert not {"case 2", "case 38"} & {*model.label_issues().index}
@@ -125,3 +128,12 @@ def test_votes_come_from_columns_or_from_a_file(run):
     assert "must run from 2" in run("audit data.csv --votes votes.csv", status=1)
     with pytest.raises(SystemExit):
         run(f"{FIT} --votes votes.csv")
+
+
+def test_votes_get_the_warnings_of_a_target(run):
+    frame = table(["red", "white"])
+    frame = frame.drop(columns="kind").assign(a=frame["kind"], b=frame["kind"])
+    frame.loc[3, "a"], frame.loc[5, "b"] = "WHITE", "N/A"
+    run("fit data.csv --votes a b -o m", csv(frame))
+    assert "look alike" in run.said
+    assert "'N/A' in row 7 of 'b'" in run.said

@@ -134,3 +134,9 @@ def test_votes_that_cannot_be_read_are_refused(change, cause):
     X, votes, _ = voted(30)
     with pytest.raises(ValueError, match=cause):
         crowd().fit(X, change(votes))
+
+
+def test_beside_an_array_a_shuffled_frame_of_votes_pairs_by_position():
+    X, y = blobs(200, gap=4)
+    votes = pd.DataFrame({"a": y, "b": y}, np.random.default_rng(0).permutation(200))
+    assert crowd().fit(X, votes).score(X, y) > 0.95

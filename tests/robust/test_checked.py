@@ -1,5 +1,7 @@
 """Rows that someone looked at."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -132,3 +134,25 @@ def test_a_correction_may_empty_a_class_or_bring_a_new_one():
         classifier().fit(X, y, checked=np.zeros(120))
     with pytest.raises(ValueError, match="no label of the type"):
         classifier().fit(X, y, checked={0: 0.5})
+
+
+def test_a_confirmed_outlier_spoils_neither_the_fit_nor_the_audit():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1000, 3))
+    truth = 3 * X[:, 0] + X[:, 1]
+    y = truth + rng.normal(0, 0.3, 1000) + 10 * (np.arange(1000) < 50)
+    y[0] = 1000
+    with warnings.catch_warnings(action="ignore"):
+        model = RobustELMRegressor(random_state=0, effort="low").fit(X, y, checked={0: 1000.0})
+    assert np.median(np.abs(model.predict(X) - truth)) < 0.1
+    assert set(model.label_issues().index) >= set(range(1, 50))
+
+
+def test_a_mask_or_a_commands_sheet_is_refused():
+    X, y = blobs(100)
+    for model in (classifier(), RobustELMRegressor()):
+        with pytest.raises(ValueError, match="True and False"):
+            model.fit(X, y, checked=np.arange(100) < 5)
+    sheet = pd.DataFrame({"row": [5], "given": y[5], "corrected": "ok", "fingerprint": "a1b2"})
+    with pytest.raises(ValueError, match="--corrections"):
+        classifier().fit(X, y, checked=sheet)

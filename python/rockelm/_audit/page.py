@@ -3,7 +3,7 @@
 import base64
 import hashlib
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -81,6 +81,7 @@ class _View:
             "identity": self._identity(),
             "summary": review.summary,
             "target": review.target,
+            "is_consensus": review.is_consensus,
             "confusion": has_picture and classes is not None and pictures.confusion(audit, classes),
             "scatter": has_picture and classes is None and pictures.scatter(audit),
             "spellings": [] if classes is None else look_alikes(classes, audit.given),
@@ -140,10 +141,14 @@ class _View:
             "sheet": {f"data-{name}": _written(value) for name, value in sheet.items()},
         }
 
+    @cached_property
+    def _usual_error(self) -> float:
+        return float(np.median(np.abs(self.audit.given - self.audit.suggested)))
+
     def _estimate(self, row: int) -> float:
-        """Round the expected value to the first two digits in which it differs from the recorded one."""
+        """Round the expected value, by far less than the usual error or the recorded one's."""
         expected = float(self.audit.suggested[row])
-        scale = min(abs(expected), abs(expected - self.audit.given[row]))
+        scale = min(abs(expected), abs(expected - self.audit.given[row]), self._usual_error or np.inf)
         return round(expected, 1 - int(np.floor(np.log10(scale)))) if 0 < scale < np.inf else expected
 
     def _listing(self, cells: tuple[Any, ...]) -> list[tuple[str, str]]:

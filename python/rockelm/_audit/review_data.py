@@ -20,12 +20,11 @@ class ReviewData:
     witnesses: list[Array]  # for each suspect, the most similar rows that contradict it
     conflicts: list[Array]  # sets of equal rows with different targets
     n_conflicts: int  # in the whole table
-    cells: (
-        pd.DataFrame
-    )  # of the suspects, their witnesses, the near copies and the first row of each conflict
+    cells: pd.DataFrame  # of the suspects, their witnesses, the near copies and each conflict's first row
     ranking: Array  # the columns of `cells`, most telling first
     near_copies: list[tuple[int, int]] = field(default_factory=list)  # with different targets
     far_cells: list[FarCells] = field(default_factory=list)
+    is_consensus: bool = False  # of votes, so that a row's label is still its likeliest
     source: str = ""  # the name of the table's file
     row_names: dict[int, str] = field(default_factory=dict)  # to show in place of the index
     fingerprints: dict[int, str] = field(default_factory=dict)  # of the suspects, for the sheet of answers

@@ -1,19 +1,20 @@
 """Annotators' votes, from columns of the data or from a file of their own."""
 
 from argparse import Namespace
-from pathlib import Path
 
 import pandas as pd
 
 from .._audit.answers import positions_in
 from .._crowd.votes import LONG_COLUMNS
-from .cells import as_typed, unified
+from .._table.kinds.numerals import Notation
 from .header import locate
 from .reading import read_table
+from .targets import read_targets
 
 
 def is_file_of_votes(given: list[str]) -> bool:
-    return len(given) == 1 and Path(given[0]).is_file()
+    """One annotator's column would be an ordinary target."""
+    return len(given) == 1
 
 
 def read_votes(columns: pd.DataFrame, options: Namespace) -> pd.DataFrame:
@@ -32,5 +33,7 @@ def read_votes(columns: pd.DataFrame, options: Namespace) -> pd.DataFrame:
     else:
         cells = columns.astype(object).rename_axis(columns="annotator").stack(future_stack=True)
         votes = cells.rename("label").reset_index()
+        votes.index = [f"{row} of {name!r}" for row, name in cells.index]  # for messages
     votes = votes[votes["label"].notna() & (votes["label"] != "?")]
-    return votes.assign(label=unified(as_typed(votes["label"], options)).infer_objects())
+    labels = read_targets(votes["label"], Notation(), options)
+    return votes.loc[labels.index].assign(label=labels)

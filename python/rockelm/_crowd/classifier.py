@@ -24,7 +24,7 @@ from .._robust.estimator import index_of
 from .._table.copies import hash_groups
 from .._table.frames import check_input
 from .annotators import Annotators, calibrated_quality, fit_annotators
-from .votes import Votes
+from .votes import Votes, is_long
 
 _SHARPNESS = (2.0, 1.3)  # of each pass's priors. A fit to vote shares is flatter than the truth.
 _SLIGHT = 0.05  # of a row's likeliest class. A less likely one is not worth a training row.
@@ -121,7 +121,8 @@ class CrowdClassifier(RobustELMClassifier):
         clock = Clock(self.time_limit)
         warn_if_misaligned(X=X, sample_weight=sample_weight, groups=groups)
         table = check_input(self, X, reset=True)
-        index = index_of(table.shape[0], X)
+        has_all_rows = isinstance(votes, pd.DataFrame) and len(votes) == table.shape[0] and not is_long(votes)
+        index = index_of(table.shape[0], X, votes if has_all_rows else None)
         cast, weights = Votes.read(votes, index), check_weights(sample_weight, len(index))
         hashes = None if groups is None else hash_groups(groups, len(index))
         allowed, n_votes = _allowed_classes(checked, index, cast.classes), cast.counts.sum(axis=1)

@@ -65,9 +65,13 @@ def _indicators(codes: Array, count: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)), (len(codes), count))
 
 
+def is_long(votes: pd.DataFrame) -> bool:
+    return set(LONG_COLUMNS) <= {*votes}
+
+
 def _long_table(votes: Data, index: pd.Index) -> pd.DataFrame:
     """Return a frame of LONG_COLUMNS, whose rows are positions."""
-    if isinstance(votes, pd.DataFrame) and set(LONG_COLUMNS) <= {*votes}:
+    if isinstance(votes, pd.DataFrame) and is_long(votes):
         if not index.is_unique:
             raise ValueError(
                 "The index of X repeats a name, so a long table of votes cannot point to its rows."
@@ -75,7 +79,7 @@ def _long_table(votes: Data, index: pd.Index) -> pd.DataFrame:
         return votes[LONG_COLUMNS].assign(row=found_in(index, pd.Index(votes["row"]), "votes"))
     if isinstance(votes, pd.DataFrame | pd.Series):
         wide = pd.DataFrame(votes)
-        if {"row", "annotator"} & {*wide} or len(wide) > len(index):
+        if {*LONG_COLUMNS} & {*wide} or len(wide) > len(index):
             raise ValueError(f"votes needs a column for each annotator, or the three columns {LONG_COLUMNS}.")
         positions = positions_by_index(wide.index, index, "votes")
     else:

@@ -24,6 +24,7 @@ from .splits import EVERY_ROW, Splits
 # A few corrections must outvote a consistent mistake. Confirmed rows get no more weight: they were checked
 # for being surprising, and would distort the fit.
 _CORRECTED_WEIGHT = 10.0
+_TRUSTED_WIDTHS = 3.0  # of the loss. A checked target beyond them pulls no harder, or it would ruin the fit.
 _DOUBTED = 0.3  # of its weight, that a row keeps where it is as likely wrong as right
 
 
@@ -73,7 +74,9 @@ class FoldView:
 
     def factors(self, rows: FoldRows, estimates: Array) -> Array:
         factors = self.objective.factors(rows.y, estimates)
-        factors[rows.block.is_checked] = 1
+        # A factor falls as the residual's fourth power, so this falls as its first, like Huber's weight.
+        checked = rows.block.is_checked
+        factors[checked] = np.minimum(_TRUSTED_WIDTHS * factors[checked] ** 0.25, 1)
         if self.holidays:
             factors[self.holidays(rows.block.inputs, self.is_above(rows.y, estimates))] = 1
         return factors

@@ -184,7 +184,7 @@ class BoundedSquares:
         """Return the products of 1, the estimate and the residual, over the probably right rows."""
         y, estimates = self.standardised(rows.y), rows.estimates[:, 0]
         terms = np.array([np.ones(len(y)), estimates, y - estimates])
-        weights = rows.weights * (self._quality(noise, rows) + 1e-300)
+        weights = rows.weights * (noise.quality(y, estimates) + 1e-300)  # a confirmed outlier is still one
         return [np.einsum("ai,bi->ab", terms * weights, terms)]
 
 

@@ -54,8 +54,17 @@ def checked_targets(checked: Data, index: pd.Index, y: Array | None, classes: li
         raise ValueError(f"checked has the shape {values.shape}, but X has {len(index)} rows.")
     known = np.flatnonzero(~pd.isna(values))
     known = known[[spell(value) != "" for value in values[known]]]
+    if _are_flags(values[known]) and not (classes and _are_flags(classes)):
+        raise ValueError(
+            "checked holds True and False, but needs the right target of each checked row. "
+            "To confirm the rows of a mask, pass pandas.Series(y).where(mask)."
+        )
     found[positions[known]] = values[known]
     return found
+
+
+def _are_flags(values: Array | list[Any]) -> bool:
+    return any(isinstance(value, bool | np.bool_) for value in values)
 
 
 def _add_sheet(
@@ -63,6 +72,15 @@ def _add_sheet(
 ) -> None:
     if not {"given", "corrected"} <= {*sheet}:
         raise ValueError("As a frame, checked needs the columns 'given' and 'corrected' of an audit's sheet.")
+    if (
+        "fingerprint" in sheet
+        and len(answers.filled(sheet["fingerprint"]))
+        and 0 in answers.row_numbers(index)
+    ):
+        raise ValueError(
+            "checked is a sheet from `rockelm audit`, which numbers the rows as they stand in the file, and "
+            "not from 0. Pass it to a command as --corrections, or give X those numbers as its index."
+        )
     try:
         if "row" in sheet:
             positions = answers.positions_in(sheet := sheet.reset_index(drop=True), index)

@@ -34,8 +34,8 @@ Part = TypeVar("Part")
 
 _DRIFT_ROWS = 20_000  # which give any share to within a hundredth
 _NO_ROWS = (
-    "A Dask fit keeps none, since its rows stay on the workers, and save keeps them only with audit=True. "
-    "Call rockelm.dask.label_issues, or fit on the rows in question."
+    "A saved model has them only if it was saved with audit=True. "
+    "After a fit on Dask, whose rows stay on the workers, call rockelm.dask.label_issues."
 )
 
 

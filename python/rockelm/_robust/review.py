@@ -77,9 +77,8 @@ def gather(model: Any, X: Data, top: int | None) -> ReviewData:
 
     shown = np.unique(np.concatenate([suspects, *witnesses, *near, *(rows[:1] for rows in equal)]))
     cells, ranking = _cells(table, shown, importances)
-    return ReviewData(
-        audit, classes, model._summary(), suspects, witnesses, equal, n_equal, cells, ranking, near, far
-    )
+    found = suspects, witnesses, equal, n_equal, cells, ranking, near, far
+    return ReviewData(audit, classes, model._summary(), *found, is_consensus=hasattr(model, "annotators_"))
 
 
 def _check_is_training_table(table: Table, audit: Audit) -> None:

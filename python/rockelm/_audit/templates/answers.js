@@ -5,7 +5,7 @@ const review = document.querySelector(".rockelm-review");
 const saving = review.querySelector(".saving");
 const questions = [...review.querySelectorAll("fieldset")];
 const storageKey = question => `rockelm ${review.dataset.review} ${question.dataset.row}`;
-const otherOf = question => question.querySelector("select, [type=number]");
+const otherOf = question => question.querySelector("select, [type=text]");
 const choiceOf = question => question.querySelector("[type=radio]:checked").value;
 let warning = "";
 
@@ -23,14 +23,17 @@ function choose(question, choice) {
 
 function answerTo(question) {
   const choice = choiceOf(question);
-  return choice === "other" ? otherOf(question).value : (question.dataset[choice] ?? "");
+  if (choice !== "other") return question.dataset[choice] ?? "";
+  return otherOf(question).validity.valid ? otherOf(question).value : "";
 }
 
 function showProgress() {
   for (const question of questions) question.classList.toggle("answered", answerTo(question) !== "");
   const count = questions.filter(answerTo).length;
-  saving.querySelector("output").textContent = `${count} of ${questions.length} answered.${warning}`;
-  saving.querySelector("button").disabled = count === 0;
+  const unread = questions.find(each => choiceOf(each) === "other" && !otherOf(each).validity.valid);
+  const advice = unread ? ` Write the value of row ${unread.dataset.name} like 1234.5.` : "";
+  saving.querySelector("output").textContent = `${count} of ${questions.length} answered.${advice}${warning}`;
+  saving.querySelector("button").disabled = count === 0 || Boolean(unread);
 }
 
 function saveSheet() {
