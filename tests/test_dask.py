@@ -265,3 +265,11 @@ def test_a_time_a_loss_and_a_constraint_give_the_model_that_memory_does():
     later = X.assign(day=X["day"] + pd.Timedelta(days=300))
     assert_allclose(remote.forward_scores_, local.forward_scores_)
     assert_allclose(remote.predict_quantiles(later, [0.1, 0.9]), local.predict_quantiles(later, [0.1, 0.9]))
+
+
+def test_quantiles_are_predicted_lazily():
+    X = pd.DataFrame(blobs(200)[0])
+    model = make("RobustELMRegressor", effort="low").fit(X, X.sum(axis=1))
+    for rows in (dd.from_pandas(X, 3), da.from_array(X.to_numpy(), 50)):
+        lazy = rockelm.dask.predict(model, rows, quantiles=[0.1, 0.9])
+        assert_allclose(lazy.compute(), model.predict_quantiles(X, [0.1, 0.9]))

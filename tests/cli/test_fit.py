@@ -142,7 +142,7 @@ def test_an_audit_with_an_exposure_shows_the_files_amounts(run):
     [
         ("--exposure years", 0, "exposure of zero beside a claim in 1 rows, first in row 9"),
         ("--exposure years", None, "no exposure of 0 or more"),
-        ("--loss gamma", 1, "needs positive targets"),
+        ("--loss gamma", 1, "has 0 or less"),
         ("--increasing x --decreasing x", 1, "cannot be in --decreasing"),
         ("--time start --drop start", 1, "cannot be in --time"),
     ],

@@ -168,3 +168,11 @@ def test_a_named_loss_on_a_linear_layer_is_scikit_learns_glm(loss, power):
 def test_a_named_loss_refuses_a_target_outside_its_range(loss, odd, others):
     with pytest.raises(ValueError, match=f"loss='{loss}' needs .* y runs from {odd}"):
         fit(product(50)[0], np.r_[odd, others * np.arange(1, 50)], loss=loss)
+
+
+def test_no_robustness_keeps_even_a_lone_huge_claim_in_the_total():
+    rng = np.random.default_rng(0)
+    X = rng.uniform(size=(3000, 1))
+    y = np.r_[5e6, rng.gamma(2, 1000 * np.exp(X[1:, 0]))]
+    model = RobustELMRegressor(loss="gamma", robustness=0, effort="low", random_state=0).fit(X, y)
+    assert model.predict(X).sum() == pytest.approx(y.sum(), rel=0.025)

@@ -215,3 +215,41 @@ def test_compare_predicts_each_period_from_the_earlier_ones():
         [DummyRegressor()], (X, X.index.to_numpy() // 10), levels=[0], cv=3, time_column="day"
     )
     assert results["mean_absolute_error"].tolist() == [1, 1.5, 2]
+
+
+def test_a_mistyped_year_is_not_the_end_of_training():
+    X, y = wandering()
+    X.loc[10, "day"] += pd.DateOffset(years=2)
+    assert regressor().fit(X, y)._model_.forecast.axis.span == 599
+
+
+@pytest.mark.parametrize(("step", "form"), [("D", "%Y%m%d"), ("MS", "%Y%m"), ("7D", "%Y%W")])
+def test_a_named_time_in_digits_is_read_as_dates(step, form, tmp_path):
+    days = pd.Series(pd.date_range("2019-01-07", periods=120, freq=step).repeat(5))
+    X = pd.DataFrame({"t": days.dt.strftime(form).astype(int)})
+    y = 100 + np.arange(600) / 10 + np.random.default_rng(0).normal(size=600)
+    rockelm.save(regressor(time_column="t").fit(X[:500], y[:500]), tmp_path / "model")
+    model = rockelm.load(tmp_path / "model")
+    assert model.columns_.loc["t", "kind"] == "date"
+    assert np.abs(model.predict(X[500:]) - y[500:]).mean() < 2.5
+
+
+def test_counts_that_begin_late_get_no_back_test():
+    X, y = wandering(200)[0], np.random.default_rng(0).poisson(2, 200) * (np.arange(200) > 160)
+    assert not hasattr(regressor(loss="poisson").fit(X, y), "forward_scores_")
+    with pytest.raises(ValueError, match="different targets"):
+        regressor(loss="poisson", time_column="day").fit(X, y)
+
+
+def test_a_positive_targets_later_quantiles_stay_positive():
+    X, y = wandering(1400)[0], np.random.default_rng(0).gamma(2, 500, 1400)
+    assert regressor(loss="gamma").fit(X[:1000], y[:1000]).predict_quantiles(X[1000:], [0.05]).min() > 0
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_trend_is_kept_only_if_it_obeys_the_constraint(sign):
+    X = pd.DataFrame({"t": np.arange(900.0)})
+    y = 100 + X["t"] / 10 + np.random.default_rng(0).normal(size=900)
+    model = regressor(time_column="t", monotonic_cst=[sign]).fit(X, y)
+    rise = np.diff(model.predict(pd.DataFrame({"t": [900.0, 1100.0]})))[0]
+    assert rise > 10 if sign > 0 else rise <= 0

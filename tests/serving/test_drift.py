@@ -81,3 +81,11 @@ def test_a_sparse_model_has_no_profile():
     X, y = blobs()
     with pytest.raises(ValueError, match="dense input"):
         make("RobustELMClassifier").fit(sparse.csr_array(X), y).drift(X)
+
+
+def test_cents_are_noticed_in_a_column_that_is_mostly_zero():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"claim": (rng.random(4000) < 0.2) * rng.gamma(4, 50, 4000), "x": rng.normal(size=4000)})
+    model = make("RobustELMRegressor", effort="low").fit(X[:2000], (X["claim"] + X["x"])[:2000])
+    assert not said(model, X[2000:])
+    assert "'claim' has changed" in said(model, X[2000:] * [100, 1])[0]

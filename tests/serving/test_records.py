@@ -83,3 +83,14 @@ def test_columns_that_are_numbered():
     X, y = blobs()
     model = rockelm.RobustELMClassifier().fit(frame := pd.DataFrame(X), y)
     assert_array_equal(model.predict(frame.to_dict("records")), model.predict(frame))
+
+
+def test_a_boolean_is_refused_where_the_levels_are_words():
+    X = pd.DataFrame({"owner": ["yes", "no"] * 20, "code": pd.Categorical([1, 2, 3, 4] * 10)})
+    X["x"] = np.linspace(0, 1, 40) ** 2
+    model = make("RobustELMRegressor", effort="low").fit(X, np.arange(40) % 2)
+    assert (
+        len(model.predict([{"owner": "perhaps", "code": 9, "x": 0}, {"owner": None, "code": 1, "x": 0}])) == 2
+    )
+    with pytest.raises(ValueError, match="'owner' needs text such as 'yes', not True"):
+        model.predict({"owner": True, "code": 1, "x": 0})

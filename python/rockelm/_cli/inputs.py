@@ -71,6 +71,9 @@ def training_input(options: Namespace) -> Training:
     for name in groups:
         refuse_rows(cells[name], cells[name].isna(), "names no group", "Give each a group of its own.")
     subjects = as_typed(cells[groups[0]], options) if groups else None
+    if options.loss in ("poisson", "gamma", "tweedie"):
+        is_outside, least = (y <= 0, "0 or less") if options.loss == "gamma" else (y < 0, "less than 0")
+        refuse_rows(y, is_outside, f"has {least}", f"Correct them, or use another loss than {options.loss}.")
     exposure = _exposure(cells[options.exposure], y, notation) if options.exposure else None
     return Training(
         X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation, exposure, votes

@@ -46,6 +46,8 @@ def is_mapping(X: Data) -> bool:
 
 def as_records(X: Data) -> Sequence[Any] | None:
     """Return X as a list of records if it is one, or is one record."""
+    if isinstance(X, list) and not X:
+        raise ValueError("X is an empty list, but at least one row is needed.")
     if is_mapping(X):
         return None if X and all(isinstance(cells, (*_NESTED, pd.Series)) for cells in X.values()) else [X]
     return X if isinstance(X, list | tuple) and X and isinstance(X[0], Mapping) else None

@@ -38,12 +38,15 @@ class Backtest:
         moments, counts = np.unique(times[timed], return_counts=True)
         end = moments[np.abs(np.cumsum(counts)[:-1] / len(timed) - (1 - _LATE_SHARE)).argmin()]
         early, late = sample.take(timed[times[timed] <= end]), sample.take(timed[times[timed] > end])
-        if min(len(early), len(late)) >= _LEAST_ROWS and len(np.unique(early.groups)) > 1:
+        if min(len(early), len(late)) >= _LEAST_ROWS and all(
+            len(np.unique(v)) > 1 for v in (early.groups, early.y)
+        ):
             return cls(rows.only(early, replace(axis, end=float(end))), late)
         if axis.is_named:
             raise ValueError(
                 f"time_column needs at least {_LEAST_ROWS} rows before some time, and as many after it. "
-                f"Those before must be in several groups. The best cut has {len(early):,} and {len(late):,}."
+                "Those before must have different targets, and be in several groups. "
+                f"The best cut has {len(early):,} and {len(late):,}."
             )
         return None
 
@@ -61,7 +64,7 @@ class Backtest:
         shown, widening = predictions, None
         if model.intervals:
             weights = late.weights * found.quality + 1e-12
-            if rows.time_axis.is_named and not (rows.signs and rows.signs[rows.time_axis.number]):
+            if rows.time_axis.is_named:
                 model, predictions = self._with_trend(model, earlier, predictions, rows, weights)
             horizons = self.early.time_axis.horizons(cells)
             widening, ends = _widened(model, late, predictions[:, 0], horizons, weights)
@@ -73,11 +76,15 @@ class Backtest:
     def _with_trend(
         self, model: FittedModel, earlier: Predictor, plain: Array, rows: Rows, weights: Array
     ) -> tuple[FittedModel, Array]:
-        """The trend must have helped the earlier model, and still run the same way."""
+        """The trend must have helped the earlier model, still run the same way, and obey any constraint."""
         if not (self.early.time_axis and self.early.time_axis.span):
             return model, plain
         before, now = _trend(earlier, self.early), _trend(model.predictor, rows)
         trended = before(plain, self.late.inputs.cells)
+        link = model.predictor.link
+        assert isinstance(link, Rescaling)
+        if rows.signs and rows.signs[now.axis.number] * now.rise * (link.sign if now.multiplies else 1) < 0:
+            return model, plain
         errors = [np.sum(weights * np.abs(self.late.y - each[:, 0])) for each in (plain, trended)]
         if errors[1] >= (1 - _TREND_GAIN) * errors[0] or before.rise * now.rise <= 0:
             return model, plain
@@ -103,4 +110,4 @@ def _widened(
     room = np.abs(np.where(misses < 0, *reaches.T))
     stretches = np.divide(np.abs(misses), room, out=np.zeros(len(room)), where=room > 0)
     widening = Widening.fit(stretches, horizons, weights)
-    return widening, link.clipped(medians + widening(horizons)[:, None] * reaches)
+    return widening, link.clipped(widening.moved(quantiles[:, ::2], medians, horizons, link.sign))

@@ -24,6 +24,12 @@ class Widening:
     def __call__(self, horizons: Array) -> Array:
         return np.where(horizons > 0, np.sqrt(np.maximum(self.start + self.growth * horizons, 1)), 1)
 
+    def moved(self, quantiles: Array, medians: Array, horizons: Array, sign: float) -> Array:
+        """Where the target has one `sign`, a quantile nears zero but never reaches it."""
+        factors = self(horizons)[:, None]
+        moved = quantiles + (factors - 1) * (quantiles - medians)
+        return np.asarray(sign * np.maximum(sign * moved, sign * quantiles / factors**2) if sign else moved)
+
     @classmethod
     def fit(cls, stretches: Array, horizons: Array, weights: Array) -> "Widening":
         """`stretches` are the factors that would just cover each row. Take the least pinball loss of them."""

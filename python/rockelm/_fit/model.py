@@ -73,8 +73,8 @@ class FittedModel:
         values = link(estimates)
         quantiles = self.intervals(estimates[:, 0], values, spreads, np.r_[0.5, levels], link.sign)
         if self.forecast and self.forecast.widening:
-            factors = self.forecast.widening(self.forecast.axis.horizons(inputs.cells))
-            quantiles += (factors[:, None] - 1) * (quantiles - quantiles[:, :1])
+            horizons = self.forecast.axis.horizons(inputs.cells)
+            quantiles = self.forecast.widening.moved(quantiles, quantiles[:, :1], horizons, link.sign)
         found = predictor.with_trend(link.clipped(np.column_stack([values, quantiles[:, 1:]])), inputs.cells)
         if self.intervals.is_whole:
             found[:, 1:] = np.round(found[:, 1:])

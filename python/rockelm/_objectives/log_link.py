@@ -40,6 +40,10 @@ class BoundedDeviance(BoundedSquares):
     def reweights(self) -> bool:
         return True
 
+    @property
+    def _keeps_total(self) -> bool:
+        return not self.is_bounded
+
     def compile(self) -> _core.TreeObjective:
         return _core.TweedieLoss(self.power)
 
@@ -75,13 +79,8 @@ class BoundedDeviance(BoundedSquares):
     def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
         """A shift would swamp the small predictions, so there is only a factor."""
         quality = partial(self._quality, noise if self.is_bounded else replace(noise, rate=0.0))
-        link = with_total(
-            Rescaling(self.spread, 0.0, float(np.sign(self.spread))),
-            rows.blocks,
-            self.bounded,
-            quality,
-            can_judge,
-        )
+        plain = Rescaling(self.spread, 0.0, float(np.sign(self.spread)))
+        link = with_total(plain, rows.blocks, self.bounded, quality, can_judge, self._keeps_total)
         warn_of_what_is_set_aside(link, rows.blocks)
         return link
 
@@ -89,6 +88,12 @@ class BoundedDeviance(BoundedSquares):
 @dataclass(frozen=True)
 class StatedDeviance(BoundedDeviance):
     """The user named the distribution, so the audit goes by it, with each weight as an exposure."""
+
+    drops_typos: bool = False  # from the total, although the learners trust every target
+
+    @property
+    def _keeps_total(self) -> bool:
+        return not (self.is_bounded or self.drops_typos)
 
     def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
         """A model partly remembers its training rows, which under a log link raises their total."""

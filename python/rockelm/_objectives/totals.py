@@ -22,10 +22,11 @@ def with_total(
     bounded: Callable[[Array], Array],
     quality: Callable[[Estimated], Array],
     can_judge: bool,
+    keeps_all: bool = False,
 ) -> Rescaling:
     """Scale predictions of one sign to the total of the right rows, or of all if their tail is smooth."""
     counts, targets, predictions, right = blocks.total(partial(_sums_by_doubling, link, bounded, quality))
-    end = end_of_smooth_tail(counts, can_judge)
+    end = N_BINS if keeps_all else end_of_smooth_tail(counts, can_judge)
     wanted, predicted = (targets[:end].sum(), predictions[:end].sum()) if end else right
     factor = float(wanted / predicted) if wanted > 0 < predicted else 1.0
     return replace(link, slope=factor * link.slope, shift=factor * link.shift)

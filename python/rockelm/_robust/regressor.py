@@ -116,7 +116,9 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     def _linked(self, objective: Any, rows: Rows, splits: Splits, settings: Settings, seed: int) -> Objective:
         if power := {"poisson": 1.0, "gamma": 2.0, "tweedie": float(self.power)}.get(self.loss):
             _check_range(rows.blocks, self.loss, power)
-            return StatedDeviance(settings.robustness or 0, power=power)
+            return StatedDeviance(
+                settings.robustness or 0, power=power, drops_typos=settings.robustness is None
+            )
         if self.loss != "auto" or settings.frozen:
             return objective
         trial = LinkTrial.of(make_plan(rows, BoundedSquares(), settings, seed))

@@ -28,6 +28,7 @@ COLUMNS = {
             "zone": "zone: text",
             "day first": "day_first: optional flag",
             "knows all forms": "knows_all_forms: flag",
+            "digits": "digits: text",
         },
     ),
     "time column": Entry(dates.TimeColumn, {}),
@@ -41,7 +42,7 @@ COLUMNS = {
 _IN_FORMAT_2: dict[str, dict[str, Any]] = {
     "number column": {"decimal mark": ""},
     "number or word column": {"decimal mark": "", "reads symbols": False},
-    "date column": {"knows all forms": False},
+    "date column": {"knows all forms": False, "digits": ""},
 }
 
 

@@ -17,6 +17,8 @@ def column_signs(given: Any, names: list[str]) -> tuple[int, ...]:
         return ()
     if isinstance(given, Mapping):
         by_position = {position_of(column, names, "monotonic_cst"): sign for column, sign in given.items()}
+        if len(by_position) < len(given):
+            raise ValueError("monotonic_cst has a column twice, by its name and by its position.")
         given = [by_position.get(position, 0) for position in range(len(names))]
     if len(given) != len(names):
         raise ValueError(f"monotonic_cst has {len(given)} values, but X has {len(names)} columns.")

@@ -63,7 +63,9 @@ class ColumnProfiles:
 
         # By the Dvoretzky-Kiefer-Wolfowitz inequality, for two samples.
         chance = np.sqrt(np.log(2 * len(excess) / _FALSE_ALARMS) / 2 * (1 / len(cells) + 1 / self.n_rows))
-        limits = np.array(list(_GROSS.values()))
+        limits = np.tile(list(_GROSS.values()), (len(excess), 1))
+        positions, first = np.unique(reader.number_origins, return_index=True)
+        limits[positions, 2] *= 1 - self.number_shares[first].max(axis=1)  # zeros stay zeros in any unit
         is_gross = excess > np.maximum(limits, chance + limits / 2)
         is_gross[:, 3] &= can_shift
         gross = np.where(is_gross.any(axis=1), np.array(SHARES)[is_gross.argmax(axis=1)], "")

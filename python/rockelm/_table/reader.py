@@ -13,6 +13,7 @@ from .._common.types import Array, Table
 from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
 from .kinds.base import Parts, quoted, warn
 from .kinds.category import UNSEEN, CodedColumn
+from .kinds.dates import DateColumn
 from .kinds.number import may_have_row_key
 from .kinds.profile import Profile, Profiles
 from .kinds.spelling import spell
@@ -70,7 +71,7 @@ class Reader:
         if self.n_plain and _is_numeric(X):
             numbers = self._finite(X, X.to_numpy(dtype=np.float64)) if isinstance(X, pd.DataFrame) else X
             return Cells(numbers, np.empty((X.shape[0], 0), np.int32, order="F"), None)
-        X = X if isinstance(X, Records) else _one_record(as_frame(X))
+        X = self._with_checked_types(X) if isinstance(X, Records) else _one_record(as_frame(X))
         parts = list(self._parts(X))
         numbers = self._finite(
             X, _as_matrix([each for part in parts for each in part.numbers], len(X.index), float)
@@ -78,6 +79,15 @@ class Reader:
         codes = _as_matrix([part.codes for part in parts if part.codes is not None], len(numbers), np.int32)
         words = [part.words for part in parts if part.words is not None]
         return Cells(numbers, codes, sparse.csr_array(sparse.hstack(words, format="csr")) if words else None)
+
+    def _with_checked_types(self, X: Records) -> Records:
+        """A batch shows its unseen levels by their share, which a lone record cannot."""
+        for column, name, values in zip(self.all_columns, X.names, X.columns, strict=True):
+            for value in values if isinstance(column, CategoryColumn) else ():
+                if column.is_of_another_type(value):
+                    example = quoted(max(column.named_levels))
+                    raise ValueError(f"The key {name!r} needs text such as {example}, not {value!r}.")
+        return X
 
     def _parts(self, X: pd.DataFrame | Records) -> Iterator[Parts]:
         if isinstance(X, pd.DataFrame):
@@ -147,7 +157,7 @@ def _recognise(profile: Profile, is_listed: bool, is_time: bool) -> Column:
     if profile.holds == "empty":
         return IgnoredColumn("empty")
     if is_time and not is_listed and profile.holds in ("integer", "floating", "decimal"):
-        return NumberColumn(profile.decimal or "")
+        return DateColumn.of_digits(profile) or NumberColumn(profile.decimal or "")
     kinds = [CategoryColumn] if is_listed else KINDS.values()
     return next(filter(None, (kind.recognise(profile) for kind in kinds)))
 

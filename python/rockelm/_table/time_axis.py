@@ -14,10 +14,11 @@ from .kinds import NumberColumn
 from .kinds.dates import DateColumn, DurationColumn
 from .reader import Cells, Reader
 
-_BIRTH = re.compile(r"birth|geburt|naissance|nacimiento|nascita|(?<![a-z])(?:born|dob)(?![a-z])", re.I)
+_NO_CLOCK = re.compile(r"birth|geburt|naissance|nacimiento|nascita|expir|(?<![a-z])(?:born|dob)(?![a-z])")
 _LIFETIMES = 20 * 365  # days. Dates in no order whose middle 80% span more are most likely births.
 _LEAST_KNOWN = 0.8  # of the rows. A date that fewer have is that of an event, such as a cancellation.
 _STRAY = 0.01  # of the rows at each end, that may have a time far from all others
+_BREAK, _BREAK_STEPS = 0.05, 3  # far is this share of the span, and so many of the usual steps
 _IN_ORDER = 0.5  # chance gives less, from a few dozen rows
 
 
@@ -56,9 +57,16 @@ class TimeAxis:
         times = cells.numbers[:, number].astype(float)
         if not len(times := times[~np.isnan(times)]):
             return cls(number, is_named, 0.0, 0.0)
-        low, high = np.quantile(times, [_STRAY, 1 - _STRAY])
-        usual = times[np.abs(times - (low + high) / 2) <= high - low]
-        return cls(number, is_named, float(usual.min()), float(usual.max()))
+        low, high = (
+            np.quantile(times, _STRAY, method="higher"),
+            np.quantile(times, 1 - _STRAY, method="lower"),
+        )
+        moments = np.unique(times)
+        gaps = np.diff(moments)
+        is_break = gaps > max(_BREAK * (high - low), _BREAK_STEPS * np.median(gaps) if len(gaps) > 2 else 0)
+        run = np.r_[0, np.cumsum(is_break)]
+        usual = moments[(run[moments == low] <= run) & (run <= run[moments == high])]
+        return cls(number, is_named, float(usual.min(initial=low)), float(usual.max(initial=high)))
 
     @classmethod
     def named(cls, reader: Reader, position: int, name: str, cells: Cells) -> Self:
@@ -79,7 +87,7 @@ class TimeAxis:
         """Take the date that best orders the rows or, if none does, the latest."""
         merits = {}
         for position, column in enumerate(reader.columns):
-            if isinstance(column, DateColumn) and not _BIRTH.search(names[position]):
+            if isinstance(column, DateColumn) and not _NO_CLOCK.search(_words(names[position])):
                 axis = cls._of(reader, position, cells, False)
                 days = column.origin + axis(cells)[np.argsort(positions)]
                 if len(known := days[~np.isnan(days)]) < _LEAST_KNOWN * len(days) or not axis.span:
@@ -88,6 +96,10 @@ class TimeAxis:
                 if order >= _IN_ORDER or late - early < _LIFETIMES:
                     merits[axis] = order if order >= _IN_ORDER else 0, middle
         return max(merits, key=merits.__getitem__, default=None)
+
+
+def _words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
 
 
 def _orderliness(times: Array) -> float:

@@ -1,5 +1,6 @@
 """Fit and predict on Dask arrays and data frames. Needs ``pip install 'rockelm[dask]'``."""
 
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._common.base import atomic_fit, draw_seed
 from .._common.training_set import SAMPLE_ROWS
-from .._common.types import Data, Table
+from .._common.types import Array, Data, Table
 from .._common.validation import check_table
 from .._fit.time_limit import Clock
 from .._robust.estimator import SelfTuning
@@ -66,14 +67,23 @@ def fit(model: _Model, X: Any, y: Any, sample_weight: Any = None, groups: Any = 
     return model
 
 
-def predict(model: Any, X: Any) -> Any:
-    """Predict the rows of X, lazily: an array for an array, and a series for a data frame."""
+def predict(model: Any, X: Any, quantiles: Sequence[float] | None = None) -> Any:
+    """Predict the rows of X, lazily: an array for an array, and a series for a data frame.
+
+    With `quantiles`, a `RobustELMRegressor` gives a column for each of them instead.
+    """
     check_is_fitted(model)
     require_dask(X=X)
-    function = partial(_predict_rows, model=copy(model))  # a later fit must not change the lazy result
-    if isinstance(X, da.Array):
-        return X.rechunk({1: -1}).map_blocks(function, drop_axis=1, meta=function(X._meta[:0]))
-    return X.map_partitions(function, meta=function(X._meta))
+    model = copy(model)  # a later fit must not change the lazy result
+    function = (
+        partial(_predict_rows, model=model)
+        if quantiles is None
+        else partial(_quantile_rows, model.predict_quantiles, list(quantiles))
+    )
+    if not isinstance(X, da.Array):
+        return X.map_partitions(function, meta=function(X._meta))
+    layout = {"drop_axis": 1} if quantiles is None else {"chunks": (X.chunks[0], len(quantiles))}
+    return X.rechunk({1: -1}).map_blocks(function, meta=function(X._meta[:0]), **layout)
 
 
 def label_issues(model: SelfTuning, X: Any, y: Any, groups: Any = None) -> Any:
@@ -117,6 +127,11 @@ def _predict_rows(X: Table, model: Any) -> Data:
         return predictions
     # An empty partition must have the type of the others, which pandas infers from their values.
     return pd.Series(predictions, X.index, "string" if isinstance(examples[0], str) else None, "prediction")
+
+
+def _quantile_rows(predict_quantiles: Callable[..., Array], levels: list[float], X: Table) -> Data:
+    found = predict_quantiles(X, levels) if X.shape[0] else np.empty((0, len(levels)))
+    return pd.DataFrame(found, X.index, list(map(str, levels))) if isinstance(X, pd.DataFrame) else found
 
 
 @atomic_fit

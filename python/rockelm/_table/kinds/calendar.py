@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 
 from .spelling import LONGEST_VALUE
 
@@ -104,4 +104,19 @@ def parse_duration(text: str) -> float | None:
         days, sign, hours, minutes, seconds = match.groups(default="0")
         clock = 3600 * int(hours) + 60 * int(minutes) + float(seconds)
         return DAY * int(days) + (-clock if sign == "-" else clock)
+    return None
+
+
+DIGIT_FORMS = ("yyyymmdd", "yyyymm", "yyyyww")
+
+
+def parse_digits(text: str, form: str) -> datetime | None:
+    """Read a date in one of the `DIGIT_FORMS`. Weeks count from 1 January, which is near enough."""
+    if len(text) != len(form) or not re.fullmatch(r"(?:19|20)[0-9]+", text):
+        return None
+    year, period = int(text[:4]), int(text[4:6])
+    if form == "yyyyww":
+        return datetime(year, 1, 1) + timedelta(weeks=period - 1) if period <= 53 else None
+    with suppress(ValueError):
+        return datetime(year, period, int(text[6:] or 1))
     return None

@@ -102,5 +102,11 @@ class CategoryColumn(CodedColumn):
         is_plain = {*map(type, values)} <= {str, int, float, bool, type(None)}
         return Parts(codes=[self.code(spell(value)) for value in values]) if is_plain else None
 
+    def is_of_another_type(self, value: Any) -> bool:
+        """Say whether the value is no text and no level, where all levels are words."""
+        if isinstance(value, str) or pd.isna(value) or self.knows(spell(value)):
+            return False
+        return {type(meaning(level)) for level in self.named_levels if level} == {str}
+
     def describe(self) -> tuple[str, str]:
         return "category", f"{self.n_levels:,} level{'s' * (self.n_levels > 1)}"

@@ -60,9 +60,11 @@ class DateColumn(Column):
     zone: str = ""  # none if training had none
     day_first: bool | None = None  # None if training did not show it
     knows_all_forms: bool = True  # or only those of format 2
+    digits: str = ""  # one of the calendar's DIGIT_FORMS, if it reads whole numbers
 
     def __post_init__(self) -> None:
         self._require(are_distinct_texts(self.parts) and set(self.parts) <= set(_PARTS), "unknown parts")
+        self._require(self.digits in ("", *calendar.DIGIT_FORMS), "unknown form of digits")
         try:
             self._require(self._tzinfo, "its zone must be named")
         except (KeyError, TypeError, OSError):
@@ -79,12 +81,23 @@ class DateColumn(Column):
             return IgnoredColumn("dates whose order of day and month is unsettled", profile.has_missing)
         day_first = orders.pop() if orders else None
         column = cls(np.array([], dtype=object), zone=_zone(profile, bool(day_first)), day_first=day_first)
-        seconds = column._seconds(profile.cells)
+        return column._with_parts(profile)
+
+    @classmethod
+    def of_digits(cls, profile: Profile) -> Column | None:
+        """For a column that is known to be a time. As a number, 202401 would lie far from 202312."""
+        for form in calendar.DIGIT_FORMS:
+            if all(calendar.parse_digits(text, form) for text in map(spell, profile.values) if text):
+                return cls(np.array([], dtype=object), digits=form)._with_parts(profile)
+        return None
+
+    def _with_parts(self, profile: Profile) -> Column:
+        seconds = self._seconds(profile.cells)
         known = seconds[~np.isnan(seconds)]
         parts = [name for name, part in _PARTS.items() if np.ptp(part(known)) > 0]
         if not parts:
             return IgnoredColumn("one date", profile.has_missing)
-        return replace(column, parts=np.array(parts, dtype=object), origin=float(known.min() // DAY))
+        return replace(self, parts=np.array(parts, dtype=object), origin=float(known.min() // DAY))
 
     @property
     def n_numbers(self) -> int:
@@ -121,6 +134,8 @@ class DateColumn(Column):
             wall = array if array.tz is None else in_zone(array, self._tzinfo).tz_localize(None)
             return np.asarray((np.asarray(wall).astype("M8[us]") - np.datetime64(_EPOCH)) / _SECOND)
         positions, values = distinct(cells)
+        if self.digits:
+            values = [calendar.parse_digits(spell(value), self.digits) or value for value in values]
         if not self.knows_all_forms:
             is_known = calendar.FORMS_OF_FORMAT_2.match
             values = [None if isinstance(value, str) and not is_known(value) else value for value in values]
