@@ -111,8 +111,9 @@ void bind_boosting(py::module_& module) {
       .def_property_readonly("gains", &split_gains_of)
       .def_property_readonly("values", &values_of);
   py::class_<TreeOptions>(module, "TreeOptions")
-      .def(py::init<Index, float, float, float, float, float, float, Index, Index>(), "depth"_a, "rate"_a,
-           "speedup"_a, "l2"_a, "gain_noise"_a, "column_share"_a, "by_gain"_a, "split_rows"_a, "leaf_rows"_a);
+      .def(py::init<Index, float, float, float, float, float, float, Index, Index, Index>(), "depth"_a,
+           "rate"_a, "speedup"_a, "l2"_a, "gain_noise"_a, "column_share"_a, "by_gain"_a, "split_rows"_a,
+           "leaf_rows"_a, "most_cuts"_a = kMostBins);
   py::class_<StoppingRule>(module, "StoppingRule")
       .def(py::init<Index, Index, Index, double>(), "most_trees"_a, "trees_per_check"_a, "patience"_a,
            "least_gain"_a);

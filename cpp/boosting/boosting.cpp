@@ -5,7 +5,7 @@ namespace {
 
 void check(const TreeOptions& options) {
   require(0 < options.depth && options.depth <= kMostDepth && options.l2 > 0 && options.leaf_rows > 0 &&
-              0 < options.column_share && options.column_share <= 1,
+              options.most_cuts > 0 && 0 < options.column_share && options.column_share <= 1,
           "An option of the trees is out of range.");
 }
 

@@ -53,7 +53,7 @@ Grower::Grower(const BoostingFold& fold, const TreeOptions& options, std::uint64
       objective_(fold.objective),
       options_(options),
       random_{scramble(seed)},
-      search_(fold.bins, fold.orders, options.l2),
+      search_(fold.bins, fold.orders, options.l2, options.most_cuts),
       trees_{options.depth, objective_.outputs(), {}, {}, {}, {}},
       leaf_of_(fold.bins.rows),
       past_gains_(Vector::Zero(fold.bins.count())) {
@@ -154,9 +154,12 @@ void Grower::draw_sample() {
       passed[running >> kFractionBits] = std::uint16_t(i);
       running += std::uint32_t(steps[i]);
     }
-    for (const std::uint16_t* i = passed; i != passed + (running >> kFractionBits); ++i) {
-      sample_.rows.push_back(std::uint32_t(first + *i));
-      drawn_.push_back({std::uint32_t(in_batch + *i), chances[*i]});
+    const std::size_t before = drawn_.size(), added = running >> kFractionBits;
+    sample_.rows.resize(before + added);
+    drawn_.resize(before + added);
+    for (std::size_t k = 0; k < added; ++k) {
+      sample_.rows[before + k] = std::uint32_t(first + passed[k]);
+      drawn_[before + k] = {std::uint32_t(in_batch + passed[k]), chances[passed[k]]};
     }
   }
   sample_.count = Index(drawn_.size());

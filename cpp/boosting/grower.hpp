@@ -8,14 +8,15 @@ namespace rockelm {
 // The values, and the reasons for them, are with the other tuning constants in Python.
 struct TreeOptions {
   Index depth = 0;
-  float rate = 0;          // the share of each tree's Newton step that is taken
-  float speedup = 0;       // tree t takes 1 + speedup * t times that share
-  float l2 = 0;            // Hessian that pulls a leaf toward zero
-  float gain_noise = 0;    // in units of the gain of a split on noise
-  float column_share = 1;  // of the columns, that a tree may use
-  float by_gain = 0;       // the share of the columns' chances that follows their past gains
-  Index split_rows = 0;    // about how many rows choose a tree's splits
-  Index leaf_rows = 0;     // about how many set its leaves
+  float rate = 0;               // the share of each tree's Newton step that is taken
+  float speedup = 0;            // tree t takes 1 + speedup * t times that share
+  float l2 = 0;                 // Hessian that pulls a leaf toward zero
+  float gain_noise = 0;         // in units of the gain of a split on noise
+  float column_share = 1;       // of the columns, that a tree may use
+  float by_gain = 0;            // the share of the columns' chances that follows their past gains
+  Index split_rows = 0;         // about how many rows choose a tree's splits
+  Index leaf_rows = 0;          // about how many set its leaves
+  Index most_cuts = kMostBins;  // of each number, that a tree chooses among
 };
 
 // The rows as one fold sees them. Those that validate train nothing, and a row without weight does neither.

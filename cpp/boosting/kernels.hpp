@@ -45,6 +45,14 @@ ROCKELM_VECTOR_KERNEL(void, tweedie_terms, (const LossTile& tile, float power))
 ROCKELM_VECTOR_KERNEL(void, binomial_terms, (const LossTile& tile, float floor))
 ROCKELM_VECTOR_KERNEL(void, multinomial_terms, (const LossTile& tile, float floor))
 
+// leaves[i] |= bit, where bins[i] lies in [low, low + span], or in a set of 256 bits.
+ROCKELM_VECTOR_KERNEL(void, mark_interval,
+                      (const unsigned char* bins, Size count, unsigned char low, unsigned char span,
+                       unsigned char bit, unsigned char* leaves))
+ROCKELM_VECTOR_KERNEL(void, mark_set,
+                      (const unsigned char* bins, Size count, const unsigned char* set, unsigned char bit,
+                       unsigned char* leaves))
+
 // sums[i] += values[leaf_of[i]]
 ROCKELM_VECTOR_KERNEL(void, add_leaf_values,
                       (const float* values, Size leaves, const unsigned char* leaf_of, Size count,

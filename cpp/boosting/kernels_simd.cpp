@@ -1,6 +1,6 @@
 #include "boosting/kernels.hpp"
 
-#ifdef __AVX512F__
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 
@@ -8,6 +8,8 @@
 
 namespace rockelm::ROCKELM_ISA {
 namespace {
+
+using Byte = unsigned char;
 
 constexpr Size kSingles = 2 * kLanes;
 
@@ -166,13 +168,40 @@ void multinomial_terms(const LossTile& tile, float floor) {
   for (Size i = 0; i < count; ++i) tile.total_gradient[i] = gradient[i], tile.total_hessian[i] = hessian[i];
 }
 
-void add_leaf_values(const float* values, [[maybe_unused]] Size leaves, const unsigned char* leaf_of,
-                     Size count, float* sums) {
+void mark_interval(const Byte* __restrict bins, Size count, Byte low, Byte span, Byte bit,
+                   Byte* __restrict leaves) {
+  for (Size i = 0; i < count; ++i) leaves[i] |= bit & -Byte(Byte(bins[i] - low) <= span);
+}
+
+void mark_set(const Byte* bins, Size count, const Byte* set, Byte bit, Byte* leaves) {
+  Size i = 0;
+#ifdef __AVX2__
+  // A shuffle looks up sixteen bytes: one for each half of the set, and one for the bit within a byte.
+  const auto half = [&](int first) {
+    return _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(set + first)));
+  };
+  const __m256i lower = half(0), upper = half(16), powers = _mm256_set1_epi64x(0x8040201008040201);
+  for (; i + 32 <= count; i += 32) {
+    const __m256i bin = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(bins + i));
+    const __m256i place = _mm256_srli_epi16(bin, 3) & _mm256_set1_epi8(15);
+    const __m256i byte =
+        _mm256_blendv_epi8(_mm256_shuffle_epi8(lower, place), _mm256_shuffle_epi8(upper, place), bin);
+    const __m256i power = _mm256_shuffle_epi8(powers, bin & _mm256_set1_epi8(7));
+    const __m256i marks = _mm256_cmpeq_epi8(byte & power, power) & _mm256_set1_epi8(char(bit));
+    auto* const out = reinterpret_cast<__m256i*>(leaves + i);
+    _mm256_storeu_si256(out, _mm256_loadu_si256(out) | marks);
+  }
+#endif
+  for (; i < count; ++i) leaves[i] |= bit & -Byte(set[bins[i] / 8] >> bins[i] % 8 & 1);
+}
+
+void add_leaf_values(const float* values, [[maybe_unused]] Size leaves, const Byte* leaf_of, Size count,
+                     float* sums) {
   Size i = 0;
 #ifdef __AVX512F__
-  if (leaves == 64) {  // four registers hold the tree, and two shuffles look up sixteen rows
-    const __m512 a = _mm512_loadu_ps(values), b = _mm512_loadu_ps(values + 16),
-                 c = _mm512_loadu_ps(values + 32), d = _mm512_loadu_ps(values + 48);
+  if (16 <= leaves && leaves <= 64) {  // four registers hold the tree, and two shuffles look up sixteen rows
+    const auto part = [&](Size first) { return _mm512_loadu_ps(values + first % leaves); };
+    const __m512 a = part(0), b = part(16), c = part(32), d = part(48);
     for (; i + 16 <= count; i += 16) {
       const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(leaf_of + i));
       const __m512i leaf = _mm512_maskz_cvtepu8_epi32(0xffff, bytes);

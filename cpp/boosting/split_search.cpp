@@ -1,5 +1,7 @@
 #include "boosting/split_search.hpp"
 
+#include <numeric>
+
 #include "boosting/kernels.hpp"
 
 namespace rockelm {
@@ -37,15 +39,23 @@ const float* jitter_from(Random& random) {
   return &stock[random.next() % kStock];
 }
 
-Split split_at(Index column, Interval interval, Index bin) {
+// Calls use(holds), where holds(bin) answers the split. The loops in `use` then compile for either kind.
+template <class Use>
+void with_test(const Split& split, const LevelSet* sets, Use use) {
+  if (split.is_on_levels())
+    return use([&set = sets[split.low]](Byte bin) { return set[bin / 8] >> bin % 8 & 1; });
+  use([low = Byte(split.low), span = Byte(split.span)](Byte bin) { return Byte(bin - low) <= span; });
+}
+
+Split split_at(Index slot, Interval interval, Index bin) {
   const Index low = interval == Interval::up_to_but_missing;
-  return {std::int32_t(column), std::int32_t(low), std::int32_t(bin - low)};
+  return {std::int32_t(slot), std::int32_t(low), std::int32_t(bin - low)};
 }
 
 }  // namespace
 
-SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2)
-    : bins_(bins), l2_(l2) {
+SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2, Index most_cuts)
+    : bins_(bins), l2_(l2), most_cuts_(most_cuts) {
   for (Index j = 0; j < bins.count(); ++j) {
     const auto column = Eigen::Array<Byte, Eigen::Dynamic, 1>::Map(bins.columns[j], bins.rows);
     columns_.push_back({column.maxCoeff() + 1, column.minCoeff() == 0, orders[j]});
@@ -54,31 +64,69 @@ SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<Order>& order
 
 std::vector<ChosenSplit> SplitSearch::choose(const SplitSample& sample, const std::vector<Index>& candidates,
                                              Index depth, float noise, Random& random) {
-  begin(sample, candidates, depth);
+  if (candidates.empty()) return std::vector<ChosenSplit>(depth);
+  begin(sample, candidates, depth, random);
   std::vector<ChosenSplit> chosen = {best_split(noise, random)};
   while (Index(chosen.size()) < depth) {
     divide_leaves(chosen.back());
     chosen.push_back(best_split(noise, random));
   }
+  for (ChosenSplit& each : chosen) each.split = unmerged(each.split);
   return chosen;
 }
 
-void SplitSearch::begin(const SplitSample& sample, const std::vector<Index>& candidates, Index depth) {
+Split SplitSearch::unmerged(Split split) const {
+  const Slot& slot = slots_[split.column];
+  split.column = std::int32_t(slot.column);
+  if (!split.is_on_levels())
+    split.span = std::int32_t(std::min(slot.last_of(split.low + split.span), kMostBins - 1) - split.low);
+  return split;
+}
+
+void SplitSearch::begin(const SplitSample& sample, const std::vector<Index>& candidates, Index depth,
+                        Random& random) {
   width_ = sample.width;
   cells_ = sample.cells.data();
-  entries_.resize(sample.count);
+  places_.resize(sample.count);
   spare_.resize(sample.count);
-  for (Index i = 0; i < sample.count; ++i) entries_[i] = {sample.rows[i], std::uint32_t(i)};
+  std::iota(places_.begin(), places_.end(), 0);
   leaves_ = {{0, sample.count}};
 
   slots_.clear();
   Index size = 0;
-  for (Index column : candidates) {
-    slots_.push_back({column, size, columns_[column].bins + 1});
-    size += (width_ * slots_.back().stride) << (depth - 1);
+  for (Index candidate : candidates) {
+    const BinnedColumn& column = columns_[candidate];
+    Slot slot{candidate, 0, 0, size, 0};
+    while (column.order != Order::levels && (column.bins - 2) >> slot.shift > most_cuts_) ++slot.shift;
+    slot.phase = int(random.next() % (1u << slot.shift));
+    slot.stride = slot.merged(int(column.bins - 1)) + 2;
+    size += (width_ * slot.stride) << (depth - 1);
+    slots_.push_back(slot);
   }
   if (Index(sums_.size()) < size + kGainLanes) sums_.resize(size + kGainLanes);
+  pack(sample.rows);
   sum_leaf(0);
+}
+
+// The table is read once for each tree. Every level then finds the sample's bins side by side.
+void SplitSearch::pack(const std::vector<std::uint32_t>& rows) {
+  const Index n_slots = Index(slots_.size());
+  packs_.resize(ceil_div(n_slots, kPack) * rows.size());
+  Pack* out = packs_.data();
+  for (Index first = 0; first < n_slots; first += kPack) {
+    Byte merged[kPack][kMostBins];
+    const Byte* bins[kPack];
+    for (int c = 0; c < kPack; ++c) {
+      const Slot slot = slots_[std::min(first + c, n_slots - 1)];
+      bins[c] = bins_.columns[slot.column];
+      for (int bin = 0; bin < kMostBins; ++bin) merged[c][bin] = slot.merged(bin);
+    }
+    for (const std::uint32_t row : rows) {
+#pragma GCC unroll 8
+      for (int c = 0; c < kPack; ++c) (*out)[c] = merged[c][bins[c][row]];
+      ++out;
+    }
+  }
 }
 
 // Several columns share each pass, so that one's additions need not wait for another's.
@@ -86,19 +134,17 @@ template <int kWidth, int kColumns>
 void SplitSearch::sum_columns(Index leaf, Index first_slot) {
   for (; first_slot + kColumns <= Index(slots_.size()); first_slot += kColumns) {
     const Slot* slots = &slots_[first_slot];
-    alignas(64) float histograms[kColumns][kMostBins * kWidth + 16];  // staggered across cache sets
-    const Byte* bins[kColumns];
-    for (int c = 0; c < kColumns; ++c) {
-      bins[c] = bins_.columns[slots[c].column];
-      std::fill_n(histograms[c], (slots[c].stride - 1) * kWidth, 0.f);
-    }
+    alignas(64) float histograms[kColumns][kMostBins * kWidth + 80];  // staggered across cache sets
+    for (int c = 0; c < kColumns; ++c) std::fill_n(histograms[c], (slots[c].stride - 1) * kWidth, 0.f);
     const float* const cells = cells_;
-    const Entry* entry = entries_.data() + leaves_[leaf].first;
-    for (const Entry* const end = entry + leaves_[leaf].count; entry != end; ++entry) {
+    const Pack* const packs = packs_.data() + first_slot / kPack * Index(places_.size());
+    const std::uint32_t* place = places_.data() + leaves_[leaf].first;
+    for (const std::uint32_t* const end = place + leaves_[leaf].count; place != end; ++place) {
       float cell[kWidth];
-      std::memcpy(cell, cells + Index(entry->cell) * kWidth, sizeof cell);
-      const Index row = entry->row;
-      for (int c = 0; c < kColumns; ++c) add_cell<kWidth>(histograms[c] + bins[c][row] * kWidth, cell);
+      std::memcpy(cell, cells + Index(*place) * kWidth, sizeof cell);
+      const Pack& bins = packs[*place];
+#pragma GCC unroll 8
+      for (int c = 0; c < kColumns; ++c) add_cell<kWidth>(histograms[c] + bins[c] * kWidth, cell);
     }
     for (int c = 0; c < kColumns; ++c) {
       const Index stride = slots[c].stride;
@@ -114,7 +160,7 @@ void SplitSearch::sum_columns(Index leaf, Index first_slot) {
 }
 
 void SplitSearch::sum_leaf(Index leaf) {
-  width_ == 2 ? sum_columns<2, 4>(leaf, 0) : sum_columns<4, 4>(leaf, 0);
+  width_ == 2 ? sum_columns<2, kPack>(leaf, 0) : sum_columns<4, kPack>(leaf, 0);
 }
 
 ChosenSplit SplitSearch::best_split(float noise, Random& random) {
@@ -137,7 +183,8 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
     }
     return found;
   };
-  for (const Slot& slot : slots_) {
+  for (Index s = 0; s < Index(slots_.size()); ++s) {
+    const Slot& slot = slots_[s];
     const BinnedColumn& column = columns_[slot.column];
     const LeafSums by_bin{sums(slot, 0), Index(leaves_.size()), width_, slot.stride - 1, slot.stride};
     if (column.order == Order::levels) {
@@ -145,16 +192,16 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
       const float by_chance = kGainPerLevel * noise * float(std::max<Index>(sorted.bins - 2, 0));
       const Index last = consider(sorted, Interval::up_to, 0, by_chance, 0);
       if (last < 0) continue;
-      best.split = {std::int32_t(slot.column), 0, Split::kLevelSet};
+      best.split = {std::int32_t(s), 0, Split::kLevelSet};
       best.set = order_.set_through(last, random);
       continue;
     }
     const int sign = sign_of(column.order);
     if (const Index bin = consider(by_bin, Interval::up_to, !column.has_missing, 0, sign); bin >= 0)
-      best.split = split_at(slot.column, Interval::up_to, bin);
+      best.split = split_at(s, Interval::up_to, bin);
     if (!column.has_missing) continue;
     if (const Index bin = consider(by_bin, Interval::up_to_but_missing, 1, 0, sign); bin >= 0)
-      best.split = split_at(slot.column, Interval::up_to_but_missing, bin);
+      best.split = split_at(s, Interval::up_to_but_missing, bin);
   }
   best.gain = std::max(best.gain - unsplit, 0.0);
   return best;
@@ -163,20 +210,21 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
 // Only the smaller child of each leaf is summed from its rows. The other is the parent less that.
 void SplitSearch::divide_leaves(const ChosenSplit& chosen) {
   const Index parents = Index(leaves_.size());
-  const Byte* bins = bins_.columns[chosen.split.column];
+  const Pack* const packs = packs_.data() + chosen.split.column / kPack * Index(places_.size());
+  const int in_pack = chosen.split.column % kPack;
   leaves_.resize(2 * parents);
   for (Index outer = 0, inner = parents; outer < parents; ++outer, ++inner) {
     const auto [first, count] = leaves_[outer];
-    Entry *const entries = entries_.data() + first, *const moved = spare_.data();
+    std::uint32_t *const places = places_.data() + first, *const moved = spare_.data();
     Index stay = 0;
     with_test(chosen.split, &chosen.set, [&, count = count](auto holds) {
       for (Index i = 0; i < count; ++i) {
-        const Entry entry = entries[i];
-        entries[stay] = moved[i - stay] = entry;
-        stay += !holds(bins[entry.row]);
+        const std::uint32_t place = places[i];
+        places[stay] = moved[i - stay] = place;
+        stay += !holds(packs[place][in_pack]);
       }
     });
-    std::copy_n(moved, count - stay, entries + stay);
+    std::copy_n(moved, count - stay, places + stay);
     leaves_[outer] = {first, stay};
     leaves_[inner] = {first + stay, count - stay};
 

@@ -24,8 +24,8 @@ struct ChosenSplit {
 
 class SplitSearch {
  public:
-  // A column of levels is split into two sets.
-  SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2);
+  // A column of levels is split into two sets. Of a number's cuts, each tree sees about `most_cuts` or fewer.
+  SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2, Index most_cuts);
 
   bool can_split(Index column) const { return columns_[column].bins > 1; }
 
@@ -40,33 +40,43 @@ class SplitSearch {
     bool has_missing;
     Order order;
   };
-  struct Entry {
-    std::uint32_t row, cell;
-  };
   struct Range {
     Index first, count;
   };
-  // Where a candidate column keeps the LeafSums of every leaf.
+  // A candidate column. Its bins are merged `1 << shift` at a time, from a random `phase`, so that each tree
+  // has few cuts to search and all trees together have them all. Missing values keep bin 0 to themselves.
   struct Slot {
-    Index column, offset, stride;
-  };
+    Index column;
+    int shift, phase;
+    Index offset, stride;  // of every leaf's LeafSums
 
-  void begin(const SplitSample& sample, const std::vector<Index>& candidates, Index depth);
+    Byte merged(int bin) const { return bin ? Byte(1 + ((bin - 1 + phase) >> shift)) : 0; }
+    Index last_of(Index merged) const { return merged ? (merged << shift) - phase : 0; }
+  };
+  static constexpr int kPack = 8;
+  using Pack = std::array<Byte, kPack>;  // one row's merged bins, in successive slots
+
+  void begin(const SplitSample& sample, const std::vector<Index>& candidates, Index depth, Random& random);
+  void pack(const std::vector<std::uint32_t>& rows);
   float* sums(const Slot& slot, Index leaf) { return &sums_[slot.offset + leaf * width_ * slot.stride]; }
   void sum_leaf(Index leaf);
   template <int kWidth, int kColumns>
   void sum_columns(Index leaf, Index first_slot);
+  // Until `unmerged`, a split is on a slot and its merged bins.
   ChosenSplit best_split(float noise, Random& random);
   void divide_leaves(const ChosenSplit& chosen);
+  Split unmerged(Split split) const;
 
   const BinColumns& bins_;
   std::vector<BinnedColumn> columns_;
   float l2_;
+  Index most_cuts_;
   LevelOrder order_;
 
   Index width_ = 0;
   const float* cells_ = nullptr;
-  std::vector<Entry> entries_, spare_;  // grouped by leaf
+  std::vector<std::uint32_t> places_, spare_;  // in the sample, grouped by leaf
+  std::vector<Pack> packs_;                    // by pack, then place
   std::vector<Range> leaves_;
   std::vector<Slot> slots_;
   std::vector<float> sums_;

@@ -9,9 +9,9 @@ void find_leaves(const BinColumns& bins, const Split* splits, const LevelSet* se
   std::fill_n(leaves, count, 0);
   for (Index level = 0; level < depth; ++level) {
     const Byte bit = Byte(1 << level), *column = bins.columns[splits[level].column] + first;
-    with_test(splits[level], sets, [=](auto holds) {
-      for (Index i = 0; i < count; ++i) leaves[i] |= bit & -Byte(holds(column[i]));
-    });
+    const auto [_, low, span] = splits[level];
+    splits[level].is_on_levels() ? mark_set(column, count, sets[low].data(), bit, leaves)
+                                 : mark_interval(column, count, Byte(low), Byte(span), bit, leaves);
   }
 }
 

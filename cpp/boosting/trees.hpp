@@ -32,14 +32,6 @@ struct Split {
   bool is_on_levels() const { return span == kLevelSet; }
 };
 
-// Calls use(holds), where holds(bin) answers the split. The loops in `use` then compile for either kind.
-template <class Use>
-void with_test(const Split& split, const LevelSet* sets, Use use) {
-  if (split.is_on_levels())
-    return use([&set = sets[split.low]](Byte bin) { return set[bin / 8] >> bin % 8 & 1; });
-  use([low = Byte(split.low), span = Byte(split.span)](Byte bin) { return Byte(bin - low) <= span; });
-}
-
 // Bit d of leaves[i] is set where splits[d] holds for row first + i.
 void find_leaves(const BinColumns& bins, const Split* splits, const LevelSet* sets, Index depth, Index first,
                  Index count, Byte* leaves);

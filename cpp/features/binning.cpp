@@ -7,19 +7,6 @@ constexpr Index kTile = 512;  // rows whose cells stay in cache while each colum
 
 }  // namespace
 
-void bin_values(const double* cuts, Index n_cuts, const double* values, Index count, Byte* bins) {
-  for (Index first = 0; first < count; first += kAbreast) {
-    const double* x = values + first;
-    Index below[kAbreast] = {};
-    for (Index left = n_cuts; left > 1; left -= left / 2) {
-      for (Index k = 0; k < kAbreast; ++k) below[k] += left / 2 * (cuts[below[k] + left / 2] < x[k]);
-    }
-    for (Index k = 0; k < std::min(kAbreast, count - first); ++k) {
-      bins[first + k] = std::isnan(x[k]) ? 0 : Byte(1 + below[k] + (cuts[below[k]] < x[k]));
-    }
-  }
-}
-
 Bins bin_columns(const Table& table, const MatrixView& cuts, const Runtime& runtime) {
   require(!table.sparse() && cuts.cols() == table.columns && 0 < cuts.rows() && cuts.rows() < 255,
           "The cuts do not match the table.");

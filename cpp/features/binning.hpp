@@ -1,5 +1,6 @@
 #pragma once
 
+#include "features/searches.hpp"
 #include "features/table.hpp"
 #include "linalg/runtime.hpp"
 
@@ -12,10 +13,5 @@ using Bins = Eigen::Matrix<Byte, Eigen::Dynamic, Eigen::Dynamic>;
 // A missing value gets bin 0, and a value 1 plus the number of its column's cuts below it. `cuts` has one
 // column per column of the dense table: at most 254 ascending values, padded with infinity.
 Bins bin_columns(const Table& table, const MatrixView& cuts, const Runtime& runtime);
-
-constexpr Index kAbreast = 8;  // searches that advance together, to hide the latency of each step
-
-// The same for one column's values, which are padded to a multiple of kAbreast. `cuts` is not empty.
-void bin_values(const double* cuts, Index n_cuts, const double* values, Index count, Byte* bins);
 
 }  // namespace rockelm

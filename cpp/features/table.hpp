@@ -12,11 +12,14 @@ struct Table {
 
   template <class Scalar>
   static void read(const char* source, Index step, Index count, double* out) {
-    for (Index j = 0; j < count; ++j) {
-      Scalar value;
-      std::memcpy(&value, source + j * step, sizeof value);  // the source may be unaligned
-      out[j] = double(value);
-    }
+    const auto read_by = [&](auto stride) {
+      for (Index j = 0; j < count; ++j) {
+        Scalar value;
+        std::memcpy(&value, source + j * stride, sizeof value);  // the source may be unaligned
+        out[j] = double(value);
+      }
+    };
+    step == sizeof(Scalar) ? read_by(std::integral_constant<Index, sizeof(Scalar)>()) : read_by(step);
   }
 
   struct IntegerArray {

@@ -84,7 +84,8 @@ void Formulas::compute(Index step, const Operands& operands, Index first, Index 
 template <class Use>
 void Formulas::for_each_tile(const Operands& operands, const Runtime& runtime, Use use) const {
   runtime.parallel_ranges(operands.numbers.rows, 64 * kFormulaTile, [&](Index start, Index length) {
-    Matrix tile = Matrix::Zero(padded(std::min(length, kFormulaTile)), Index(steps_.size()));
+    Matrix tile =
+        Matrix::Zero(kAbreast * ceil_div(std::min(length, kFormulaTile), kAbreast), Index(steps_.size()));
     for (Index first = start; first < start + length; first += kFormulaTile) {
       const Index count = std::min(kFormulaTile, start + length - first);
       for (Index step = 0; step < tile.cols(); ++step) compute(step, operands, first, count, tile);

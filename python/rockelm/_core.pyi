@@ -143,6 +143,7 @@ class TreeOptions:
         by_gain: float,
         split_rows: int,
         leaf_rows: int,
+        most_cuts: int = ...,
     ) -> None: ...
 
 class StoppingRule:

@@ -15,6 +15,7 @@ from .thresholds import thresholds
 
 # Results that differ by less of their size may be equal but for the rounding of single precision.
 _ROUNDING = 1e-5
+_FORMULA_ROWS = 3000  # that give its cuts: a dozen for each bin
 LEVEL_SET = -1  # the span of a split on levels
 
 
@@ -26,7 +27,8 @@ class Binning:
     coded_cuts: Array  # of the first columns of `Features.coded`
 
     def __call__(self, features: Features) -> list[Array]:
-        coded = _core.bin_columns(features.coded[:, : len(self.coded_cuts)], self.coded_cuts.T, runtime())
+        columns = features.coded(with_formulas=len(self.coded_cuts) > features.n_plainly_coded)
+        coded = _core.bin_columns(columns, self.coded_cuts.T, runtime())
         return [features.inputs.bins(self.number_cuts), coded]
 
     def orders(self, features: Features, signs: Sequence[float] = ()) -> list[_core.Order]:
@@ -43,9 +45,12 @@ def number_cuts(numbers: Array, most_bins: int) -> Array:
     return _padded(side_by_side(partial(thresholds, most=most_bins - 2), list(numbers.T)))
 
 
-def coded_cuts(features: Features, most_bins: int) -> Array:
+def coded_cuts(features: Features, most_bins: int, with_formulas: bool = True) -> Array:
+    """The rows must be in random order."""
     levels = [np.arange(count) - 0.5 for count in features.encoding.tree_level_counts]  # unseen comes first
-    others = features.coded.T[len(levels) :]
+    others = list(features.coded(with_formulas=False).T[len(levels) :])
+    if with_formulas and len(formulas := features.encoding.formulas):
+        others += list(formulas(*(each[:_FORMULA_ROWS] for each in features.operands)).T)
     return _padded(levels + [thresholds(each, most_bins - 2, _ROUNDING) for each in others])
 
 

@@ -32,6 +32,7 @@ class BoostedTrees:
     split_share: float = 0.35  # of the rows choose a tree's splits. More cost time, and vary the trees less.
     most_split_rows: int = 20_000
     leaf_rows: int = 1 << 20  # a quarter of this left enough noise in the leaves to lose accuracy
+    most_cuts: int = 32  # of each number, in one tree. All 254 were no more accurate, and took twice as long.
     most_trees: int = 1000
     trees_per_check: int = 10  # a check costs about as much as a tree
     patience: int = 5
@@ -83,7 +84,14 @@ class BoostedTrees:
     def options(self, n_rows: int) -> _core.TreeOptions:
         rate = self.rate * np.clip(np.sqrt(n_rows / rows.SAMPLE_ROWS), 1, _MOST_RATE_FACTOR)
         split_rows = min(int(self.split_share * n_rows) + 1, self.most_split_rows)
-        sampling = self.gain_noise, self.column_share, self.by_gain, split_rows, self.leaf_rows
+        sampling = (
+            self.gain_noise,
+            self.column_share,
+            self.by_gain,
+            split_rows,
+            self.leaf_rows,
+            self.most_cuts,
+        )
         return _core.TreeOptions(self.depth, rate, self.speedup, self.l2, *sampling)
 
 
@@ -107,11 +115,7 @@ def _binnings(folds: Folds, reads_formulas: bool) -> list[Binning]:
     shared = folds.rows.number_cuts
 
     def of_fold(fold: Fold) -> Binning:
-        features = fold.sample.features
-        cuts = coded_cuts(features, folds.rows.n_bins)
-        return Binning(
-            shared, cuts if reads_formulas else cuts[: len(cuts) - len(features.encoding.formulas)]
-        )
+        return Binning(shared, coded_cuts(fold.sample.features, folds.rows.n_bins, reads_formulas))
 
     return side_by_side(of_fold, folds.folds)
 

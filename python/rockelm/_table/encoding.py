@@ -149,7 +149,10 @@ class Features:
         return self.inputs.for_trees, self.codes
 
     @property
-    def coded(self) -> Array:
+    def n_plainly_coded(self) -> int:
+        return len(self.encoding.tree_level_counts) + sum(values.shape[1] for values in self.statistics)
+
+    def coded(self, with_formulas: bool = True) -> Array:
         """For trees, beside the raw numbers: levels, statistics, then formulas.
 
         Rounding hides how a level's mean differs between inner folds, from which a tree could read targets.
@@ -157,5 +160,5 @@ class Features:
         encoding = self.encoding
         levels = self.codes[:, encoding.one_hot], encoding.common_levels(self.codes)
         rounded = [np.round(values * encoding.resolution) for values in self.statistics]
-        formulas = [encoding.formulas(*self.operands)] if len(encoding.formulas) else []
+        formulas = [encoding.formulas(*self.operands)] if with_formulas and len(encoding.formulas) else []
         return np.concatenate([each.T for each in (*levels, *rounded, *formulas)]).T
