@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from time import monotonic
@@ -20,6 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _RUN_CELLS = 1 << 16  # NumPy's temporaries of this size stay in cache, and outlast a handover of the GIL
+_KNOWN_BUDGET = ContextVar("thread budget", default=0)  # asking the BLAS hands over the GIL
 _DEADLINE = ContextVar("deadline", default=np.inf)
 
 
@@ -44,6 +45,8 @@ def thread_budget() -> int:
 
     Where threadpoolctl recognises no BLAS, as with Apple's, that limit is ``OMP_NUM_THREADS``.
     """
+    if known := _KNOWN_BUDGET.get():
+        return known
     limits = [pool.get_num_threads() for pool in _blas_pools().lib_controllers] or _openmp_limit()
     return min([_usable_cpus(os.getpid()), *filter(None, limits)])
 
@@ -56,14 +59,18 @@ def runtime(progress: Callable[[float], None] | None = None) -> _core.Runtime:
     return _core.Runtime(thread_budget(), working_bytes(), progress, _DEADLINE.get() - monotonic())
 
 
-@contextmanager
-def deadline(moment: float | None) -> Iterator[None]:
+def deadline(moment: float | None) -> AbstractContextManager[None]:
     """Make this thread's calls into the core raise its OutOfTime after a moment of the monotonic clock."""
-    token = _DEADLINE.set(np.inf if moment is None else moment)
+    return _setting(_DEADLINE, np.inf if moment is None else moment)
+
+
+@contextmanager
+def _setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+    token = variable.set(value)
     try:
         yield
     finally:
-        _DEADLINE.reset(token)
+        variable.reset(token)
 
 
 def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
@@ -73,10 +80,10 @@ def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     The function must not enter ``warnings.catch_warnings``, as much of pandas and scikit-learn does: the
     filters are the whole process's, and two threads that restore them in turn leave the wrong ones.
     """
-    config, results = get_config(), {}
+    config, budget, results = get_config(), thread_budget(), {}
 
     def run(position: int) -> None:
-        with config_context(**config):  # which is per thread
+        with config_context(**config), _setting(_KNOWN_BUDGET, budget):  # which are per thread
             results[position] = function(items[position])
 
     runtime().parallel_for(len(items), run)

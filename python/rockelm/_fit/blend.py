@@ -1,6 +1,7 @@
 """Weights for the learners, from their out-of-fold estimates."""
 
 from dataclasses import dataclass
+from operator import is_
 from typing import Self
 
 import numpy as np
@@ -20,7 +21,7 @@ _SLIGHT_WEIGHT = 0.05  # a learner with less is not worth its time at prediction
 class Blend:
     candidates: list[Candidate]
     weights: Array  # which sum to 1
-    errors: Array  # each candidate's mean square
+    products: Array  # the mean product of each two candidates' errors
 
     @classmethod
     def fit(cls, candidates: list[Candidate], sample: Block, objective: Objective) -> Self:
@@ -34,15 +35,28 @@ class Blend:
         weights /= variances(rough.estimates[:, 0], objective.power)
         return cls._of_least_error(candidates, closer.response(y), weights, sample.weights.sum())
 
+    def again(self, candidates: list[Candidate], sample: Block, objective: Objective) -> Self:
+        return self if all(map(is_, candidates, self.candidates)) else self.fit(candidates, sample, objective)
+
     @classmethod
     def _of_least_error(cls, candidates: list[Candidate], targets: Array, weights: Array, n: float) -> Self:
         products = error_products([each.estimates for each in candidates], targets, weights)
         kept, shares = blend_weights(products, np.array([each.bagged_variance for each in candidates]), n)
-        return cls([candidates[i] for i in kept], shares, products.diagonal()[kept])
+        return cls([candidates[i] for i in kept], shares, products[np.ix_(kept, kept)])
 
     @property
     def estimates(self) -> Array:
         return np.asarray(sum(weight * each.estimates for each, weight in self.pairs()))
+
+    @property
+    def gain_of_kernels(self) -> float:
+        """The share of the trees' squared error that the other learners remove."""
+        is_bagged = np.array([each.bagged_variance > 0 for each in self.candidates])
+        if not is_bagged.any():
+            return 1.0
+        of_trees = self.weights * is_bagged / self.weights[is_bagged].sum()
+        with_them, without = (np.einsum("a,ab,b->", w, self.products, w) for w in (self.weights, of_trees))
+        return float(1 - with_them / (without + 1e-300))
 
     def pairs(self) -> list[tuple[Candidate, float]]:
         return list(zip(self.candidates, self.weights.tolist(), strict=True))
@@ -50,7 +64,7 @@ class Blend:
     def describe(self) -> list[Description]:
         return [
             each.description | {"error": error, "weight": weight}
-            for (each, weight), error in zip(self.pairs(), self.errors.tolist(), strict=True)
+            for (each, weight), error in zip(self.pairs(), self.products.diagonal().tolist(), strict=True)
         ]
 
 

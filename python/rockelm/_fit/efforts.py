@@ -1,6 +1,6 @@
 """What each effort spends."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf
 
 from .._learners.generation import Round
@@ -22,7 +22,14 @@ class Effort:
 # From the quickest. Only a time limit takes the first.
 EFFORTS = {
     "minimal": Effort(2, (), (0,), 4.0, 0.25, reads_all_rows=False, of_backtest="minimal"),
-    "low": Effort(4, (), (0,), 1.6, 1.0),
+    "low": Effort(2, (Round(100, 15, 15, 15),), (0,), 1.6, 1.0),
     "medium": Effort(4, (Round(170, 30, 20, 30),), (0,), 1.0, 1.0, 5000),
     "high": Effort(12, (Round(300, 60, 30, 40),) * 2, (0, 2), 0.6, 1.0, inf),
 }
+
+TINY_TABLE = 2000  # rows. Half of fewer are too few for a fold, and smaller kernels would save no time.
+
+
+def effort_for(name: str, n_rows: int) -> Effort:
+    effort = EFFORTS[name]
+    return replace(effort, n_folds=4, rounds=()) if name == "low" and n_rows <= TINY_TABLE else effort

@@ -29,6 +29,8 @@ from .plan import Plan
 from .predictor import Predictor
 from .spread import fit_spread
 
+_KERNELS_MATTER = 0.02  # of the squared error. Where small kernels gain less, large ones gain no more.
+
 
 def fit(
     rows: Rows, splits: Splits, objective: Objective, plan: Plan, core: _core.Runtime | None = None
@@ -38,7 +40,9 @@ def fit(
     objective = objective.adapted(sample.y, sample.weights)
     folds = fit_folds(rows, splits, objective, plan, core)
     blend = Blend.fit(fit_learners(folds, splits, objective, plan, core), sample, objective)
-    blend = Blend.fit([each.refined(core) for each in blend.candidates], sample, objective)
+    if blend.gain_of_kernels > _KERNELS_MATTER:
+        blend = blend.again([each.enlarged(core) for each in blend.candidates], sample, objective)
+    blend = blend.again([each.refined(core) for each in blend.candidates], sample, objective)
     _warn_of_rows_left_out(blend, rows.n_rows)
 
     target, spread = OutOfFold.of(blend.pairs(), splits, sample), None
@@ -85,6 +89,7 @@ def fit_folds(rows: Rows, splits: Splits, objective: Objective, plan: Plan, core
             Fold.fit(rows, splits, objective, plan.extras, number), plan.probes, core
         ).with_holiday_feature()
 
+    rows.sample.inputs.keep_filled()
     folds = side_by_side(prepared, range(splits.n_folds))
     if all(fold.view.encoding.is_blank for fold in folds):
         raise ValueError(

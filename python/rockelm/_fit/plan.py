@@ -16,7 +16,7 @@ from .._learners.probe import Probe
 from .._objectives.objective import Objective
 from .._table.fold_encoding import FEW_LEVELS, Extras
 from .._table.kinds.dates import DateColumn
-from .efforts import EFFORTS, Effort
+from .efforts import EFFORTS, TINY_TABLE, Effort, effort_for
 
 SMALL_TABLE = 5000  # rows, up to which more kernels are affordable, and their variety pays
 WIDE_TABLE = 500  # columns, beyond which whitening and a dense linear model cost more than they give
@@ -34,6 +34,8 @@ WHITENED = KernelRidge("whitened", RBF_WIDTH)
 WEIGHTED = KernelRidge("rbf", RBF_WIDTH, POWER)
 SMALL_KERNELS = [RANKS, WHITENED, WEIGHTED]  # the first two insure against errors of the relevance
 LARGE_KERNELS = [replace(WEIGHTED, n_nodes=500)]  # the one least like the trees
+# Beside trees, most tables gain as much from small kernels as from large ones, which take ten times as long.
+FIRST_NODES, SMALL_GUIDE_NODES = 143, 207  # with the intercept, they fill whole vectors
 LINEAR = KernelRidge("linear", squashed=False)  # gets exact sums and trends right
 SPARSE_LINEAR = KernelRidge("sparse", squashed=False)
 SPARSE_KERNELS = [KernelRidge("laplace"), KernelRidge("rbf", 0.5), KernelRidge("rbf", RBF_WIDTH)]
@@ -43,6 +45,8 @@ PROBES = [Probe(replace(WEIGHTED, power=power, n_nodes=250), PROBE_ROWS, True) f
 TRIAL_ROWS = 4000  # of which a fold trains on as many as a probe takes
 GUIDE = KernelRidge("laplace", power=POWER)  # follows steps, so it doubts fewer right targets than RBF nodes
 
+# A tree tells only a few classes apart, and its leaves hold them all. So many classes take longer steps.
+FEW_CLASSES, MOST_PACE = 8, 5.0
 CLASS_TREES = BoostedTrees(bagged_variance=0.3)
 NUMBER_TREES = BoostedTrees(
     l2=1.0,  # a row's Hessian is 1 here, and at most a quarter for classes
@@ -115,8 +119,11 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
 
     suits_trees = rows.n_rows >= LEAST_TREE_ROWS and not is_sparse
     wants_trees = "grown" in settings.kinds if settings.kinds else suits_trees and not settings.frozen
-    effort = EFFORTS[settings.effort]
+    effort = effort_for(settings.effort, rows.n_rows)
     trees = _trees(rows, objective, effort, seed) if wants_trees or settings.signs else []
+    if trees and rows.n_rows > TINY_TABLE and settings.n_hidden is None:
+        kernels = list(map(_small_at_first, kernels))
+        probes = [_small(each) for each in probes if not (each.learns_relevance and each.kernel.power)]
     constrained = tuple(np.flatnonzero(rows.signs).tolist())
     if settings.signs:  # kernels cannot obey, and serve only as probes
         kernels = []
@@ -135,6 +142,17 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
     )
 
 
+def _small_at_first(kernel: KernelRidge) -> KernelRidge:
+    if not KINDS[kernel.kind].kernel or kernel.n_nodes <= FIRST_NODES:
+        return kernel
+    return replace(kernel, n_nodes=FIRST_NODES, more_nodes=kernel.n_nodes)
+
+
+def _small(probe: Probe) -> Probe:
+    most = FIRST_NODES if probe.learns_relevance else SMALL_GUIDE_NODES
+    return replace(probe, kernel=replace(probe.kernel, n_nodes=min(probe.kernel.n_nodes, most)))
+
+
 def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
     return KINDS[kernel.kind].reads_targets or bool(kernel.power and learns_relevance)
 
@@ -142,7 +160,9 @@ def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
 def _trees(rows: Rows, objective: Objective, effort: Effort, seed: int) -> list[BoostedTrees]:
     trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
     depth = max(depth for depth, least in ROWS_FOR_DEPTH.items() if rows.n_rows >= least)
-    trees = replace(trees.at_pace(effort.rate_factor), seed=seed, signs=rows.signs)
+    n_classes = rows.sample.strata.max() + 1 if objective.has_classes else 1
+    pace = min(effort.rate_factor * max(1, (n_classes / FEW_CLASSES) ** 0.5), MOST_PACE)
+    trees = replace(trees.at_pace(pace), seed=seed, signs=rows.signs)
     learners = [replace(trees, depth=depth + change) for change in effort.depth_changes]
     has_plain = rows.n_rows <= effort.most_rows_for_plain_trees
     return learners + [replace(trees, depth=depth - 1, reads_formulas=False)] * has_plain

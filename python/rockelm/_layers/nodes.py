@@ -93,9 +93,9 @@ def choose_rows(data: TrainingSet, count: int, seed: int) -> Array:
     hashes = _core.hash_rows(data.X, seed, runtime())[rows]
     _, first, ranks = np.unique(hashes, return_index=True, return_inverse=True)
     priority = np.ones(len(first), dtype=bool)
-    quota = max(1, count // (4 * data.n_classes))
+    labels, quota = data.labels[rows], max(1, count // (4 * data.n_classes))
     for label in range(data.n_classes if data.n_classes > 1 else 0):
-        priority[np.unique(ranks[data.labels[rows] == label])[:quota]] = False
+        priority[np.flatnonzero(np.bincount(ranks[labels == label]))[:quota]] = False
     return rows[first[np.sort(np.argsort(priority, kind="stable")[:count])]]
 
 

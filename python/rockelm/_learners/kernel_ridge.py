@@ -36,6 +36,7 @@ class KernelRidge:
     width: float = 1.0  # a factor on the usual gamma
     power: float = 0.0  # columns are multiplied by this power of their relevance
     n_nodes: int = N_NODES
+    more_nodes: int | None = None  # to fit again with, if the kernels turn out to matter
     seed: int = 0
     gamma: float | None = None
     ridge: float | None = None  # in units of a row's weight
@@ -126,6 +127,21 @@ class KernelRidge:
 class KernelCandidate(Candidate):
     learner: KernelRidge
     fits: list[RidgeFit]
+
+    def enlarged(self, core: _core.Runtime) -> Candidate:
+        if (n_nodes := self.learner.more_nodes) is None:
+            return self
+
+        def informed(number: int) -> Fold:
+            """This fit knows the relevance better than the probe did."""
+            fold, fit = self.folds.folds[number], self.fits[number]
+            rows = fold.sample.features.take(np.flatnonzero(fold.sample.trains))
+            learns = fold.relevance is not None and self.learner.kind == "rbf" and self.learner.power
+            relevance = Relevance.of(fit.readout, rows.dense, core) if learns else fold.relevance
+            return replace(fold, relevance=relevance, ridge=fit.ridge)
+
+        folds = replace(self.folds, folds=side_by_side(informed, range(len(self.fits))))
+        return replace(self.learner, n_nodes=n_nodes, more_nodes=None).fit(folds, core)
 
     def refined(self, core: _core.Runtime) -> Self:
         """Fit to the training rows beyond the sample too."""

@@ -28,6 +28,10 @@ class Candidate:
     bagged_variance: float
     most_rows: float  # that it trains on, of a larger table
 
+    def enlarged(self, core: _core.Runtime) -> "Candidate":
+        """Return a larger fit, if this one was kept small until it proved useful."""
+        return self
+
     def refined(self, core: _core.Runtime) -> Self:
         """Do the costly work that only a learner that stays in the blend repays."""
         return self

@@ -29,7 +29,7 @@ from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._common.validation import warn_if_misaligned
 from .._fit.backtest import Backtest
-from .._fit.efforts import EFFORTS
+from .._fit.efforts import EFFORTS, effort_for
 from .._fit.fit import fit
 from .._fit.model import FittedModel
 from .._fit.plan import Settings, make_plan
@@ -169,7 +169,7 @@ class SelfTuning(Results):
 
         def fitted(rows: Rows, effort: str, scored_only: bool = False) -> FittedModel:
             fixed = replace(settings, effort=effort)
-            splits = splits_for(rows, EFFORTS[effort].n_folds)
+            splits = splits_for(rows, effort_for(effort, rows.n_rows).n_folds)
             with reporting_runtime(type(self).__name__, self.verbose) as core:
                 linked = self._linked(objective, rows, splits, fixed, seed)
                 plan = self._plan(rows, linked, fixed, seed)

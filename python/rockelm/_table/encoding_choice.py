@@ -63,8 +63,9 @@ def numeric_codes(training: TargetRows) -> list[int]:
 
 
 def _is_code(column: Array, training: TargetRows) -> bool:
-    values = np.unique(column)
-    if not _LEAST_VALUES <= len(values) <= len(column) / _ROWS_PER_VALUE:
+    ordered = np.sort(column)
+    n_values = 1 + np.count_nonzero(ordered[1:] > ordered[:-1])
+    if not _LEAST_VALUES <= n_values <= len(column) / _ROWS_PER_VALUE:
         return False
     level, found = pd.factorize(column, use_na_sentinel=False)
     sums, counts = totals_by(level, training.signal, training.weights)

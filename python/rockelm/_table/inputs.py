@@ -57,6 +57,10 @@ class Inputs:
         part._filled = None if self._filled is None else self._filled[rows]
         return part
 
+    def keep_filled(self) -> None:
+        """Fill the numbers now, for all the parts that will be taken."""
+        self._filled = self.filled
+
     @property
     def filled(self) -> Table:
         """The scaled numbers, with missing values imputed."""
