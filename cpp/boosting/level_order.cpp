@@ -6,6 +6,13 @@ namespace {
 constexpr float kEmptyShare = 1e-5f;  // of the Hessian. Subtraction leaves an empty bin less than this.
 constexpr float kTinyWeight = 1e-20f;
 
+// An integer in the order of the effect, whose last byte is the bin.
+std::int32_t key_of(float effect, Byte bin) {
+  std::int32_t bits;
+  std::memcpy(&bits, &effect, sizeof bits);
+  return ((bits < 0 ? bits ^ 0x7fffffff : bits) & ~0xff) | bin;
+}
+
 }  // namespace
 
 LeafSums LevelOrder::sort(const LeafSums& by_bin, float l2) {
@@ -14,19 +21,31 @@ LeafSums LevelOrder::sort(const LeafSums& by_bin, float l2) {
   cells_ = running.middleRows(1, by_bin.bins) - running.topRows(by_bin.bins);
   const Eigen::ArrayXf effect = effects(by_bin, l2);
 
-  order_.clear();
+  std::int32_t keys[kMostBins], *end = keys;
   const float least = kEmptyShare * weights_.sum();
   for (Index bin = 0; bin < by_bin.bins; ++bin) {
-    if (weights_[bin] > least) order_.push_back(Byte(bin));
+    *end = key_of(effect[bin], Byte(bin));
+    end += weights_[bin] > least;
   }
-  std::sort(order_.begin(), order_.end(),
-            [&](Byte a, Byte b) { return std::pair(effect[a], a) < std::pair(effect[b], b); });
+  // Counting the smaller keys has no branches, which beats a sort of so few.
+  order_.resize(end - keys);
+  for (const std::int32_t* key = keys; key != end; ++key) {
+    std::int32_t rank = 0;
+    for (const std::int32_t* other = keys; other != end; ++other) rank += *other < *key;
+    order_[rank] = Byte(*key);
+  }
 
   const Index count = Index(order_.size()), stride = count + 1;
   sorted_.resize(stride * columns + kGainLanes);
   auto sorted = Eigen::MatrixXf::Map(sorted_.data(), stride, columns);
   sorted.row(0).setZero();
-  for (Index k = 0; k < count; ++k) sorted.row(k + 1) = sorted.row(k) + cells_.row(order_[k]);
+  for (Index c = 0; c < columns; c += 2) {  // their number is even
+    Eigen::Array2f total(0, 0);
+    for (Index k = 0; k < count; ++k) {
+      total += Eigen::Array2f(cells_(order_[k], c), cells_(order_[k], c + 1));
+      sorted(k + 1, c) = total[0], sorted(k + 1, c + 1) = total[1];
+    }
+  }
   return {sorted_.data(), by_bin.leaves, by_bin.width, count, stride};
 }
 
@@ -63,7 +82,10 @@ LevelSet LevelOrder::set_through(Index last, Random& random) const {
   const float chance = inside / weights_.sum();
 
   bool holds[kMostBins];
-  for (bool& each : holds) each = uniform(random) < chance;
+  for (Index bin = 0; bin < kMostBins; bin += 8) {
+    const std::uint64_t draws = random.next();
+    for (Index k = 0; k < 8; ++k) holds[bin + k] = float(Byte(draws >> 8 * k)) + 0.5f < 256 * chance;
+  }
   for (Index k = 0; k < Index(order_.size()); ++k) holds[order_[k]] = k <= last;
   LevelSet set{};
   for (Index bin = 0; bin < kMostBins; ++bin) set[bin / 8] |= Byte(holds[bin] << bin % 8);

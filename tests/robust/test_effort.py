@@ -1,5 +1,6 @@
 """Efforts and time limits. The clock here is simulated, so that no test depends on the machine's speed."""
 
+import re
 import time
 from types import SimpleNamespace
 
@@ -101,3 +102,13 @@ def test_a_past_deadline_stops_the_core_and_only_within_its_block():
 def test_a_bad_effort_or_limit_is_refused(bad):
     with pytest.raises(ValueError, match=f"{next(iter(bad))} must be"):
         RobustELMRegressor(**bad).fit(*table(30))
+
+
+def test_a_verbose_fit_says_where_the_time_went(capsys):
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    RobustELMClassifier(verbose=True).fit(X, X[:, 0] > 0)
+    said = capsys.readouterr().err.splitlines()[-1]
+    total, *parts = map(float, re.findall(r"\d+\.\d+", said))
+    assert all(name in said for name in ("reading", "kernels", "generated features", "boosted trees"))
+    assert min(parts) >= 0
+    assert sum(parts) == pytest.approx(total, abs=0.01 * len(parts))

@@ -1,6 +1,6 @@
 """Training rows behind one seam, whether they are in this process or on Dask's workers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -14,12 +14,19 @@ from .training_set import TrainingSet
 from .types import Array
 
 Sums: TypeAlias = list[Array]
+# Which arrays to take from each block, and what to do with them once their rows are `joined`.
+Job: TypeAlias = tuple[Callable[[Any], Sequence[Array]], Callable[[list[Array]], Any]]
 
 BLOCK_ROWS = 1 << 15  # for one thread to take through a pass: they map to some tens of megabytes
 
 
 def add_sums(*terms: Sums) -> Sums:
     return [reduce(np.add, parts) for parts in zip(*terms, strict=True)]
+
+
+def joined(blocks: list[Sequence[Array]]) -> list[Array]:
+    """Matrices come out column by column."""
+    return [np.concatenate([each.T for each in pieces], axis=-1).T for pieces in zip(*blocks, strict=True)]
 
 
 def block_slices(n_rows: int, most_rows: float = np.inf) -> list[slice]:
@@ -38,6 +45,9 @@ class Blocks(Protocol):
 
     def keep(self, function: Callable[[Any], Any]) -> "Blocks":
         """Return the function of each block as new blocks, which stay where they were computed."""
+
+    def gather(self, jobs: list[Job]) -> list[Any]:
+        """Return each job's result. The jobs run side by side, on any thread or process."""
 
 
 class RowSource(Protocol):
@@ -80,6 +90,9 @@ class LocalBlocks:
 
     def keep(self, function: Callable[[Any], Any]) -> "LocalBlocks":
         return LocalBlocks(self.map(function))
+
+    def gather(self, jobs: list[Job]) -> list[Any]:
+        return side_by_side(lambda job: job[1](joined(self.map(job[0]))), jobs)
 
 
 class LocalSource:

@@ -55,8 +55,12 @@ def working_bytes() -> float:
     return float(get_config()["working_memory"]) * 2**20
 
 
+def seconds_left() -> float:
+    return _DEADLINE.get() - monotonic()
+
+
 def runtime(progress: Callable[[float], None] | None = None) -> _core.Runtime:
-    return _core.Runtime(thread_budget(), working_bytes(), progress, _DEADLINE.get() - monotonic())
+    return _core.Runtime(thread_budget(), working_bytes(), progress, seconds_left())
 
 
 def deadline(moment: float | None) -> AbstractContextManager[None]:

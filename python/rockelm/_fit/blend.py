@@ -15,6 +15,8 @@ from .._objectives.residuals import variances
 
 _SHRINKAGE = 1.0  # toward equal weights, over the square root of the rows: the size of an error's noise
 _SLIGHT_WEIGHT = 0.05  # a learner with less is not worth its time at prediction
+_KERNELS_MATTER = 0.02  # of the squared error. Where small kernels gain less, large ones gain no more.
+_LEADING = 0.6  # of the largest weight of a kernel
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,17 @@ class Blend:
     def estimates(self) -> Array:
         return np.asarray(sum(weight * each.estimates for each, weight in self.pairs()))
 
-    @property
-    def gain_of_kernels(self) -> float:
-        """The share of the trees' squared error that the other learners remove."""
-        is_bagged = np.array([each.bagged_variance > 0 for each in self.candidates])
-        if not is_bagged.any():
-            return 1.0
-        of_trees = self.weights * is_bagged / self.weights[is_bagged].sum()
-        with_them, without = (np.einsum("a,ab,b->", w, self.products, w) for w in (self.weights, of_trees))
-        return float(1 - with_them / (without + 1e-300))
+    def worth_enlarging(self) -> Array:
+        """Mark the leading kernels, unless all of them remove little of the trees' squared error."""
+        is_tree = np.array([each.bagged_variance > 0 for each in self.candidates])
+        can_grow = np.array([each.can_grow for each in self.candidates])
+        of_kernels, of_trees = self.weights * can_grow, self.weights * is_tree
+        leads = can_grow & (of_kernels >= _LEADING * of_kernels.max())
+        if not is_tree.any():
+            return np.asarray(leads)
+        mixes = self.weights, of_trees / of_trees.sum()
+        with_them, without = (np.einsum("a,ab,b->", each, self.products, each) for each in mixes)
+        return np.asarray(leads & (with_them < (1 - _KERNELS_MATTER) * without))
 
     def pairs(self) -> list[tuple[Candidate, float]]:
         return list(zip(self.candidates, self.weights.tolist(), strict=True))

@@ -27,7 +27,7 @@ EFFORTS = {
     "high": Effort(12, (Round(300, 60, 30, 40),) * 2, (0, 2), 0.6, 1.0, inf),
 }
 
-TINY_TABLE = 2000  # rows. Half of fewer are too few for a fold, and smaller kernels would save no time.
+TINY_TABLE = 2000  # rows. Half of so few would teach a fold too little.
 
 
 def effort_for(name: str, n_rows: int) -> Effort:

@@ -8,6 +8,7 @@ from .. import _core
 from .._common.notices import notify
 from .._common.rows import LocalBlocks
 from .._common.runtime import runtime, side_by_side
+from .._common.stages import stage
 from .._common.types import Array
 from .._folds.block import Block
 from .._folds.fold import Fold
@@ -29,8 +30,6 @@ from .plan import Plan
 from .predictor import Predictor
 from .spread import fit_spread
 
-_KERNELS_MATTER = 0.02  # of the squared error. Where small kernels gain less, large ones gain no more.
-
 
 def fit(
     rows: Rows, splits: Splits, objective: Objective, plan: Plan, core: _core.Runtime | None = None
@@ -40,8 +39,8 @@ def fit(
     objective = objective.adapted(sample.y, sample.weights)
     folds = fit_folds(rows, splits, objective, plan, core)
     blend = Blend.fit(fit_learners(folds, splits, objective, plan, core), sample, objective)
-    if blend.gain_of_kernels > _KERNELS_MATTER:
-        blend = blend.again([each.enlarged(core) for each in blend.candidates], sample, objective)
+    pairs = zip(blend.candidates, blend.worth_enlarging(), strict=True)
+    blend = blend.again([each.enlarged(core) if worth else each for each, worth in pairs], sample, objective)
     blend = blend.again([each.refined(core) for each in blend.candidates], sample, objective)
     _warn_of_rows_left_out(blend, rows.n_rows)
 
@@ -62,7 +61,8 @@ def fit(
     def in_sample() -> Array:
         return estimates_of(members(None), sample.inputs)
 
-    calibrated = objective.calibrate(_estimated_rows(rows, estimate, masked, in_sample))
+    with stage("calibration and scores"):
+        calibrated = objective.calibrate(_estimated_rows(rows, estimate, masked, in_sample))
 
     trust = (
         partial(_trust_in, estimate, calibrated.trust) if calibrated.trust and plan.refits_trusted else None
@@ -89,15 +89,17 @@ def fit_folds(rows: Rows, splits: Splits, objective: Objective, plan: Plan, core
             Fold.fit(rows, splits, objective, plan.extras, number), plan.probes, core
         ).with_holiday_feature()
 
-    rows.sample.inputs.keep_filled()
-    folds = side_by_side(prepared, range(splits.n_folds))
+    with stage("encoding and probes"):
+        rows.sample.inputs.keep_filled()
+        folds = side_by_side(prepared, range(splits.n_folds))
     if all(fold.view.encoding.is_blank for fold in folds):
         raise ValueError(
             "X has nothing to learn from: its words say nothing of the target, or its levels occur in "
             "one row or group each. Add other columns, or more rows."
         )
     if plan.generation:
-        folds = side_by_side(partial(plan.generation, rows.number_cuts, core), folds)
+        with stage("generated features"):
+            folds = side_by_side(partial(plan.generation, rows.number_cuts, core), folds)
     return Folds(rows, folds)
 
 
@@ -109,7 +111,8 @@ def fit_learners(
     if not closed_form:
         return candidates
     target_free = Folds(folds.rows, [Fold.target_free(folds.rows, splits, objective)])
-    return side_by_side(lambda learner: learner.fit(target_free, core), closed_form) + candidates
+    with stage("kernels"):
+        return side_by_side(lambda learner: learner.fit(target_free, core), closed_form) + candidates
 
 
 def _warn_of_rows_left_out(blend: Blend, n_rows: int) -> None:

@@ -16,7 +16,7 @@ from .._learners.probe import Probe
 from .._objectives.objective import Objective
 from .._table.fold_encoding import FEW_LEVELS, Extras
 from .._table.kinds.dates import DateColumn
-from .efforts import EFFORTS, TINY_TABLE, Effort, effort_for
+from .efforts import EFFORTS, Effort, effort_for
 
 SMALL_TABLE = 5000  # rows, up to which more kernels are affordable, and their variety pays
 WIDE_TABLE = 500  # columns, beyond which whitening and a dense linear model cost more than they give
@@ -33,9 +33,10 @@ RANKS = KernelRidge("ranks")  # assumes nothing of the columns' distributions
 WHITENED = KernelRidge("whitened", RBF_WIDTH)
 WEIGHTED = KernelRidge("rbf", RBF_WIDTH, POWER)
 SMALL_KERNELS = [RANKS, WHITENED, WEIGHTED]  # the first two insure against errors of the relevance
-LARGE_KERNELS = [replace(WEIGHTED, n_nodes=500)]  # the one least like the trees
+LARGE_KERNELS = [WEIGHTED]  # the one least like the trees
 # Beside trees, most tables gain as much from small kernels as from large ones, which take ten times as long.
-FIRST_NODES, SMALL_GUIDE_NODES = 143, 207  # with the intercept, they fill whole vectors
+FIRST_NODES, SMALL_GUIDE_NODES, MORE_NODES = 143, 207, 639  # with the intercept, they fill whole vectors
+ROWS_FOR_SMALL_KERNELS = 1500  # on fewer, kernels usually matter
 LINEAR = KernelRidge("linear", squashed=False)  # gets exact sums and trends right
 SPARSE_LINEAR = KernelRidge("sparse", squashed=False)
 SPARSE_KERNELS = [KernelRidge("laplace"), KernelRidge("rbf", 0.5), KernelRidge("rbf", RBF_WIDTH)]
@@ -121,7 +122,7 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
     wants_trees = "grown" in settings.kinds if settings.kinds else suits_trees and not settings.frozen
     effort = effort_for(settings.effort, rows.n_rows)
     trees = _trees(rows, objective, effort, seed) if wants_trees or settings.signs else []
-    if trees and rows.n_rows > TINY_TABLE and settings.n_hidden is None:
+    if trees and rows.n_rows > ROWS_FOR_SMALL_KERNELS and settings.n_hidden is None:
         kernels = list(map(_small_at_first, kernels))
         probes = [_small(each) for each in probes if not (each.learns_relevance and each.kernel.power)]
     constrained = tuple(np.flatnonzero(rows.signs).tolist())
@@ -145,7 +146,7 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
 def _small_at_first(kernel: KernelRidge) -> KernelRidge:
     if not KINDS[kernel.kind].kernel or kernel.n_nodes <= FIRST_NODES:
         return kernel
-    return replace(kernel, n_nodes=FIRST_NODES, more_nodes=kernel.n_nodes)
+    return replace(kernel, n_nodes=FIRST_NODES, more_nodes=MORE_NODES)
 
 
 def _small(probe: Probe) -> Probe:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
+from .._common.stages import stage
 from .._common.types import Array
 from .._folds.fold import Fold
 from .._folds.folds import Folds
@@ -21,6 +22,7 @@ def spread_factors(estimates: Array) -> Array:
     return np.asarray(np.exp(np.clip(estimates[:, 0], -_MOST_LOG_SPREAD, _MOST_LOG_SPREAD)))
 
 
+@stage("intervals")
 def fit_spread(
     learner: Learner,
     folds: Folds,

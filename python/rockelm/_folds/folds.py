@@ -23,10 +23,10 @@ class Folds:
     rows: Rows
     folds: list[Fold]
 
-    def map(self, function: OnFolds, share: float = 1.0) -> list[Any]:
+    def keep(self, function: OnFolds, share: float = 1.0) -> Blocks:
         """Return the function of each block. A table beyond the sample gives only a `share` of its rows."""
         blocks, on_block = self._pass(function, share)
-        return blocks.map(on_block)
+        return blocks.keep(on_block)
 
     def total(self, function: OnFolds, share: float = 1.0) -> Sums:
         blocks, on_block = self._pass(function, share)

@@ -13,6 +13,7 @@ from .._common.lookup import Lookup
 from .._common.rows import Blocks, LocalBlocks, LocalSource, RowSource, block_slices
 from .._common.runtime import working_bytes
 from .._common.sampling import class_chances, drawn_rows
+from .._common.stages import stage
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Table
 from .._layers.trees import number_cuts
@@ -89,6 +90,7 @@ class Rows:
         return number_cuts(self.sample.inputs.cells.numbers, self.n_bins)
 
 
+@stage("reading")
 def read_rows(source: RowSource, reading: Reading, seed: int) -> Rows:
     data, size = _first_draw(source, reading.categorical_features, seed)
     reader = _reader(data.X, reading)

@@ -2,21 +2,43 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from operator import itemgetter
+from time import monotonic
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .. import _core
-from .._common.runtime import side_by_side, working_bytes
+from .._common.runtime import deadline, runtime, seconds_left, side_by_side, working_bytes
+from .._common.stages import stage
 from .._common.types import Array
 from .._folds import rows
 from .._folds.fold import Fold, FoldRows
 from .._folds.folds import Folds
 from .._layers.layer import Layer
 from .._layers.trees import Binning, Trees, coded_cuts
+from .._objectives.objective import Objective
 from .learner import Candidate, Description, Trust, seed_for
 
+_GROWING_FOLDS = 2  # that memory is set aside for. The model must not depend on the real number.
 _MOST_RATE_FACTOR = 2.5  # beyond the sample the rate rises with the root of the rows, as a leaf's noise falls
+
+
+class _BinnedRows(NamedTuple):
+    numbers: Array
+    coded: Array
+    y: Array
+    weights: Array
+    validates: Array
+
+
+class _Job(NamedTuple):
+    """All that growing one fold's trees needs beside its rows."""
+
+    binning: Binning
+    orders: list[_core.Order]
+    objective: Objective
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -32,7 +54,9 @@ class BoostedTrees:
     split_share: float = 0.35  # of the rows choose a tree's splits. More cost time, and vary the trees less.
     most_split_rows: int = 20_000
     leaf_rows: int = 1 << 20  # a quarter of this left enough noise in the leaves to lose accuracy
-    most_cuts: int = 32  # of each number, in one tree. All 254 were no more accurate, and took twice as long.
+    # A tree searches one cut of a number for so many of those rows. More were slower, and no more accurate.
+    rows_per_cut: int = 160
+    least_cuts: int = 32
     most_trees: int = 1000
     trees_per_check: int = 10  # a check costs about as much as a tree
     patience: int = 5
@@ -57,41 +81,68 @@ class BoostedTrees:
             patience=patience,
         )
 
+    @stage("boosted trees")
     def fit(self, folds: Folds, core: _core.Runtime) -> Candidate:
-        """The number of trees is the one thing that the folds choose together."""
+        """Few validation rows show the best number of trees only roughly, so their folds choose it together.
+
+        Each fold of a large table chooses alone, and so can grow wherever the rows are.
+        """
         binnings = _binnings(folds, self.reads_formulas)
         most_rows = max(working_bytes() / _bytes_per_row(folds, binnings), rows.SAMPLE_ROWS)
-        problems = _problems(folds, binnings, most_rows, self.signs)
+        binned = folds.keep(partial(_binned, binnings), most_rows / folds.rows.n_rows)
+        jobs = [self._job(*each) for each in zip(folds.folds, binnings, strict=True)]
+        if folds.rows.is_sampled:
+            alone = [
+                (itemgetter(k), partial(self._grown_alone, job, seconds_left())) for k, job in enumerate(jobs)
+            ]
+            grown = binned.gather(alone)
+        else:
+            (arrays,) = binned.map(list)
+            grown = self._grown(jobs, arrays, core)
+
+        layers, final = (_layers(list(trees), folds) for trees in zip(*grown, strict=True))
+        description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each, _ in grown)}
+        description |= {"gamma": np.nan, "ridge": np.nan, "relevance": 0.0}
+        estimates = folds.out_of_fold(layers)
+        return TreeCandidate(folds, layers, estimates, description, self.bagged_variance, most_rows, final)
+
+    def _job(self, fold: Fold, binning: Binning) -> _Job:
+        objective = fold.view.objective
+        orders = binning.orders(fold.sample.features, [sign * objective.orientation for sign in self.signs])
+        seed = seed_for(self.seed, "trees", self.depth, self.reads_formulas) + fold.view.number
+        return _Job(binning, orders, objective, seed)
+
+    def _grown_alone(self, job: _Job, seconds: float, arrays: list[Array]) -> tuple[Trees, Trees]:
+        with deadline(monotonic() + seconds):
+            return self._grown([job], [_BinnedRows(*arrays)], runtime())[0]
+
+    def _grown(
+        self, jobs: list[_Job], binned: list[_BinnedRows], core: _core.Runtime
+    ) -> list[tuple[Trees, Trees]]:
+        """Return each fold's trees, and the same with leaves learnt from its validation rows too."""
+        problems: list[Any] = [
+            ([numbers, coded], job.orders, *per_row, job.objective.compile())
+            for job, (numbers, coded, *per_row) in zip(jobs, binned, strict=True)
+        ]
         stopping = _core.StoppingRule(self.most_trees, self.trees_per_check, self.patience, self.least_gain)
-        options = self.options(len(problems[0][2]))
-        seed = seed_for(self.seed, "trees", self.depth, self.reads_formulas)
-        boosted = _core.boost(problems, options, stopping, seed, core)
+        options = self.options(len(binned[0].y))
+        boosted = _core.boost(problems, options, stopping, jobs[0].seed, core)
         count = 1 + int(self.overrun * self.trees_per_check * np.argmin(boosted.losses))
 
         def first_trees(grown: list[_core.Trees]) -> list[Trees]:
-            return [Trees.of(binning, each, count) for binning, each in zip(binnings, grown, strict=True)]
+            return [Trees.of(job.binning, each, count) for job, each in zip(jobs, grown, strict=True)]
 
         trees = refitted = first_trees(boosted.folds)
         if self.refits_leaves:
             every_row = [(*rest, np.zeros_like(validates), loss) for *rest, validates, loss in problems]
             refitted = first_trees(_core.refit_leaves(every_row, [t.arrays for t in trees], options, core))
-        layers, final = _layers(trees, folds), _layers(refitted, folds)
-        description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each in trees)}
-        description |= {"gamma": np.nan, "ridge": np.nan, "relevance": 0.0}
-        estimates = folds.out_of_fold(layers)
-        return TreeCandidate(folds, layers, estimates, description, self.bagged_variance, most_rows, final)
+        return list(zip(trees, refitted, strict=True))
 
     def options(self, n_rows: int) -> _core.TreeOptions:
         rate = self.rate * np.clip(np.sqrt(n_rows / rows.SAMPLE_ROWS), 1, _MOST_RATE_FACTOR)
         split_rows = min(int(self.split_share * n_rows) + 1, self.most_split_rows)
-        sampling = (
-            self.gain_noise,
-            self.column_share,
-            self.by_gain,
-            split_rows,
-            self.leaf_rows,
-            self.most_cuts,
-        )
+        most_cuts = max(split_rows // self.rows_per_cut, self.least_cuts)
+        sampling = self.gain_noise, self.column_share, self.by_gain, split_rows, self.leaf_rows, most_cuts
         return _core.TreeOptions(self.depth, rate, self.speedup, self.l2, *sampling)
 
 
@@ -120,34 +171,23 @@ def _binnings(folds: Folds, reads_formulas: bool) -> list[Binning]:
     return side_by_side(of_fold, folds.folds)
 
 
-def _problems(folds: Folds, binnings: list[Binning], most_rows: float, signs: tuple[int, ...]) -> list[Any]:
-    """Gather the binned rows, in the form of the core's BoostingFold."""
-    parts = folds.map(partial(_binned, binnings), most_rows / folds.rows.n_rows)
-    numbers, *others = (np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True))
-    by_fold = zip(folds.folds, binnings, *(others[k::4] for k in range(4)), strict=True)
-    return [
-        (
-            [numbers.T, coded.T],
-            binning.orders(fold.sample.features, [sign * fold.view.objective.orientation for sign in signs]),
-            *per_row,
-            fold.view.objective.compile(),
-        )
-        for fold, binning, coded, *per_row in by_fold
-    ]
-
-
-def _binned(binnings: list[Binning], views: list[FoldRows]) -> list[Array]:
-    """Return the numbers' bins; then each fold's other bins, targets, weights and validation mask."""
-    arrays = []
+def _binned(binnings: list[Binning], views: list[FoldRows]) -> list[_BinnedRows]:
+    binned = []
     for binning, view in zip(binnings, views, strict=True):
         numbers, coded = binning(view.features)
-        weights = view.weights * (view.trains | view.validates)
-        arrays += [coded.T, view.y.astype(np.float32), weights.astype(np.float32), view.validates]
-    return [numbers.T, *arrays]
+        y, weights = view.y, view.weights * (view.trains | view.validates)
+        binned.append(
+            _BinnedRows(numbers, coded, y.astype(np.float32), weights.astype(np.float32), view.validates)
+        )
+    return binned
 
 
 def _bytes_per_row(folds: Folds, binnings: list[Binning]) -> int:
-    """Each fold has its bins, a mask and a leaf; and as floats a target, a weight and scores."""
+    """Each fold has its bins, a mask and a leaf; and as floats a target, a weight and scores.
+
+    The folds share the numbers' bins, but one that is growing has a joined copy of all that it reads.
+    """
     n_classes = folds.rows.sample.strata.max() + 1
     floats = 2 + (n_classes if n_classes > 2 else 1)
-    return len(binnings[0].number_cuts) + sum(len(each.coded_cuts) + 2 + 4 * floats for each in binnings)
+    shared, own = len(binnings[0].number_cuts), [len(each.coded_cuts) + 2 + 4 * floats for each in binnings]
+    return int(shared + sum(own) + _GROWING_FOLDS * (shared + max(own)))

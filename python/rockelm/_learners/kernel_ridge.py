@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._common.runtime import side_by_side
+from .._common.stages import stage
 from .._common.training_set import TrainingSet
 from .._common.types import Array
 from .._folds.fold import Fold, FoldRows
@@ -36,7 +37,7 @@ class KernelRidge:
     width: float = 1.0  # a factor on the usual gamma
     power: float = 0.0  # columns are multiplied by this power of their relevance
     n_nodes: int = N_NODES
-    more_nodes: int | None = None  # to fit again with, if the kernels turn out to matter
+    more_nodes: int = 0  # to fit again with, if the kernels turn out to matter
     seed: int = 0
     gamma: float | None = None
     ridge: float | None = None  # in units of a row's weight
@@ -57,6 +58,7 @@ class KernelRidge:
         remedy = "It has nodes for every column. Use hidden='rbf'." if follows_columns else "Lower n_hidden."
         _core.require_memory(8.0 * _SQUARE_MATRICES * size**2, f"A layer of {size:,} nodes", remedy)
 
+    @stage("kernels")
     def fit(self, folds: Folds, core: _core.Runtime) -> "KernelCandidate":
         def in_fold(fold: Fold) -> RidgeFit:
             return self.tuned(
@@ -128,10 +130,12 @@ class KernelCandidate(Candidate):
     learner: KernelRidge
     fits: list[RidgeFit]
 
-    def enlarged(self, core: _core.Runtime) -> Candidate:
-        if (n_nodes := self.learner.more_nodes) is None:
-            return self
+    @property
+    def can_grow(self) -> bool:
+        return self.learner.more_nodes > 0
 
+    @stage("kernels")
+    def enlarged(self, core: _core.Runtime) -> Candidate:
         def informed(number: int) -> Fold:
             """This fit knows the relevance better than the probe did."""
             fold, fit = self.folds.folds[number], self.fits[number]
@@ -141,8 +145,9 @@ class KernelCandidate(Candidate):
             return replace(fold, relevance=relevance, ridge=fit.ridge)
 
         folds = replace(self.folds, folds=side_by_side(informed, range(len(self.fits))))
-        return replace(self.learner, n_nodes=n_nodes, more_nodes=None).fit(folds, core)
+        return replace(self.learner, n_nodes=self.learner.more_nodes, more_nodes=0).fit(folds, core)
 
+    @stage("kernels")
     def refined(self, core: _core.Runtime) -> Self:
         """Fit to the training rows beyond the sample too."""
         if not self.folds.rows.is_sampled:
@@ -151,6 +156,7 @@ class KernelCandidate(Candidate):
         layers = [fit.layer for fit in fits]
         return replace(self, fits=fits, layers=layers, estimates=self.folds.out_of_fold(layers))
 
+    @stage("kernels")
     def for_new_rows(self, trust: Trust | None, core: _core.Runtime) -> list[Layer]:
         """Without doubtful rows a fit is steeper, so it is put back on the scale that was calibrated."""
         if trust is None:

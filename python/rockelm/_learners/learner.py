@@ -28,8 +28,12 @@ class Candidate:
     bagged_variance: float
     most_rows: float  # that it trains on, of a larger table
 
+    @property
+    def can_grow(self) -> bool:
+        """Say whether it was kept small until it proves useful."""
+        return False
+
     def enlarged(self, core: _core.Runtime) -> "Candidate":
-        """Return a larger fit, if this one was kept small until it proved useful."""
         return self
 
     def refined(self, core: _core.Runtime) -> Self:

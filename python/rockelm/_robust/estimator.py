@@ -25,6 +25,7 @@ from .._common.parameters import (
 )
 from .._common.rows import LocalSource, RowSource
 from .._common.runtime import reporting_runtime
+from .._common.stages import stage, timed_stages
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
 from .._common.validation import warn_if_misaligned
@@ -160,6 +161,14 @@ class SelfTuning(Results):
 
     def _fit_source(self, source: RowSource, clock: Clock, audits: bool = False) -> list[Findings]:
         """Fit to rows from any source, once their columns are recorded. An audit counts toward the time."""
+        with timed_stages(self.verbose):
+            self._model_, findings = self._best_model(source, clock, audits)
+        self._audit_, self._cv_predictions_, self._importances_ = None, None, []
+        return findings
+
+    def _best_model(
+        self, source: RowSource, clock: Clock, audits: bool
+    ) -> tuple[FittedModel, list[Findings]]:
         settings, seed = self._settings(), draw_seed(self.random_state)
         objective = self._objective(source.targets, settings)
         rows = read_rows(source, self._reading(settings), seed)
@@ -176,6 +185,7 @@ class SelfTuning(Results):
                 return fit(rows, splits, linked, replace(plan, spread=None) if scored_only else plan, core)
 
         @cache
+        @stage("back-test")
         def earlier(effort: str) -> Predictor:
             assert backtest is not None
             return backtest.predictor(partial(fitted, effort=effort, scored_only=True))
@@ -187,11 +197,10 @@ class SelfTuning(Results):
                 quicker = EFFORTS[effort].of_backtest if is_named else "minimal"
                 model = backtest.informed(model, earlier(quicker), used)
             assert model.auditor is not None
-            return model, rows.blocks.map(model.auditor) if audits else []
+            with stage("audit"):
+                return model, rows.blocks.map(model.auditor) if audits else []
 
-        self._model_, findings = clock.best_model(self.effort, fit_with)
-        self._audit_, self._cv_predictions_, self._importances_ = None, None, []
-        return findings
+        return clock.best_model(self.effort, fit_with)
 
     _plan = staticmethod(make_plan)
 

@@ -12,6 +12,8 @@ from .._table.swaps import in_play, mixed
 _PARTNERS = 4  # of each background row
 _LEAST_SWAPS, _MOST_SWAPS = 32, 2048  # for each column
 _MOST_CELLS = 3e7  # a wide table gets fewer swaps, so that they encode about this many cells
+# More columns are first swapped in groups, and then alone only where the group mattered most.
+_MOST_ALONE, _GROUP, _GROUP_SWAPS = 600, 25, 64
 
 
 def importances(predictor: Predictor, background: Background, n_columns: int) -> Array:
@@ -29,14 +31,23 @@ def _by_swapping(predictor: Predictor, cells: Cells, weights: Array, n_columns: 
     own, others, before = cells.take(rows), cells.take(partners), predictor.responses(cells)[rows]
     shares = weights[rows] * weights[partners] * _differ(reader, own, others, n_columns)
     affordable = int(np.clip(_MOST_CELLS / len(columns) ** 2, _LEAST_SWAPS, _MOST_SWAPS))
+    size = max(np.abs(before).max(), 1e-300)
 
-    changes, size = np.zeros(n_columns), max(np.abs(before).max(), 1e-300)
-    for column in np.flatnonzero(shares.any(axis=1)):
-        tried = np.flatnonzero(shares[column])[:affordable]
-        kept = np.broadcast_to(columns != column, (len(tried), len(columns)))
+    def change(swapped: Array) -> float:
+        chances = shares[swapped].max(axis=0)
+        tried = np.flatnonzero(chances)[: affordable if len(swapped) == 1 else _GROUP_SWAPS]
+        kept = np.broadcast_to(~np.isin(columns, swapped), (len(tried), len(columns)))
         after = predictor.responses(mixed(reader, own.take(tried), others.take(tried), columns, kept))
         squares = np.sum(((after - before[tried]) / size) ** 2, axis=1)
-        changes[column] = shares[column].sum() * np.average(squares, weights=shares[column, tried])
+        return float(chances.sum() * np.average(squares, weights=chances[tried]))
+
+    changes, alone = np.zeros(n_columns), np.flatnonzero(shares.any(axis=1))
+    if len(alone) > _MOST_ALONE:
+        groups = np.array_split(alone, -(-len(alone) // _GROUP))
+        for group in groups:
+            changes[group] = change(group) / len(group)
+        alone = alone[np.argsort(-changes[alone], kind="stable")[: _MOST_ALONE // 2]]
+    changes[alone] = [change(column) for column in alone[:, None]]
     return changes
 
 

@@ -119,7 +119,8 @@ def _values_of(
         len(columns), len(references)
     )
     n_coalitions, values = len(plan.references), []
-    step = max(1, _CELLS_AT_ONCE // plan.members.size)
+    n_words = sum(each.words.nnz // len(each) for each in (cells, references) if each.words is not None)
+    step = max(1, _CELLS_AT_ONCE // (n_coalitions * (len(columns) + n_words)))
     for first in range(0, len(cells), step):
         rows = np.arange(first, min(first + step, len(cells)))
         own, others = (

@@ -11,7 +11,7 @@ import pandas as pd
 from dask.sizeof import sizeof
 from scipy import sparse
 
-from .._common.rows import Sums, add_sums
+from .._common.rows import Job, Sums, add_sums, joined
 from .._common.sampling import drawn_rows
 from .._common.training_set import ROWS_OF_EVERY_CLASS, TrainingSet
 from .._common.types import Array, ClassWeight, Data, Table
@@ -44,6 +44,15 @@ class RemoteBlocks:
 
     def keep(self, function: Callable[[Any], Any]) -> "RemoteBlocks":
         return RemoteBlocks(list(dask.persist(*self._tasks(function))))
+
+    def gather(self, jobs: list[Job]) -> list[Any]:
+        """The joined rows live only within their task, or a worker would copy them to spill them."""
+        tasks = (task(partial(_finished, finish))(self._tasks(take)) for take, finish in jobs)
+        return list(dask.compute(*tasks))
+
+
+def _finished(finish: Callable[[list[Array]], Any], blocks: list[Sequence[Array]]) -> Any:
+    return finish(joined(blocks))
 
 
 @dataclass(frozen=True)
