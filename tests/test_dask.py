@@ -11,6 +11,7 @@ from sklearn.frozen import FrozenEstimator
 
 import rockelm
 from estimators import HINGE_TWINS, SMOOTH_TWINS, each, make
+from rockelm._learners.boosted_trees import BoostedTrees
 from samples import blobs, with_missing
 
 distributed = pytest.importorskip("distributed")
@@ -273,3 +274,13 @@ def test_quantiles_are_predicted_lazily():
     for rows in (dd.from_pandas(X, 3), da.from_array(X.to_numpy(), 50)):
         lazy = rockelm.dask.predict(model, rows, quantiles=[0.1, 0.9])
         assert_allclose(lazy.compute(), model.predict_quantiles(X, [0.1, 0.9]))
+
+
+def test_a_large_tables_trees_grow_on_the_workers(client, monkeypatch):
+    def refuse(*_):
+        raise AssertionError("Trees grew in the calling process.")
+
+    monkeypatch.setattr(BoostedTrees, "_grown", refuse)
+    X, y = blobs(24_000)
+    model = rockelm.RobustELMClassifier(hidden="grown", effort="low", random_state=0)
+    assert rockelm.dask.fit(model, da.from_array(X, (6000, -1)), da.from_array(y, 6000)).score(X, y) > 0.8

@@ -191,6 +191,37 @@ class Candidates(Kernel):
         return drawn.coarse_bins(*self.operands, 32, runtime())
 
 
+class GrowOnLevels(Grow):
+    """The same, with sets of levels in every column."""
+
+    def setup(self, classes: int = 2) -> None:
+        super().setup(classes)
+        self.folds = [(bins, [_core.Order.levels] * len(orders), *rest) for bins, orders, *rest in self.folds]
+
+
+class Agreements(Kernel):
+    """A hundred crosses of three columns."""
+
+    def setup(self) -> None:
+        rng = np.random.default_rng(0)
+        self.table, self.subsets = (
+            rng.integers(30, size=(15_000, 20)),
+            rng.integers(20, size=(100, 3)).tolist(),
+        )
+        self.rows = rng.normal(size=(1, 15_000)), np.arange(15_000) % 8
+
+    def run(self) -> object:
+        return _core.agreements(self.table, self.subsets, *self.rows, runtime())
+
+
+class Pursuit(Kernel):
+    def setup(self) -> None:
+        self.X = np.random.default_rng(0).normal(size=(1000, 5000))
+
+    def run(self) -> object:
+        return _core.pursue_columns(self.X, self.X[:, :20].sum(axis=1)[None], np.ones(1000), 50, runtime())
+
+
 class FillMissing(Kernel):
     def setup(self) -> None:
         X = SoftScaler().fit_transform(clusters(100_000)[0])

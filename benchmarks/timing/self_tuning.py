@@ -73,6 +73,18 @@ class Serve(OnMixedRows):
         self.model.predict_proba(self.rows)
 
 
+class ServeRecord(OnMixedRows):
+    repeat = 9
+
+    def setup(self) -> None:
+        if not hasattr(self, "model"):
+            self.prepare("rockelm", "classes", 15_000)
+            self.model, self.record = self.fitted(), self.X_test[:1].to_dict("records")
+
+    def time_predict_proba(self) -> None:
+        self.model.predict_proba(self.record)
+
+
 class Explain(OnMixedRows):
     """A hundred rows of 20 columns."""
 

@@ -8,8 +8,10 @@ namespace rockelm {
 namespace {
 
 constexpr float kLevelShrinkage = 2;  // times a leaf's l2, so that small levels sort toward the middle
-constexpr float kGainPerLevel =
-    0.7f;  // in units of noise: what sorting one more useless level gains, about 2 / pi
+// In units of noise: what sorting one more useless level gains, about 2 / pi.
+constexpr float kGainPerLevel = 0.7f;
+// Deeper down, ordering levels costs most and has few rows to go by. The order of a tree's splits is free.
+constexpr Index kMostLeavesForSets = 4;
 
 template <int kWidth>
 using Cell = Eigen::Array<float, kWidth, 1>;
@@ -183,11 +185,15 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
     }
     return found;
   };
+  const bool has_numbers = std::any_of(slots_.begin(), slots_.end(), [&](const Slot& slot) {
+    return columns_[slot.column].order != Order::levels;
+  });
   for (Index s = 0; s < Index(slots_.size()); ++s) {
     const Slot& slot = slots_[s];
     const BinnedColumn& column = columns_[slot.column];
     const LeafSums by_bin{sums(slot, 0), Index(leaves_.size()), width_, slot.stride - 1, slot.stride};
     if (column.order == Order::levels) {
+      if (by_bin.leaves > kMostLeavesForSets && has_numbers) continue;
       const LeafSums sorted = order_.sort(by_bin, kLevelShrinkage * l2_);
       const float by_chance = kGainPerLevel * noise * float(std::max<Index>(sorted.bins - 2, 0));
       const Index last = consider(sorted, Interval::up_to, 0, by_chance, 0);

@@ -353,3 +353,33 @@ def test_cuts_reach_a_thin_tail_and_pass_a_crowded_value():
     cuts = thresholds(column, 62)
     assert len(cuts) > 30
     assert np.sum(column > cuts[-1]) <= 3
+
+
+@pytest.mark.usefixtures("instruction_set")
+@pytest.mark.parametrize("n_cuts", [0, 1, 7, 8, 9, 16, 17, 32, 33, 100, 128, 254])
+def test_any_number_of_cuts_bins_as_searchsorted_does(n_cuts):
+    rng = np.random.default_rng(n_cuts)
+    cuts = np.sort(rng.normal(size=n_cuts))
+    values = np.r_[rng.normal(size=101), cuts, np.nan, -np.inf, np.inf]
+    padded = np.r_[cuts, np.inf][:254, None]
+    expected = np.where(np.isnan(values), 0, 1 + np.searchsorted(cuts, values))
+    assert_array_equal(_core.bin_columns(values[:, None], padded, runtime())[:, 0], expected)
+
+
+@pytest.mark.usefixtures("instruction_set")
+def test_a_set_of_levels_is_looked_up_for_every_bin():
+    rng = np.random.default_rng(0)
+    sets, bins = rng.integers(256, size=(1, 32), dtype="u1"), (np.arange(299) % 256).astype("u1")[:, None]
+    trees = np.array([[[0, 0, -1]]], "i4"), np.array([[[0, 1]]], "f4"), sets
+    assert_array_equal(_core.tree_scores(trees, [bins], runtime())[0], holds(bins, (0, 0, -1), sets))
+
+
+@pytest.mark.parametrize("edge", [1, 2, 101, 102, 253])
+def test_trees_that_each_see_few_cuts_find_any_edge_together(edge):
+    """Eleven columns fill more than one pack. Missing values keep a bin of their own."""
+    bins = np.asfortranarray(np.random.default_rng(0).integers(255, size=(5000, 11)), "u1")
+    y = ((bins[:, 9] > edge) + 2 * (bins[:, 9] == 0)).astype("f4")
+    options = _core.TreeOptions(depth=2, rate=1, l2=1e-3, leaf_rows=10**9, most_cuts=32, **EXHAUSTIVE)
+    fold = [bins], [NUMBERS] * 11, y, np.ones(5000, "f4"), np.arange(5000) % 5 == 0, _core.SquaredError()
+    (model,) = _core.boost([fold], options, _core.StoppingRule(200, 200, 1, 0), 0, runtime()).folds
+    assert_allclose(scores_of(model, bins)[0], y, atol=0.1)

@@ -10,7 +10,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.model_selection import GroupKFold, cross_validate
 from threadpoolctl import threadpool_limits
 
-from rockelm import RobustELMClassifier
+from rockelm import RobustELMClassifier, RobustELMRegressor
 from rockelm._common import rows as blocks
 from rockelm._folds import rows as sampled
 from samples import blobs, every_kind
@@ -185,3 +185,18 @@ def test_a_linear_layer_on_wide_sparse_input_is_refused_at_once():
     X = sparse.eye(50, 500_000, format="csr")
     with pytest.raises(ValueError, match=r"500,000 nodes would need.*hidden='rbf'"):
         fit(X, np.arange(50) % 2, hidden="linear")
+
+
+def test_a_wide_tables_importances_single_out_the_useful_columns():
+    X = np.random.default_rng(0).normal(size=(200, 800))
+    model = RobustELMRegressor(random_state=0, effort="low").fit(X, 2 * X[:, 10] + X[:, 720])
+    assert model.feature_importances_[[10, 720]] == pytest.approx([0.8, 0.2], abs=0.1)
+
+
+def test_kernels_grow_only_where_they_matter():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1600, 6))
+    targets = np.sin(X @ rng.normal(size=(6, 4))).sum(axis=1), 1.0 * (X[:, 0] > 0) + rng.normal(0, 0.1, 1600)
+    smooth, steps = (RobustELMRegressor(random_state=0, effort="low").fit(X, y).layers_ for y in targets)
+    assert smooth.query("hidden != 'grown'")["n_hidden"].max() > 500
+    assert (steps.query("hidden != 'grown'")["n_hidden"] < 200).all()

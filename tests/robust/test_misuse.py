@@ -1,5 +1,7 @@
 """Ordinary slips in what is passed beside the table, and tables too small to judge."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -53,3 +55,12 @@ def test_a_handful_of_rows_is_not_judged(rows):
 def test_a_coverage_that_the_rows_cannot_support_is_reported():
     with pytest.warns(UserWarning, match="too few rows for a coverage of 0.9"):
         RobustELMRegressor(random_state=0).fit(X[:9], AMOUNTS[:9]).predict_interval(X)
+
+
+def test_more_classes_than_memory_holds_are_refused():
+    y = np.arange(100_000) // 2
+    with (
+        warnings.catch_warnings(action="ignore"),
+        pytest.raises(ValueError, match="50,000 classes would need"),
+    ):
+        RobustELMClassifier().fit(np.random.default_rng(0).normal(size=(len(y), 1)), y)

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from .. import _core
 from .._folds.rows import Rows
 from .._layers.kinds import KINDS
 from .._layers.nodes import Nodes
@@ -23,6 +24,7 @@ WIDE_TABLE = 500  # columns, beyond which whitening and a dense linear model cos
 LEAST_TREE_ROWS = 300  # on fewer, trees win weight in the blend only by chance
 LEAST_SPREAD_ROWS = 500  # fewer residuals do not show where they are larger
 ROWS_FOR_DEPTH = {4: 0, 5: 2000, 6: 4000}  # the fewest at which trees of each depth do best
+BYTES_PER_ESTIMATE = 170.0  # of one class for one row: its copies in the learners, the blend and the audit
 FEW_ROWS_PER_COLUMN = 10  # with fewer, a dense linear model is mostly noise
 
 POWER = 2 / 3  # of the relevance. Less than 1 allows for its being an estimate.
@@ -108,6 +110,9 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
         raise ValueError(
             "Only trees can obey monotonic_cst, so it needs dense X, and hidden='auto' or 'grown'."
         )
+    if objective.has_classes:
+        size, what = BYTES_PER_ESTIMATE * len(rows.sample) * rows.n_classes, f"{rows.n_classes:,} classes"
+        _core.require_memory(size, what, "Merge the rare ones or, if they are amounts, use a regressor.")
     kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, objective, settings)]
     kernels = list({(each.kind, each.width, each.power): each for each in kernels}.values())
 
@@ -161,8 +166,7 @@ def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
 def _trees(rows: Rows, objective: Objective, effort: Effort, seed: int) -> list[BoostedTrees]:
     trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
     depth = max(depth for depth, least in ROWS_FOR_DEPTH.items() if rows.n_rows >= least)
-    n_classes = rows.sample.strata.max() + 1 if objective.has_classes else 1
-    pace = min(effort.rate_factor * max(1, (n_classes / FEW_CLASSES) ** 0.5), MOST_PACE)
+    pace = min(effort.rate_factor * max(1, (rows.n_classes / FEW_CLASSES) ** 0.5), MOST_PACE)
     trees = replace(trees.at_pace(pace), seed=seed, signs=rows.signs)
     learners = [replace(trees, depth=depth + change) for change in effort.depth_changes]
     has_plain = rows.n_rows <= effort.most_rows_for_plain_trees

@@ -64,6 +64,11 @@ class Rows:
     def preprocessor(self) -> Preprocessor:
         return self.read.preprocessor
 
+    @property
+    def n_classes(self) -> int:
+        """That is 1 for a numeric target."""
+        return int(self.sample.strata.max()) + 1
+
     def only_the_sample(self) -> "Rows":
         return replace(self, level_sample=self.sample, n_rows=len(self.sample), is_sampled=False)
 

@@ -114,7 +114,10 @@ class BoostedTrees:
 
     def _grown_alone(self, job: _Job, seconds: float, arrays: list[Array]) -> tuple[Trees, Trees]:
         with deadline(monotonic() + seconds):
-            return self._grown([job], [_BinnedRows(*arrays)], runtime())[0]
+            patient = replace(
+                self, patience=2 * self.patience
+            )  # one fold's losses are noisier than their sum
+            return patient._grown([job], [_BinnedRows(*arrays)], runtime())[0]
 
     def _grown(
         self, jobs: list[_Job], binned: list[_BinnedRows], core: _core.Runtime
@@ -187,7 +190,7 @@ def _bytes_per_row(folds: Folds, binnings: list[Binning]) -> int:
 
     The folds share the numbers' bins, but one that is growing has a joined copy of all that it reads.
     """
-    n_classes = folds.rows.sample.strata.max() + 1
+    n_classes = folds.rows.n_classes
     floats = 2 + (n_classes if n_classes > 2 else 1)
     shared, own = len(binnings[0].number_cuts), [len(each.coded_cuts) + 2 + 4 * floats for each in binnings]
     return int(shared + sum(own) + _GROWING_FOLDS * (shared + max(own)))

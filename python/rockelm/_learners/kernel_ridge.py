@@ -41,6 +41,7 @@ class KernelRidge:
     seed: int = 0
     gamma: float | None = None
     ridge: float | None = None  # in units of a row's weight
+    walks: bool = True  # or keeps the fold's ridge, which penalises the same norm with any number of nodes
     least_ridge: float = 0.0  # of those that the data may choose
     relevance: tuple[float, ...] | None = None  # of each of the user's columns
     frozen: Nodes | None = None
@@ -77,9 +78,8 @@ class KernelRidge:
         """Fit to some of the fold's training rows, at the ridge of least leave-one-out error among them."""
         self.require_memory(*rows.features.dense.shape)
         nodes, start = self.frozen or self._draw(fold, rows), self.ridge or fold.ridge or FIRST_RIDGE
-        walk = RidgeWalk(
-            start, self.least_ridge, self.ridge is not None, self.squashed, self.single_precision, scores_rows
-        )
+        is_fixed = self.ridge is not None or not self.walks
+        walk = RidgeWalk(start, self.least_ridge, is_fixed, self.squashed, self.single_precision, scores_rows)
         return walk(nodes, fold.view, rows, core)
 
     def _draw(self, fold: Fold, rows: FoldRows) -> Nodes:
@@ -145,7 +145,9 @@ class KernelCandidate(Candidate):
             return replace(fold, relevance=relevance, ridge=fit.ridge)
 
         folds = replace(self.folds, folds=side_by_side(informed, range(len(self.fits))))
-        return replace(self.learner, n_nodes=self.learner.more_nodes, more_nodes=0).fit(folds, core)
+        return replace(self.learner, n_nodes=self.learner.more_nodes, more_nodes=0, walks=False).fit(
+            folds, core
+        )
 
     @stage("kernels")
     def refined(self, core: _core.Runtime) -> Self:

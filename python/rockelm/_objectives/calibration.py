@@ -8,10 +8,13 @@ from typing import Self
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from .. import _core
 from .._common.notices import notify
 from .._common.rows import Blocks, LocalBlocks, Sums, add_sums
-from .._common.runtime import by_runs
+from .._common.runtime import by_runs, runtime
 from .._common.types import Array
+from .._layers.nodes import Nodes
+from .._table.scaling import Scaling
 from .estimated import Estimated, EstimatedRows
 
 _MOST_STEPS, _TOL = 50, 1e-9  # Newton's method needs about six, and the tolerance is in nats a row
@@ -150,5 +153,12 @@ def _log_loss_sums(x: Array, knee: float, doubt: float, rows: Estimated) -> Sums
     centred = terms - np.einsum("aki,ki->ai", terms, p)[:, None]
     moments = centred * weighted
     among_terms, mixed = np.einsum("aki,bki->ab", moments, centred), moments.sum(axis=2)
-    among_biases = np.diag(weighted.sum(axis=1)) - np.einsum("ji,ki->jk", weighted, p)
+    among_biases = np.diag(weighted.sum(axis=1)) - _gram(p.T, rows.weights)
     return [loss, gradient, np.block([[among_terms, mixed], [mixed.T, among_biases]])]
+
+
+def _gram(X: Array, weights: Array) -> Array:
+    """Return X'WX by the core, whose speed a thousand classes need."""
+    columns = Nodes.linear(Scaling.identity(X.shape[1])).compile()
+    lower = _core.HiddenRows(X, columns, False, False, runtime()).moments(np.zeros((1, len(X))), weights)[0]
+    return np.asarray(np.tril(lower) + np.tril(lower, -1).T)[:-1, :-1]
