@@ -16,7 +16,7 @@ struct TreeOptions {
   float by_gain = 0;            // the share of the columns' chances that follows their past gains
   Index split_rows = 0;         // about how many rows choose a tree's splits
   Index leaf_rows = 0;          // about how many set its leaves
-  Index most_cuts = kMostBins;  // of each number, that a tree chooses among
+  Index most_cuts = kMostBins;  // at which numbers are compared
 };
 
 // The rows as one fold sees them. Those that validate train nothing, and a row without weight does neither.

@@ -49,9 +49,19 @@ void with_test(const Split& split, const LevelSet* sets, Use use) {
   use([low = Byte(split.low), span = Byte(split.span)](Byte bin) { return Byte(bin - low) <= span; });
 }
 
-Split split_at(Index slot, Interval interval, Index bin) {
+float unsplit_gain(const LeafSums& sums, float l2) {
+  float gain = 0;
+  for (Index leaf = 0; leaf < sums.leaves; ++leaf) {
+    const auto totals = Eigen::ArrayXf::Map(sums.sums + leaf * sums.width * sums.stride + sums.bins,
+                                            sums.width, Eigen::InnerStride<>(sums.stride));
+    gain += totals.head(sums.width - 1).square().sum() / (std::max(totals[sums.width - 1], 0.f) + l2);
+  }
+  return gain;
+}
+
+Split split_at(Index column, Interval interval, Index bin) {
   const Index low = interval == Interval::up_to_but_missing;
-  return {std::int32_t(slot), std::int32_t(low), std::int32_t(bin - low)};
+  return {std::int32_t(column), std::int32_t(low), std::int32_t(bin - low)};
 }
 
 }  // namespace
@@ -73,22 +83,14 @@ std::vector<ChosenSplit> SplitSearch::choose(const SplitSample& sample, const st
     divide_leaves(chosen.back());
     chosen.push_back(best_split(noise, random));
   }
-  for (ChosenSplit& each : chosen) each.split = unmerged(each.split);
   return chosen;
-}
-
-Split SplitSearch::unmerged(Split split) const {
-  const Slot& slot = slots_[split.column];
-  split.column = std::int32_t(slot.column);
-  if (!split.is_on_levels())
-    split.span = std::int32_t(std::min(slot.last_of(split.low + split.span), kMostBins - 1) - split.low);
-  return split;
 }
 
 void SplitSearch::begin(const SplitSample& sample, const std::vector<Index>& candidates, Index depth,
                         Random& random) {
   width_ = sample.width;
   cells_ = sample.cells.data();
+  rows_ = sample.rows.data();
   places_.resize(sample.count);
   spare_.resize(sample.count);
   std::iota(places_.begin(), places_.end(), 0);
@@ -165,59 +167,98 @@ void SplitSearch::sum_leaf(Index leaf) {
   width_ == 2 ? sum_columns<2, kPack>(leaf, 0) : sum_columns<4, kPack>(leaf, 0);
 }
 
+// Among the bins from `first` on, but for the last, which would split nothing off.
+SplitSearch::Cut SplitSearch::best_cut(const LeafSums& sums, Interval interval, Index first, int sign,
+                                       float noise, Random& random) const {
+  float gains[kMostBins];
+  split_gains(sums, interval, l2_, 0, +gains);
+  if (sign) {
+    const float of_missing = gains[0];  // which is neither low nor high
+    split_gains(sums, interval, l2_, float(sign), +gains);
+    gains[0] = of_missing;
+  }
+  const float* jitter = jitter_from(random);
+  Cut best;
+  for (Index bin = first; bin < sums.bins - 1; ++bin) {
+    const float jittered = gains[bin] + noise * jitter[bin];
+    if (jittered > best.jittered) best = {interval, bin, gains[bin], jittered};
+  }
+  return best;
+}
+
 ChosenSplit SplitSearch::best_split(float noise, Random& random) {
-  ChosenSplit best{};
-  float best_jittered = -HUGE_VALF, unsplit = 0, gains[kMostBins];
-  // Returns the bin from `first` on at which a split is the best so far, or -1.
-  const auto consider = [&](const LeafSums& sums, Interval interval, Index first, float penalty, int sign) {
-    split_gains(sums, interval, l2_, 0, +gains);
-    if (sign) {
-      const float of_missing = gains[0];  // which is neither low nor high
-      split_gains(sums, interval, l2_, float(sign), +gains);
-      gains[0] = of_missing;
-    }
-    if (interval == Interval::up_to && sums.bins) unsplit = gains[sums.bins - 1];
-    const float* jitter = jitter_from(random);
-    Index found = -1;
-    for (Index bin = first; bin < sums.bins - 1; ++bin) {
-      const float jittered = gains[bin] - penalty + noise * jitter[bin];
-      if (jittered > best_jittered) found = bin, best_jittered = jittered, best.gain = gains[bin] - penalty;
-    }
-    return found;
+  Cut best;
+  const Slot* winner = nullptr;
+  LevelSet set{};
+  const auto wins = [&](const Slot& slot, const Cut& cut) {
+    if (!(cut.jittered > best.jittered)) return false;
+    best = cut, winner = &slot;
+    return true;
   };
-  const bool has_numbers = std::any_of(slots_.begin(), slots_.end(), [&](const Slot& slot) {
-    return columns_[slot.column].order != Order::levels;
-  });
-  for (Index s = 0; s < Index(slots_.size()); ++s) {
-    const Slot& slot = slots_[s];
+  const auto has_levels = [&](const Slot& slot) { return columns_[slot.column].order == Order::levels; };
+  const bool tries_sets =
+      Index(leaves_.size()) <= kMostLeavesForSets || std::all_of(slots_.begin(), slots_.end(), has_levels);
+  for (const Slot& slot : slots_) {
     const BinnedColumn& column = columns_[slot.column];
-    const LeafSums by_bin{sums(slot, 0), Index(leaves_.size()), width_, slot.stride - 1, slot.stride};
-    if (column.order == Order::levels) {
-      if (by_bin.leaves > kMostLeavesForSets && has_numbers) continue;
+    const LeafSums by_bin = leaf_sums(slot);
+    if (!has_levels(slot)) {
+      const int sign = sign_of(column.order);
+      wins(slot, best_cut(by_bin, Interval::up_to, !column.has_missing, sign, noise, random));
+      if (column.has_missing)
+        wins(slot, best_cut(by_bin, Interval::up_to_but_missing, 1, sign, noise, random));
+    } else if (tries_sets) {
       const LeafSums sorted = order_.sort(by_bin, kLevelShrinkage * l2_);
       const float by_chance = kGainPerLevel * noise * float(std::max<Index>(sorted.bins - 2, 0));
-      const Index last = consider(sorted, Interval::up_to, 0, by_chance, 0);
-      if (last < 0) continue;
-      best.split = {std::int32_t(s), 0, Split::kLevelSet};
-      best.set = order_.set_through(last, random);
-      continue;
+      Cut cut = best_cut(sorted, Interval::up_to, 0, 0, noise, random);
+      cut.gain -= by_chance, cut.jittered -= by_chance;
+      if (wins(slot, cut)) set = order_.set_through(cut.bin, random);
     }
-    const int sign = sign_of(column.order);
-    if (const Index bin = consider(by_bin, Interval::up_to, !column.has_missing, 0, sign); bin >= 0)
-      best.split = split_at(s, Interval::up_to, bin);
-    if (!column.has_missing) continue;
-    if (const Index bin = consider(by_bin, Interval::up_to_but_missing, 1, 0, sign); bin >= 0)
-      best.split = split_at(s, Interval::up_to_but_missing, bin);
   }
-  best.gain = std::max(best.gain - unsplit, 0.0);
-  return best;
+  if (!winner) return {};
+  if (winner->shift > 0 && best.bin > 0) best = refined(*winner, best, noise, random);
+  const Split split = has_levels(*winner) ? Split{std::int32_t(winner->column), 0, Split::kLevelSet}
+                                          : split_at(winner->column, best.interval, best.bin);
+  return {split, set, std::max(best.gain - unsplit_gain(leaf_sums(*winner), l2_), 0.f)};
+}
+
+// Searches the column's own bins within the merged bin on either side of the cut. Their sums are laid out as:
+// the missing values, all that is lower, and each of those bins, of which the last includes all that is
+// higher.
+SplitSearch::Cut SplitSearch::refined(const Slot& slot, Cut cut, float noise, Random& random) {
+  const BinnedColumn& column = columns_[slot.column];
+  const Index lowest = slot.last_of(cut.bin - 1) + 1,
+              highest = std::min(slot.last_of(cut.bin + 1), column.bins - 1);
+  const Index count = highest - lowest + 1, stride = count + 3, n_leaves = Index(leaves_.size());
+  near_cut_.assign(n_leaves * width_ * stride + kGainLanes, 0.f);
+  const Byte* const bins = bins_.columns[slot.column];
+  for (Index leaf = 0; leaf < n_leaves; ++leaf) {
+    std::uint32_t* const near = spare_.data();
+    Index n_near = 0;
+    for (Index i = leaves_[leaf].first, end = i + leaves_[leaf].count; i < end; ++i) {
+      const std::uint32_t place = near[n_near] = places_[i];
+      n_near += Byte(bins[rows_[place]] - lowest) < count;
+    }
+    for (Index w = 0; w < width_; ++w) {
+      const float* const merged = sums(slot, leaf) + w * slot.stride;
+      float* const out = &near_cut_[(leaf * width_ + w) * stride];
+      for (Index k = 0; k < n_near; ++k)
+        out[3 + bins[rows_[near[k]]] - lowest] += cells_[near[k] * width_ + w];
+      out[1] = merged[1], out[2] = merged[cut.bin];
+      std::partial_sum(out + 2, out + stride, out + 2);
+      out[stride - 1] = merged[slot.stride - 1];
+    }
+  }
+  const LeafSums near_sums{near_cut_.data(), n_leaves, width_, stride - 1, stride};
+  cut = best_cut(near_sums, cut.interval, 2, sign_of(column.order), noise, random);
+  cut.bin += lowest - 2;
+  return cut;
 }
 
 // Only the smaller child of each leaf is summed from its rows. The other is the parent less that.
 void SplitSearch::divide_leaves(const ChosenSplit& chosen) {
   const Index parents = Index(leaves_.size());
-  const Pack* const packs = packs_.data() + chosen.split.column / kPack * Index(places_.size());
-  const int in_pack = chosen.split.column % kPack;
+  const Byte* const bins = bins_.columns[chosen.split.column];
+  const std::uint32_t* const rows = rows_;
   leaves_.resize(2 * parents);
   for (Index outer = 0, inner = parents; outer < parents; ++outer, ++inner) {
     const auto [first, count] = leaves_[outer];
@@ -227,7 +268,7 @@ void SplitSearch::divide_leaves(const ChosenSplit& chosen) {
       for (Index i = 0; i < count; ++i) {
         const std::uint32_t place = places[i];
         places[stay] = moved[i - stay] = place;
-        stay += !holds(packs[place][in_pack]);
+        stay += !holds(bins[rows[place]]);
       }
     });
     std::copy_n(moved, count - stay, places + stay);

@@ -24,7 +24,7 @@ struct ChosenSplit {
 
 class SplitSearch {
  public:
-  // A column of levels is split into two sets. Of a number's cuts, each tree sees about `most_cuts` or fewer.
+  // A column of levels is split into two sets. Numbers are compared at about `most_cuts` cuts or fewer.
   SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2, Index most_cuts);
 
   bool can_split(Index column) const { return columns_[column].bins > 1; }
@@ -43,8 +43,8 @@ class SplitSearch {
   struct Range {
     Index first, count;
   };
-  // A candidate column. Its bins are merged `1 << shift` at a time, from a random `phase`, so that each tree
-  // has few cuts to search and all trees together have them all. Missing values keep bin 0 to themselves.
+  // A candidate column. Its bins are merged `1 << shift` at a time, from a random `phase`, and only the
+  // winning column is then searched bin by bin, near its best cut. Missing values keep bin 0 to themselves.
   struct Slot {
     Index column;
     int shift, phase;
@@ -53,19 +53,28 @@ class SplitSearch {
     Byte merged(int bin) const { return bin ? Byte(1 + ((bin - 1 + phase) >> shift)) : 0; }
     Index last_of(Index merged) const { return merged ? (merged << shift) - phase : 0; }
   };
+  struct Cut {
+    Interval interval = Interval::up_to;
+    Index bin = 0;
+    float gain = 0, jittered = -HUGE_VALF;
+  };
   static constexpr int kPack = 8;
   using Pack = std::array<Byte, kPack>;  // one row's merged bins, in successive slots
 
   void begin(const SplitSample& sample, const std::vector<Index>& candidates, Index depth, Random& random);
   void pack(const std::vector<std::uint32_t>& rows);
   float* sums(const Slot& slot, Index leaf) { return &sums_[slot.offset + leaf * width_ * slot.stride]; }
+  LeafSums leaf_sums(const Slot& slot) {
+    return {sums(slot, 0), Index(leaves_.size()), width_, slot.stride - 1, slot.stride};
+  }
   void sum_leaf(Index leaf);
   template <int kWidth, int kColumns>
   void sum_columns(Index leaf, Index first_slot);
-  // Until `unmerged`, a split is on a slot and its merged bins.
+  Cut best_cut(const LeafSums& sums, Interval interval, Index first, int sign, float noise,
+               Random& random) const;
   ChosenSplit best_split(float noise, Random& random);
+  Cut refined(const Slot& slot, Cut cut, float noise, Random& random);
   void divide_leaves(const ChosenSplit& chosen);
-  Split unmerged(Split split) const;
 
   const BinColumns& bins_;
   std::vector<BinnedColumn> columns_;
@@ -75,11 +84,12 @@ class SplitSearch {
 
   Index width_ = 0;
   const float* cells_ = nullptr;
+  const std::uint32_t* rows_ = nullptr;
   std::vector<std::uint32_t> places_, spare_;  // in the sample, grouped by leaf
   std::vector<Pack> packs_;                    // by pack, then place
   std::vector<Range> leaves_;
   std::vector<Slot> slots_;
-  std::vector<float> sums_;
+  std::vector<float> sums_, near_cut_;
 };
 
 }  // namespace rockelm

@@ -374,12 +374,14 @@ def test_a_set_of_levels_is_looked_up_for_every_bin():
     assert_array_equal(_core.tree_scores(trees, [bins], runtime())[0], holds(bins, (0, 0, -1), sets))
 
 
-@pytest.mark.parametrize("edge", [1, 2, 101, 102, 253])
-def test_trees_that_each_see_few_cuts_find_any_edge_together(edge):
-    """Eleven columns fill more than one pack. Missing values keep a bin of their own."""
-    bins = np.asfortranarray(np.random.default_rng(0).integers(255, size=(5000, 11)), "u1")
-    y = ((bins[:, 9] > edge) + 2 * (bins[:, 9] == 0)).astype("f4")
+@pytest.mark.parametrize("edge", [9, 101, 102, 103, 240])
+@pytest.mark.parametrize("missing", [0, 1])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_search_of_merged_bins_ends_at_the_exact_edge(edge, missing, seed):
+    """Eleven columns fill more than one pack."""
+    bins = np.asfortranarray(np.random.default_rng(seed).integers(255, size=(20_000, 11)), "u1")
+    y = (np.where(bins[:, 9] == 0, missing, bins[:, 9] > edge) + 2 * (bins[:, 3] > 50)).astype("f4")
     options = _core.TreeOptions(depth=2, rate=1, l2=1e-3, leaf_rows=10**9, most_cuts=32, **EXHAUSTIVE)
-    fold = [bins], [NUMBERS] * 11, y, np.ones(5000, "f4"), np.arange(5000) % 5 == 0, _core.SquaredError()
-    (model,) = _core.boost([fold], options, _core.StoppingRule(200, 200, 1, 0), 0, runtime()).folds
-    assert_allclose(scores_of(model, bins)[0], y, atol=0.1)
+    fold = [bins], [NUMBERS] * 11, y, np.ones(len(y), "f4"), np.zeros(len(y), bool), _core.SquaredError()
+    (model,) = _core.boost([fold], options, _core.StoppingRule(1, 1, 1, 0), seed, runtime()).folds
+    assert model.splits[1].tolist() == [[3, 0, 50], [9, missing, edge - missing]]

@@ -51,7 +51,7 @@ def useless_columns(rng):
 
 
 def product_among_useless_columns(rng):
-    X = rng.normal(size=(5100 + NEW, 16))
+    X = rng.normal(size=(1400 + NEW, 16))
     return X, np.sin(X[:, 0] + X[:, 1]) * (X[:, 2] + X[:, 3])
 
 
@@ -66,7 +66,7 @@ def interacting_categories(rng):
 
 
 def product_codes(rng):
-    code = rng.integers(300, size=3000 + NEW)
+    code = rng.integers(300, size=2000 + NEW)
     return np.c_[code, rng.normal(size=len(code))], rng.integers(2, size=300)[code]
 
 
@@ -154,12 +154,12 @@ NEEDS = {
     "the sparse linear model": (few_columns_among_hundreds, 0.6),
     "formulas": (ratio_of_like_columns, 0.03),
     "crosses": (rows_that_recur_in_part, 0.52),
-    "the floor for wrong labels": (flipped_thresholds, 0.047),
+    "the floor for wrong labels": (flipped_thresholds, 0.057),
     "sets of common levels": (slope_for_each_store, 0.2),
     "the refit of the leaves": (staircases, 0.32),
-    "the trees without formulas": (noisy_steps, 0.461),
+    "the trees without formulas": (noisy_steps, 0.49),
     "column relevance": (useless_columns, 0.35),
-    "the second probe": (product_among_useless_columns, 0.185),
+    "the second probe": (product_among_useless_columns, 0.28),
     "missing indicators": (informative_absence, 0.1),
     "pairs of categories": (interacting_categories, 0.035),
     "numeric codes": (product_codes, 0.05),

@@ -40,7 +40,7 @@ def mixed_table(rows, seed):
         }
     )
     score = np.log(debt / income) + 2 * X["debt"].isna() + (X["prediction"] == "S") + hours / 6000
-    score += fixed.normal(size=(11, 11))[shop, season] + fixed.normal(size=(9, 9))[floor, area]
+    score += fixed.normal(size=(11, 11))[shop, season] + 2 * fixed.normal(size=(9, 9))[floor, area]
     score += 2 * fixed.normal(size=30)[code] + fixed.normal(size=150)[town] + (X["day"].dt.hour > 11)
     return X, score.to_numpy() + rng.normal(0, 0.3, rows)
 

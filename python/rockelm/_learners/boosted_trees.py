@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .. import _core
+from .._common.rows import Job
 from .._common.runtime import deadline, runtime, seconds_left, side_by_side, working_bytes
 from .._common.stages import stage
 from .._common.types import Array
@@ -54,7 +55,7 @@ class BoostedTrees:
     split_share: float = 0.35  # of the rows choose a tree's splits. More cost time, and vary the trees less.
     most_split_rows: int = 20_000
     leaf_rows: int = 1 << 20  # a quarter of this left enough noise in the leaves to lose accuracy
-    # A tree searches one cut of a number for so many of those rows. More were slower, and no more accurate.
+    # Numbers are compared at one cut for so many of those rows. More were slower, and no more accurate.
     rows_per_cut: int = 160
     least_cuts: int = 32
     most_trees: int = 1000
@@ -92,7 +93,7 @@ class BoostedTrees:
         binned = folds.keep(partial(_binned, binnings), most_rows / folds.rows.n_rows)
         jobs = [self._job(*each) for each in zip(folds.folds, binnings, strict=True)]
         if folds.rows.is_sampled:
-            alone = [
+            alone: list[Job] = [
                 (itemgetter(k), partial(self._grown_alone, job, seconds_left())) for k, job in enumerate(jobs)
             ]
             grown = binned.gather(alone)

@@ -83,10 +83,11 @@ class Reader:
     def _with_checked_types(self, X: Records) -> Records:
         """A batch shows its unseen levels by their share, which a lone record cannot."""
         for column, name, values in zip(self.all_columns, X.names, X.columns, strict=True):
-            for value in values if isinstance(column, CategoryColumn) else ():
-                if column.is_of_another_type(value):
-                    example = quoted(max(column.named_levels))
-                    raise ValueError(f"The key {name!r} needs text such as {example}, not {value!r}.")
+            if isinstance(column, CategoryColumn) and (
+                odd := list(filter(column.is_of_another_type, values))
+            ):
+                example = quoted(max(column.named_levels))
+                raise ValueError(f"The key {name!r} needs text such as {example}, not {odd[0]!r}.")
         return X
 
     def _parts(self, X: pd.DataFrame | Records) -> Iterator[Parts]:
