@@ -5,6 +5,7 @@
 #include "features/relevance.hpp"
 #include "features/statistics.hpp"
 #include "linalg/cholesky.hpp"
+#include "linalg/gram.hpp"
 
 namespace rockelm {
 namespace {
@@ -23,6 +24,7 @@ void bind_features(py::module_& module) {
   module.def("weighted_quantiles", &weighted_quantiles, WithoutGil());
   module.def("hash_rows", &hash_rows, WithoutGil());
   module.def("independent_columns", &independent_columns, WithoutGil());
+  module.def("weighted_gram", &weighted_gram, WithoutGil());
   module.def("whitening", &whitening, WithoutGil());
   module.def("rbf_gradients", &rbf_gradients, WithoutGil());
   module.def("symmetric_power", &symmetric_power, WithoutGil());

@@ -82,4 +82,11 @@ void add_weighted_gram(const MatrixView& columns, const VectorView& weights, Mat
   }
 }
 
+Matrix weighted_gram(const MatrixView& columns, const VectorView& weights, const Runtime& runtime) {
+  require(weights.size() == columns.cols(), "Each column needs a weight.");
+  Matrix lower = Matrix::Zero(columns.rows(), columns.rows());
+  add_weighted_gram(columns, weights, lower, runtime);
+  return lower.selfadjointView<Eigen::Lower>();
+}
+
 }  // namespace rockelm

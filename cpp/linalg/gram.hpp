@@ -9,4 +9,7 @@ namespace rockelm {
 void add_weighted_gram(const MatrixView& columns, const VectorView& weights, MatrixRef gram,
                        const Runtime& runtime);
 
+// The same from zero, with both triangles.
+Matrix weighted_gram(const MatrixView& columns, const VectorView& weights, const Runtime& runtime);
+
 }  // namespace rockelm

@@ -22,7 +22,7 @@ class Effort:
 # From the quickest. Only a time limit takes the first.
 EFFORTS = {
     "minimal": Effort(2, (), (0,), 4.0, 0.25, reads_all_rows=False, of_backtest="minimal"),
-    "low": Effort(2, (Round(100, 15, 15, 15),), (0,), 1.6, 1.0),
+    "low": Effort(2, (Round(100, 15, 15, 15),), (0,), 2.0, 1.0),
     "medium": Effort(4, (Round(170, 30, 20, 30),), (0,), 1.0, 1.0, 5000),
     "high": Effort(12, (Round(300, 60, 30, 40),) * 2, (0, 2), 0.6, 1.0, inf),
 }

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from .._common.rows import Blocks, LocalBlocks, Sums
+from .._common.runtime import side_by_side
 from .._common.sampling import is_drawn
 from .._common.types import Array
 from .._layers.layer import Layer
@@ -41,10 +42,11 @@ class Folds:
     def out_of_fold(self, layers: list[Layer]) -> Array:
         """Return each sample row's estimate by the layer of the fold that it validates."""
         rows = [np.flatnonzero(fold.sample.validates) for fold in self.folds]
-        parts = [
-            fold.converted(layer(fold.sample.features.take(validating)))
-            for fold, layer, validating in zip(self.folds, layers, rows, strict=True)
-        ]
+
+        def of_fold(k: int) -> Array:
+            return self.folds[k].converted(layers[k](self.folds[k].sample.features.take(rows[k])))
+
+        parts = side_by_side(of_fold, range(len(rows)))
         return np.asarray(np.vstack(parts)[np.argsort(np.concatenate(rows))])
 
 

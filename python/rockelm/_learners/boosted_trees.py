@@ -176,14 +176,14 @@ def _binnings(folds: Folds, reads_formulas: bool) -> list[Binning]:
 
 
 def _binned(binnings: list[Binning], views: list[FoldRows]) -> list[_BinnedRows]:
-    binned = []
-    for binning, view in zip(binnings, views, strict=True):
-        numbers, coded = binning(view.features)
-        y, weights = view.y, view.weights * (view.trains | view.validates)
-        binned.append(
-            _BinnedRows(numbers, coded, y.astype(np.float32), weights.astype(np.float32), view.validates)
-        )
-    return binned
+    def of_fold(k: int) -> _BinnedRows:
+        view = views[k]
+        y, weights = view.y.astype(np.float32), view.weights * (view.trains | view.validates)
+        numbers, coded = binnings[k](view.features)
+        return _BinnedRows(numbers, coded, y, weights.astype(np.float32), view.validates)
+
+    views[0].features.inputs.bins(binnings[0].number_cuts)  # once, for all folds
+    return side_by_side(of_fold, range(len(views)))
 
 
 def _bytes_per_row(folds: Folds, binnings: list[Binning]) -> int:

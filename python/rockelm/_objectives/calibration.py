@@ -13,11 +13,9 @@ from .._common.notices import notify
 from .._common.rows import Blocks, LocalBlocks, Sums, add_sums
 from .._common.runtime import by_runs, runtime
 from .._common.types import Array
-from .._layers.nodes import Nodes
-from .._table.scaling import Scaling
 from .estimated import Estimated, EstimatedRows
 
-_MOST_STEPS, _TOL = 50, 1e-9  # Newton's method needs about six, and the tolerance is in nats a row
+_MOST_STEPS, _TOL = 50, 1e-8  # Newton's method needs about six, and the tolerance is in nats a row
 # Bounds that keep separable classes finite. A positive slope also keeps the order of the estimates.
 _LEAST_SLOPE, _MOST_SLOPE, _MOST_POWER, _MOST_BIAS = 1e-3, 100, 10, 30
 _MOST_KNEE = 0.02  # least-squares estimates of a probability below this are mostly noise
@@ -85,7 +83,7 @@ class Calibration:
         """
         sample, masked = rows.sample, LocalBlocks([rows.masked])
         knee, x = _knee(sample), np.r_[1.0, 0.5, np.zeros(sample.estimates.shape[1])]
-        for blocks in (LocalBlocks([sample]), rows.blocks):
+        for blocks in [LocalBlocks([sample]), *[rows.blocks] * (rows.n_rows > len(sample))]:
             x = _LogLoss([blocks, masked] if len(rows.masked) else [blocks], knee, len(x) - 2).minimum(x)
         return cls(float(x[0]), float(x[1]), x[2:], knee)
 
@@ -153,12 +151,5 @@ def _log_loss_sums(x: Array, knee: float, doubt: float, rows: Estimated) -> Sums
     centred = terms - np.einsum("aki,ki->ai", terms, p)[:, None]
     moments = centred * weighted
     among_terms, mixed = np.einsum("aki,bki->ab", moments, centred), moments.sum(axis=2)
-    among_biases = np.diag(weighted.sum(axis=1)) - _gram(p.T, rows.weights)
+    among_biases = np.diag(weighted.sum(axis=1)) - _core.weighted_gram(p, rows.weights, runtime())
     return [loss, gradient, np.block([[among_terms, mixed], [mixed.T, among_biases]])]
-
-
-def _gram(X: Array, weights: Array) -> Array:
-    """Return X'WX by the core, whose speed a thousand classes need."""
-    columns = Nodes.linear(Scaling.identity(X.shape[1])).compile()
-    lower = _core.HiddenRows(X, columns, False, False, runtime()).moments(np.zeros((1, len(X))), weights)[0]
-    return np.asarray(np.tril(lower) + np.tril(lower, -1).T)[:-1, :-1]

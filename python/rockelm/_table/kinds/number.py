@@ -78,7 +78,8 @@ def _counts_rows(profile: Profile) -> bool:
     values = NumberColumn().read(profile.cells).numbers[0]
     if not (_are_whole(values[:_FIRST_ROWS]) and _are_whole(values)):
         return False
-    steps = np.diff(np.unique(values)).astype(float)
+    steps = np.diff(np.sort(values)).astype(float)
+    steps = steps[steps != 0]
     if len(steps) < MANY_LEVELS:
         return False
     middle = steps[len(steps) // 4 : -len(steps) // 4]
