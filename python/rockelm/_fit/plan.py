@@ -37,7 +37,7 @@ WEIGHTED = KernelRidge("rbf", RBF_WIDTH, POWER)
 SMALL_KERNELS = [RANKS, WHITENED, WEIGHTED]  # the first two insure against errors of the relevance
 LARGE_KERNELS = [WEIGHTED]  # the one least like the trees
 # Beside trees, most tables gain as much from small kernels as from large ones, which take ten times as long.
-FIRST_NODES, SMALL_GUIDE_NODES, MORE_NODES = 143, 207, 639  # with the intercept, they fill whole vectors
+FIRST_NODES, MORE_NODES = 143, 639  # with the intercept, they fill whole vectors
 ROWS_FOR_SMALL_KERNELS = 1500  # on fewer, kernels usually matter
 LINEAR = KernelRidge("linear", squashed=False)  # gets exact sums and trends right
 SPARSE_LINEAR = KernelRidge("sparse", squashed=False)
@@ -155,8 +155,10 @@ def _small_at_first(kernel: KernelRidge) -> KernelRidge:
 
 
 def _small(probe: Probe) -> Probe:
-    most = FIRST_NODES if probe.learns_relevance else SMALL_GUIDE_NODES
-    return replace(probe, kernel=replace(probe.kernel, n_nodes=min(probe.kernel.n_nodes, most)))
+    """A guide keeps its size: its errors would cost right rows their weight."""
+    if not probe.learns_relevance:
+        return probe
+    return replace(probe, kernel=replace(probe.kernel, n_nodes=FIRST_NODES))
 
 
 def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
