@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from rockelm._storage.format_2 import build_from_format_2
 from rockelm._table.kinds import CategoryColumn, DateColumn, IgnoredColumn, NumberColumn, category, text
+from rockelm._table.kinds.digests import digest
 from rockelm._table.reader import Reader, fit_reader
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -532,3 +533,10 @@ def test_fields_that_do_not_fit_together_are_refused():
     ):
         with pytest.raises(ValueError, match="do not fit together"):
             build()
+
+
+def test_a_million_short_texts_have_different_digests():
+    """Two seeds of MurmurHash3 would not do."""
+    words = ["".join(each) for each in np.random.default_rng(0).choice(list("etaoinshrdlu"), (1000, 5))]
+    texts = {f"{first} {second}" for first in words for second in words}
+    assert len(set(map(digest, texts))) == len(texts)

@@ -9,7 +9,7 @@ from .._table.kinds import Column, IgnoredColumn, NumberColumn, NumberOrWordColu
 from .._table.kinds.calendar import DAY
 from .._table.kinds.category import CodedColumn
 from .._table.kinds.dates import DateColumn, DurationColumn, TimeColumn
-from .._table.kinds.digests import SEEDS, hashes_in, is_digest
+from .._table.kinds.digests import PREFIXES, hashes_in, is_digest
 from .graph import Graph, Value
 
 _UNITS: dict[type, float] = {NumberColumn: 1, TimeColumn: 3600, DurationColumn: DAY}
@@ -48,8 +48,9 @@ def _codes(texts: Value, column: CodedColumn) -> Value:
     codes = texts.position_among(spelled).look_up(np.array([*named, -1]))
     if not (rare := [code for code, level in enumerate(levels) if is_digest(level)]):
         return codes
+    prefixed = (texts.graph.constant(np.array([each], object)).op("StringConcat", texts) for each in PREFIXES)
     high, low = (
-        texts.op("MurmurHash3", seed=seed, positive=1, dtype=np.uint32).astype(np.uint64) for seed in SEEDS
+        each.op("MurmurHash3", seed=0, positive=1, dtype=np.uint32).astype(np.uint64) for each in prefixed
     )
     keys = (
         high.op("BitShift", np.array(32, np.uint64), direction="LEFT").op("BitwiseOr", low).astype(np.int64)

@@ -5,12 +5,14 @@ from sklearn.utils import murmurhash3_32
 LEAST_ROWS = 5  # of a level or a word that is kept as text
 _MARK = "\ue000"  # from Unicode's private use area
 DIGEST_LENGTH = 17
-SEEDS = (1, 2)  # of two 32-bit hashes. MurmurHash3 is the one that onnxruntime can compute.
+# Of two 32-bit hashes. MurmurHash3 is the one that onnxruntime can compute. Texts that collide under one of
+# its seeds often do under another, whereas a prefix cuts them into other blocks.
+PREFIXES = ("", "#")
 
 
 def digest(text: str) -> str:
-    data = text.encode("utf-8", "surrogatepass")
-    return f"{_MARK}{murmurhash3_32(data, SEEDS[0], True):08x}{murmurhash3_32(data, SEEDS[1], True):08x}"
+    high, low = (murmurhash3_32((each + text).encode("utf-8", "surrogatepass"), 0, True) for each in PREFIXES)
+    return f"{_MARK}{high:08x}{low:08x}"
 
 
 def hashes_in(stored: str) -> int:
