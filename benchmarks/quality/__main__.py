@@ -2,6 +2,7 @@ from ..report import main
 from .ablation import ablation_regression, ablation_small, ablation_tables
 from .amounts import amounts
 from .audit import audit
+from .efforts import efforts
 from .honesty import honesty
 from .labelling import crowds, rounds
 from .later import later_rows
@@ -14,6 +15,7 @@ main(
     [
         classification,
         regression,
+        efforts,
         real_errors,
         later_rows,
         amounts,

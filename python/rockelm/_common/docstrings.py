@@ -82,7 +82,8 @@ hidden : "auto", str, list of str or FrozenEstimator, default="auto"
     "sparse" (a few chosen columns); and "grown" (gradient-boosted trees).
     A frozen `HiddenLayer` is the only learner, and needs numeric X.
 n_hidden : int or "auto", default="auto"
-    The nodes of each kernel ridge. By default 400, or 500 beyond 5,000 rows. The trees stop by themselves.
+    The nodes of each kernel ridge. By default 400 or, beyond 1,500 rows, 143 and then 639 if kernels matter.
+    The trees stop by themselves.
 gamma : float or "auto", default="auto"
     The inverse width of every kernel.
 ridge : float or "auto", default="auto"
