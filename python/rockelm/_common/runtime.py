@@ -65,11 +65,11 @@ def runtime(progress: Callable[[float], None] | None = None) -> _core.Runtime:
 
 def deadline(moment: float | None) -> AbstractContextManager[None]:
     """Make this thread's calls into the core raise its OutOfTime after a moment of the monotonic clock."""
-    return _setting(_DEADLINE, np.inf if moment is None else moment)
+    return setting(_DEADLINE, np.inf if moment is None else moment)
 
 
 @contextmanager
-def _setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield
@@ -87,7 +87,7 @@ def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     config, budget, results = get_config(), thread_budget(), {}
 
     def run(position: int) -> None:
-        with config_context(**config), _setting(_KNOWN_BUDGET, budget):  # which are per thread
+        with config_context(**config), setting(_KNOWN_BUDGET, budget):  # which are per thread
             results[position] = function(items[position])
 
     runtime().parallel_for(len(items), run)

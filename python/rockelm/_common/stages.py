@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from time import monotonic
 
+from .runtime import setting
+
 _SPENT: ContextVar[dict[str, float] | None] = ContextVar("seconds by stage", default=None)
 
 
@@ -13,11 +15,9 @@ _SPENT: ContextVar[dict[str, float] | None] = ContextVar("seconds by stage", def
 def timed_stages(verbose: bool) -> Iterator[None]:
     """If `verbose`, end with each stage's seconds on standard error."""
     spent: dict[str, float] = {}
-    began, token = monotonic(), _SPENT.set(spent)
-    try:
+    began = monotonic()
+    with setting(_SPENT, spent):
         yield
-    finally:
-        _SPENT.reset(token)
     if verbose:
         total = monotonic() - began
         spent["the rest"] = total - sum(spent.values())
@@ -28,10 +28,10 @@ def timed_stages(verbose: bool) -> Iterator[None]:
 @contextmanager
 def stage(name: str) -> Iterator[None]:
     """A stage within another counts toward the outer one."""
-    spent, began, token = _SPENT.get(), monotonic(), _SPENT.set(None)
+    spent, began = _SPENT.get(), monotonic()
     try:
-        yield
+        with setting(_SPENT, None):
+            yield
     finally:
-        _SPENT.reset(token)
         if spent is not None:
             spent[name] = spent.get(name, 0) + monotonic() - began

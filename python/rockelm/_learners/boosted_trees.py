@@ -114,10 +114,8 @@ class BoostedTrees:
         return _Job(binning, orders, objective, seed)
 
     def _grown_alone(self, job: _Job, seconds: float, arrays: list[Array]) -> tuple[Trees, Trees]:
+        patient = replace(self, patience=2 * self.patience)  # one fold's losses are noisier than their sum
         with deadline(monotonic() + seconds):
-            patient = replace(
-                self, patience=2 * self.patience
-            )  # one fold's losses are noisier than their sum
             return patient._grown([job], [_BinnedRows(*arrays)], runtime())[0]
 
     def _grown(

@@ -139,15 +139,14 @@ class KernelCandidate(Candidate):
         def informed(number: int) -> Fold:
             """This fit knows the relevance better than the probe did."""
             fold, fit = self.folds.folds[number], self.fits[number]
-            rows = fold.sample.features.take(np.flatnonzero(fold.sample.trains))
-            learns = fold.relevance is not None and self.learner.kind == "rbf" and self.learner.power
-            relevance = Relevance.of(fit.readout, rows.dense, core) if learns else fold.relevance
-            return replace(fold, relevance=relevance, ridge=fit.ridge)
+            if fold.relevance is not None and self.learner.kind == "rbf" and self.learner.power:
+                rows = fold.sample.features.take(np.flatnonzero(fold.sample.trains))
+                fold = replace(fold, relevance=Relevance.of(fit.readout, rows.dense, core))
+            return replace(fold, ridge=fit.ridge)
 
         folds = replace(self.folds, folds=side_by_side(informed, range(len(self.fits))))
-        return replace(self.learner, n_nodes=self.learner.more_nodes, more_nodes=0, walks=False).fit(
-            folds, core
-        )
+        larger = replace(self.learner, n_nodes=self.learner.more_nodes, more_nodes=0, walks=False)
+        return larger.fit(folds, core)
 
     @stage("kernels")
     def refined(self, core: _core.Runtime) -> Self:

@@ -83,7 +83,10 @@ class Calibration:
         """
         sample, masked = rows.sample, LocalBlocks([rows.masked])
         knee, x = _knee(sample), np.r_[1.0, 0.5, np.zeros(sample.estimates.shape[1])]
-        for blocks in [LocalBlocks([sample]), *[rows.blocks] * (rows.n_rows > len(sample))]:
+        passes: list[Blocks] = [LocalBlocks([sample])]
+        if rows.n_rows > len(sample):
+            passes.append(rows.blocks)
+        for blocks in passes:
             x = _LogLoss([blocks, masked] if len(rows.masked) else [blocks], knee, len(x) - 2).minimum(x)
         return cls(float(x[0]), float(x[1]), x[2:], knee)
 
