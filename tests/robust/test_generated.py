@@ -129,3 +129,13 @@ def test_a_heavy_tail_lets_a_linear_model_reach_further():
     assert RobustELMRegressor(random_state=0).fit(X, X.sum(axis=1)).predict(far) == pytest.approx(
         far.sum(), rel=0.01
     )
+
+
+@pytest.mark.parametrize("has_flag", [False, True])
+def test_clean_labels_of_words_get_no_floor_for_label_noise(has_flag):
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=1000)
+    X = pd.DataFrame({"text": [" ".join(f"w{w}" for w in rng.integers(60, size=8) + 40 * k) for k in y]})
+    model = RobustELMClassifier(hidden="grown", random_state=0)
+    model.fit(X.assign(flag=rng.integers(2, size=1000)) if has_flag else X, y)
+    assert max(member.layers[0].floor for member in model._model_.predictor.members) < 0.02

@@ -99,7 +99,7 @@ def fit_folds(rows: Rows, splits: Splits, objective: Objective, plan: Plan, core
         )
     if plan.generation:
         with stage("generated features"):
-            folds = side_by_side(partial(plan.generation, rows.number_cuts, core), folds)
+            folds = side_by_side(partial(plan.generation, rows.number_cuts, rows.n_bins, core), folds)
     return Folds(rows, folds)
 
 

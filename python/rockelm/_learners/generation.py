@@ -47,11 +47,11 @@ class Generation:
     most_crosses: int = 10
     learns_floor: bool = True
 
-    def __call__(self, number_cuts: Array, core: _core.Runtime, fold: Fold) -> Fold:
+    def __call__(self, number_cuts: Array, n_bins: int, core: _core.Runtime, fold: Fold) -> Fold:
         rng = np.random.default_rng(seed_for(self.seed, "generation", fold.view.number))
         rows = fold.sample.take(np.flatnonzero(fold.sample.trains))
         inner_folds = fold.view.splits.inner_folds(rows.block, fold.view.number)
-        binning = Binning(number_cuts, coded_cuts(rows.features, number_cuts.shape[1] + 2))
+        binning = Binning(number_cuts, coded_cuts(rows.features, n_bins))
         number_bins, coded_bins = binning(rows.features)
         orders = binning.orders(rows.features)[len(number_cuts) :]
         trees = QuickTrees(rows, fold.view.objective, self.l2, coded_bins, orders, core)
