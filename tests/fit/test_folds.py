@@ -12,6 +12,7 @@ from rockelm import RobustELMClassifier, RobustELMRegressor
 from rockelm._common.rows import LocalSource
 from rockelm._common.runtime import runtime
 from rockelm._fit.fit import fit_folds, fit_learners
+from rockelm._fit.out_of_fold import OutOfFold
 from rockelm._fit.plan import Settings, make_plan
 from rockelm._folds import rows as sampled
 from rockelm._folds.splits import Splits
@@ -161,3 +162,15 @@ def test_a_subclass_with_a_parameter_of_its_own_fits():
     assert Tagged().fit(X, y).score(X, y) > 0.9
     with pytest.raises(ValueError, match="robustness must be"):
         Tagged(robustness=7).fit(X, y)
+
+
+def test_masked_rows_get_the_whole_blend():
+    rng = np.random.default_rng(0)
+    codes = rng.integers(40, size=800)
+    X, y = np.column_stack([codes, rng.normal(size=800)]), rng.integers(2, size=40)[codes]
+    found = prepared(RobustELMClassifier(), X, y, Settings(kinds=["ranks", "grown"]))
+    (kernel, trees), (rows, splits, _, plan) = candidates(*found), found
+    assert plan.learners[0].leaves_one_out
+    masked = OutOfFold.of([(kernel, 0.5), (trees, 0.5)], splits, rows.sample).masked(trees.folds)
+    assert len(masked.rows) > 50
+    assert_allclose(masked.estimates.sum(axis=1), 1, atol=1e-3)

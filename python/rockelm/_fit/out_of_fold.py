@@ -44,11 +44,14 @@ class OutOfFold:
     members: dict[int, Member]
     sample_ids: Lookup
     sample_estimates: Array
+    closed_form: Array  # their part from the learners that need no folds, and mask no level
 
     @classmethod
     def of(cls, weighted: list[tuple[Candidate, float]], splits: Splits, sample: Block) -> Self:
-        estimates = np.asarray(sum(weight * each.estimates for each, weight in weighted))
-        return cls(splits, members_by_fold(weighted), Lookup(sample.ids), estimates)
+        parts = np.array([weight * each.estimates for each, weight in weighted])
+        is_closed = [each.folds.folds[0].view.number == EVERY_ROW for each, _ in weighted]
+        members = members_by_fold(weighted)
+        return cls(splits, members, Lookup(sample.ids), parts.sum(axis=0), parts[is_closed].sum(axis=0))
 
     def __call__(self, block: Block) -> Array:
         places = self.sample_ids(block.ids)
@@ -66,7 +69,6 @@ class OutOfFold:
             rows = np.flatnonzero(fold.sample.validates & view.is_masked(block))
             if len(rows) and view.number in self.members:
                 found.append(rows)
-                estimates.append(
-                    self.members[view.number].estimates(view.features(block.take(rows), block.draws[rows]))
-                )
+                features = view.features(block.take(rows), block.draws[rows])
+                estimates.append(self.members[view.number].estimates(features) + self.closed_form[rows])
         return Masked(np.concatenate(found), np.vstack(estimates))
