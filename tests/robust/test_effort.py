@@ -14,6 +14,7 @@ from rockelm._common.notices import notify
 from rockelm._common.runtime import _DEADLINE, deadline, runtime, side_by_side
 from rockelm._fit import time_limit
 from rockelm._folds import rows as sampled
+from rockelm._learners.boosted_trees import BoostedTrees
 
 COSTS = {"minimal": 1, "low": 3, "medium": 9, "high": 50}
 
@@ -112,3 +113,21 @@ def test_a_verbose_fit_says_where_the_time_went(capsys):
     assert all(name in said for name in ("reading", "kernels", "generated features", "boosted trees"))
     assert min(parts) >= 0
     assert sum(parts) == pytest.approx(total, abs=0.01 * len(parts))
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_folds_that_wait_their_turn_keep_the_deadline(threads, monkeypatch):
+    monkeypatch.setattr(sampled, "SAMPLE_ROWS", 400)
+    grown, ends = BoostedTrees._grown, []
+
+    def watched(*arguments):
+        ends.append(_DEADLINE.get())
+        time.sleep(0.2)
+        return grown(*arguments)
+
+    monkeypatch.setattr(BoostedTrees, "_grown", watched)
+    X, y = table()
+    with threadpool_limits(threads), deadline(end := time.monotonic() + 1000):
+        RobustELMClassifier(hidden="grown", random_state=0).fit(X, y > 0)
+        assert side_by_side(lambda _: time.sleep(0.05) or _DEADLINE.get(), range(2)) == [end, end]
+    assert ends == pytest.approx([end] * 4, abs=0.1, rel=0)

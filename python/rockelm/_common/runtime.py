@@ -84,13 +84,14 @@ def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     The function must not enter ``warnings.catch_warnings``, as much of pandas and scikit-learn does: the
     filters are the whole process's, and two threads that restore them in turn leave the wrong ones.
     """
-    config, budget, results = get_config(), thread_budget(), {}
+    config, budget, end, results = get_config(), thread_budget(), _DEADLINE.get(), {}
 
     def run(position: int) -> None:
-        with config_context(**config), setting(_KNOWN_BUDGET, budget):  # which are per thread
+        with config_context(**config), setting(_KNOWN_BUDGET, budget), deadline(end):  # which are per thread
             results[position] = function(items[position])
 
-    runtime().parallel_for(len(items), run)
+    with setting(_KNOWN_BUDGET, budget):
+        runtime().parallel_for(len(items), run)
     return [results[position] for position in range(len(items))]
 
 

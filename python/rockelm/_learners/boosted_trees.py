@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import itemgetter
-from time import monotonic
+from time import monotonic, time
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -93,8 +93,9 @@ class BoostedTrees:
         binned = folds.keep(partial(_binned, binnings), most_rows / folds.rows.n_rows)
         jobs = [self._job(*each) for each in zip(folds.folds, binnings, strict=True)]
         if folds.rows.is_sampled:
+            end = time() + seconds_left()  # on the one clock that Dask's workers share
             alone: list[Job] = [
-                (itemgetter(k), partial(self._grown_alone, job, seconds_left())) for k, job in enumerate(jobs)
+                (itemgetter(k), partial(self._grown_alone, job, end)) for k, job in enumerate(jobs)
             ]
             grown = binned.gather(alone)
         else:
@@ -113,9 +114,9 @@ class BoostedTrees:
         seed = seed_for(self.seed, "trees", self.depth, self.reads_formulas) + fold.view.number
         return _Job(binning, orders, objective, seed)
 
-    def _grown_alone(self, job: _Job, seconds: float, arrays: list[Array]) -> tuple[Trees, Trees]:
+    def _grown_alone(self, job: _Job, end: float, arrays: list[Array]) -> tuple[Trees, Trees]:
         patient = replace(self, patience=2 * self.patience)  # one fold's losses are noisier than their sum
-        with deadline(monotonic() + seconds):
+        with deadline(monotonic() + end - time()):
             return patient._grown([job], [_BinnedRows(*arrays)], runtime())[0]
 
     def _grown(
