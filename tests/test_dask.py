@@ -191,7 +191,7 @@ def test_the_regressor_fits_as_it_does_in_memory_with_groups():
     assert predicted.dtype == float
     assert_allclose(predicted.compute(), model.fit(X, y, groups=groups).predict(X), atol=1e-9)
     pd.testing.assert_frame_equal(remote.cv_scores_, model.cv_scores_, atol=1e-5)
-    assert_same_issues(rockelm.dask.label_issues(remote, X_parts, y_parts, group_parts), model)
+    assert_same_issues(rockelm.dask.label_issues(remote, X_parts, y_parts, groups=group_parts), model)
     with pytest.raises(ValueError, match="Pass groups"):
         rockelm.dask.label_issues(remote, X_parts, y_parts)
 
@@ -204,6 +204,18 @@ def test_rows_that_recur_and_a_partition_without_weight_keep_their_places():
     remote = rockelm.dask.fit(make("RobustELMClassifier"), *spread(X, y, weights))
     pd.testing.assert_frame_equal(remote.cv_scores_, local.cv_scores_, atol=1e-5)
     assert_same_issues(rockelm.dask.label_issues(remote, *spread(X, y)), local)
+
+
+def test_a_claim_is_judged_by_its_exposure():
+    rng = np.random.default_rng(0)
+    X, years = rng.normal(size=(600, 2)), np.where(np.arange(600) % 5, 1, 0.01)
+    claims = rng.poisson(years * np.exp(X[:, 0] / 2))
+    claims[[0, 5]], claims[1:121:10] = 1, 2_000
+    model = make("RobustELMRegressor", loss="poisson").fit(X, claims / years, years)
+    assert not {0, 5} & {*model.label_issues().index}
+    assert_same_issues(rockelm.dask.label_issues(model, *spread(X, claims / years, years)), model)
+    with pytest.raises(ValueError, match="exposures"):
+        rockelm.dask.label_issues(model, *spread(X, claims / years))
 
 
 def test_a_model_that_cannot_audit_says_why(tmp_path):

@@ -61,6 +61,7 @@ class BlockReader:
     grouping: Grouping
     unit: float  # the weight that counts as one row
     seed: int
+    is_weighted: bool
 
     def __call__(self, data: TrainingSet) -> Block:
         inputs = self.preprocessor(data.X)

@@ -126,7 +126,7 @@ def read_rows(source: RowSource, reading: Reading, seed: int) -> Rows:
     drawn = Block.of(data, Inputs(preprocessor, cells), hashes, groups, unit)
     samples = {each: replace(drawn.take(rows), weights=w / unit) for each, (rows, w) in merged.items()}
 
-    read = BlockReader(preprocessor, grouping, unit, seed)
+    read = BlockReader(preprocessor, grouping, unit, seed, bool(np.any(data.weights != 1)))
     blocks: Blocks
     if len(data) == source.n_rows:
         blocks = LocalBlocks([drawn.take(part) for part in block_slices(len(drawn))])

@@ -16,6 +16,7 @@ from .objective import LeastSquares
 from .residuals import ValueNoise, variances
 from .totals import warn_of_what_is_set_aside, with_total
 
+POWERS = {"poisson": 1.0, "gamma": 2.0, "tweedie": None}  # of the variance. None leaves it to the user.
 _HEADROOM = 2.0  # times the largest right target, that an estimate may reach
 _TRUSTED = 0.1  # a row that keeps more of its weight counts as right
 # How far the training rows' predictions may be from their total. With none, new rows would be priced too low.

@@ -18,7 +18,7 @@ from .._fit.plan import LinkTrial, Settings, make_plan
 from .._folds.block import Block
 from .._folds.rows import Rows
 from .._folds.splits import Splits
-from .._objectives.log_link import StatedDeviance
+from .._objectives.log_link import POWERS, StatedDeviance
 from .._objectives.numbers import BoundedSquares
 from .._objectives.objective import Objective
 from .._table.kinds.numerals import Notation
@@ -68,7 +68,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     """
 
     _rules = SelfTuning._rules | {
-        "loss": one_of("auto", "squared_error", "poisson", "gamma", "tweedie"),
+        "loss": one_of("auto", "squared_error", *POWERS),
         "power": number(1, 2, "[]"),
     }
 
@@ -114,7 +114,8 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
         return BoundedSquares(settings.robustness, on_grid=settings.frozen is None)
 
     def _linked(self, objective: Any, rows: Rows, splits: Splits, settings: Settings, seed: int) -> Objective:
-        if power := {"poisson": 1.0, "gamma": 2.0, "tweedie": float(self.power)}.get(self.loss):
+        if self.loss in POWERS:
+            power = POWERS[self.loss] or float(self.power)
             _check_range(rows.blocks, self.loss, power)
             return StatedDeviance(
                 settings.robustness or 0, power=power, drops_typos=settings.robustness is None

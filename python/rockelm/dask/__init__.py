@@ -15,6 +15,7 @@ from .._common.training_set import SAMPLE_ROWS
 from .._common.types import Array, Data, Table
 from .._common.validation import check_table
 from .._fit.time_limit import Clock
+from .._objectives.log_link import POWERS
 from .._robust.estimator import SelfTuning
 from .._table.frames import check_input
 from .._twin.base import TwinModel
@@ -62,8 +63,7 @@ def fit(model: _Model, X: Any, y: Any, sample_weight: Any = None, groups: Any = 
         )
     if groups is not None and isinstance(model, TwinModel):
         raise ValueError(f"{type(model).__name__} holds no rows out, so it takes no groups.")
-    optional = {"sample_weight": sample_weight, "groups": groups}
-    _fit(model, X, {"y": y} | {name: column for name, column in optional.items() if column is not None})
+    _fit(model, X, _given(y=y, sample_weight=sample_weight, groups=groups))
     return model
 
 
@@ -86,7 +86,7 @@ def predict(model: Any, X: Any, quantiles: Sequence[float] | None = None) -> Any
     return X.rechunk({1: -1}).map_blocks(function, meta=function(X._meta[:0]), **layout)
 
 
-def label_issues(model: SelfTuning, X: Any, y: Any, groups: Any = None) -> Any:
+def label_issues(model: SelfTuning, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Any:
     """Return, lazily, the training rows whose target is worth checking.
 
     Each row is judged by the fold that did not train on it, as in the model's own `label_issues`.
@@ -95,8 +95,9 @@ def label_issues(model: SelfTuning, X: Any, y: Any, groups: Any = None) -> Any:
     ----------
     model : RobustELMClassifier or RobustELMRegressor
         As `fit` or pickle left it. A saved file does not record which fold trained on which rows.
-    X, y, groups : Dask array, data frame or series
-        What the model was fitted on, with the rows in the same order.
+    X, y, sample_weight, groups : Dask array, data frame or series
+        What the model was fitted on, with the rows in the same order. Weights matter only as the exposures
+        of a Poisson, gamma or Tweedie loss.
 
     Returns
     -------
@@ -117,7 +118,13 @@ def label_issues(model: SelfTuning, X: Any, y: Any, groups: Any = None) -> Any:
         )
     if auditor.read.grouping.has_groups != (groups is not None):
         raise ValueError("Pass groups if, and only if, the model was fitted with them.")
-    return lazy_issues(model, X, {"y": y} | ({} if groups is None else {"groups": groups}))
+    if auditor.read.is_weighted and getattr(model, "loss", None) in POWERS and sample_weight is None:
+        raise ValueError("The model was fitted with exposures, so pass them as sample_weight here too.")
+    return lazy_issues(model, X, _given(y=y, sample_weight=sample_weight, groups=groups))
+
+
+def _given(y: Any, **optional: Any) -> dict[str, Any]:
+    return {"y": y} | {name: column for name, column in optional.items() if column is not None}
 
 
 def _predict_rows(X: Table, model: Any) -> Data:

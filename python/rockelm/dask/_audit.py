@@ -44,6 +44,8 @@ def _issues(
     assert auditor is not None
     groups = hash_groups(named["groups"], len(given)) if "groups" in named else None
     data = replace(model._recorded_rows(model._checked(X), given), groups=groups, positions=positions)
+    if "sample_weight" in named:
+        data = replace(data, weights=np.asarray(named["sample_weight"], float))
     _, quality, suggested, verdicts = model._named(auditor(auditor.read(data)), given)
     index = X.index if isinstance(X, pd.DataFrame) else pd.Index(positions)
     issues = Audit(index, given, suggested, quality, verdicts).issues(getattr(model, "classes_", None))
