@@ -96,3 +96,12 @@ def test_the_seed_does_not_give_the_noise_away(tmp_path):
         for each in (X, one_other_row)
     )
     assert np.median(cdist(first.vectors, second.vectors).min(axis=1)) > 0.1
+
+
+@pytest.mark.parametrize("audit", [False, True])
+def test_a_model_inside_another_keeps_its_rows_only_on_request(audit, tmp_path):
+    X = np.random.default_rng(0).normal(size=(90, 3))
+    tree = rockelm.BinaryTreeClassifier(rockelm.RobustELMClassifier(random_state=0))
+    rockelm.save(tree.fit(X, np.digitize(X[:, 0], [-0.5, 0.5])), tmp_path / "m", audit=audit)
+    forks = rockelm.load(tmp_path / "m").estimators_
+    assert [hasattr(fork, "cv_predictions_") for fork in forks] == [audit, audit]

@@ -36,9 +36,7 @@ def save(model: Any, path: str | os.PathLike[str], *, audit: bool = False) -> No
         Keep a self-tuning model's per-row values: the audit, which holds the training index and targets,
         `cv_predictions_`, and the rows that `rockelm.plot.backtest` shows.
     """
-    if not audit and hasattr(model, "_audit_"):
-        model = model._without_rows()
-    writer = Writer()
+    writer = Writer(keeps_rows=audit)
     tree = writer.write(model, "the model")
     check_is_fitted(model)
     manifest = {"format": "rockelm", "format_version": FORMAT_VERSION, "written_by": __version__}

@@ -27,7 +27,8 @@ _HALF_PAIRS = "surrogatepass"  # text that was cut inside an emoji is still a le
 class Writer:
     """Every value that JSON lacks becomes an object with one key, its tag."""
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_rows: bool) -> None:
+        self.keeps_rows = keeps_rows  # the audits of self-tuning models, also inside another estimator
         self.arrays: list[Array] = []
         self._numbers: dict[int, int] = {}  # a shared array is stored once
 
@@ -81,6 +82,8 @@ class Writer:
         )
 
     def _write_record(self, name: str, value: Any) -> dict[str, Any]:
+        if hasattr(value, "_audit_") and not self.keeps_rows:
+            value = value._without_rows()
         groups = {"parts": parts_of(name, value)}
         if isinstance(value, BaseEstimator):
             check_parameters(value)
