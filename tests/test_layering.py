@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -94,3 +96,10 @@ def test_a_use_against_the_order_is_noticed(file, source, expected, tmp_path):
         (tmp_path / folder).mkdir(parents=True)
     (tmp_path / file).write_text(source)
     assert faults([*python_uses(tmp_path), *cpp_uses(tmp_path)], rows) == expected
+
+
+def test_every_public_name_imports_without_the_extras():
+    blocked = "import sys; sys.modules.update(dict.fromkeys(['onnx', 'shap', 'dask', 'matplotlib']))"
+    program = f"{blocked}; from rockelm import *; to_onnx(None)"
+    error = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert error.endswith("ImportError: to_onnx needs onnx: pip install 'rockelm[onnx]'.\n")

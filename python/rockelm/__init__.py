@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ._kernel.pin_svm import PinSVM as PinSVM
     from ._kernel.svdd import SVDD as SVDD
     from ._layers.hidden_layer import HiddenLayer as HiddenLayer
-    from ._onnx.export import to_onnx as to_onnx
+    from ._onnx import to_onnx as to_onnx
     from ._robust.classifier import RobustELMClassifier as RobustELMClassifier
     from ._robust.regressor import RobustELMRegressor as RobustELMRegressor
     from ._robust.review import review as review
@@ -42,7 +42,7 @@ _EXPORTS = {
     "_crowd.classifier": ["CrowdClassifier"],
     "_robust.review": ["review"],
     "_robust.shap": ["to_shap"],
-    "_onnx.export": ["to_onnx"],
+    "_onnx": ["to_onnx"],
     "_table.soft_scaler": ["SoftScaler"],
     "_twin.general": ["TwinELM"],
     "_twin.hinge": ["TELM", "FTELM", "CL1FTELM", "TWSVM"],

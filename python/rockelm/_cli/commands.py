@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from .._common.atomic_file import check_writable
+from .._onnx import to_onnx
 from .._robust.overview import Overview
 from .._robust.review import gather
 from .._storage.archive import load, save
@@ -96,8 +97,6 @@ def _predict(options: Namespace) -> None:
 
 
 def _export(options: Namespace) -> None:
-    from .._onnx.export import to_onnx  # which needs an extra
-
     try:
         graph = to_onnx(load(options.model))
     except TypeError as error:

@@ -15,38 +15,17 @@ from .._objectives.calibration import Calibration, Rescaling
 from .._robust.estimator import SelfTuning
 from .._table.word_scores import WordScores
 from .._twin.base import TwinModel
-
-try:
-    from .columns import read_columns
-    from .graph import Graph, Value
-    from .learners import readout_scores
-    from .members import Inputs, member_estimates
-except ImportError as error:
-    raise ImportError("to_onnx needs onnx: pip install 'rockelm[onnx]'.") from error
+from .columns import read_columns
+from .graph import Graph, Value
+from .learners import readout_scores
+from .members import Inputs, member_estimates
 
 _MOST_COLUMNS = 10_000  # each is an input
 
 Outputs = dict[str, tuple[Value, list[Any]]]
 
 
-def to_onnx(model: Any) -> Any:
-    """Return a fitted model as one ONNX graph, which onnxruntime runs without rockelm.
-
-    Each column that the model reads is an input of its name and of the shape (rows, 1). A number is a double,
-    with NaN for a missing one. So is a date, in seconds since 1970, and a time of day or a duration, in
-    seconds. A category is a string, with "" for a missing one.
-
-    Parameters
-    ----------
-    model : a self-tuning estimator or a twin model
-        It must not read free text.
-
-    Returns
-    -------
-    onnx.ModelProto
-        Its first output is ``prediction``. A self-tuning classifier also has ``probabilities``, and a twin
-        model ``scores``, with a column for each class.
-    """
+def whole_graph(model: Any) -> Any:
     if not isinstance(model, SelfTuning | TwinModel):
         raise TypeError(
             f"to_onnx needs a self-tuning estimator or a twin model, not a {type(model).__name__}."
