@@ -178,7 +178,7 @@ def _add_to_numbers(X: Data, noise_for: Callable[[Array], Array]) -> Data:
     if not isinstance(X, pd.DataFrame):
         values = _as_floats(X)
         return values + noise_for(values)
-    numeric = X.select_dtypes("number").columns
+    numeric = X.select_dtypes("number", exclude="timedelta").columns
     if numeric.empty:
         raise ValueError("X has no numeric column to add noise to.")
     noisy = X.copy()

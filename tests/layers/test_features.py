@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 from scipy.special import expit
+from sklearn.datasets import load_diabetes
 from sklearn.frozen import FrozenEstimator
 
 from rockelm import SFRSTELM, TELM, HiddenLayer, SoftScaler, _core
@@ -134,3 +135,11 @@ def test_ranks_agree_with_numpy_for_any_knots(seed, count):
     for found, x, column in zip(ranks.T, table.T, knots.T, strict=True):
         sides = [np.interp(x + shift, column, np.linspace(0, 1, count)) for shift in (-1e-9, 1e-9)]
         assert_allclose(found, np.mean(sides, axis=0), atol=1e-8)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("rows", [60, 442])
+def test_whole_amounts_are_not_taken_for_classes(rows):
+    X, y = (each[:rows] for each in load_diabetes(return_X_y=True))
+    layer = HiddenLayer(n_hidden=20, random_state=0)
+    np.testing.assert_array_equal(layer.fit_transform(X, y), layer.fit_transform(X))

@@ -17,7 +17,7 @@ from .types import Array, ClassWeight, Data, Table
 
 # The core reads these in place. Anything else becomes the first.
 _DTYPES = ["f8", "f4", "?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"]
-_MANY_CLASSES = 100
+MANY_CLASSES = 100
 
 
 def check_table(estimator: Any, X: Data, *, reset: bool) -> Table:
@@ -177,7 +177,7 @@ def _check_not_amounts(labels: Array) -> None:
             f"classes. {remedy} If these are classes, convert them to text."
         )
     # Classes that are numbered in sequence, with several rows each, may well be this many.
-    if len(values) >= _MANY_CLASSES and (np.ptp(values) > 2 * len(values) or len(labels) < 4 * len(values)):
+    if len(values) >= MANY_CLASSES and (np.ptp(values) > 2 * len(values) or len(labels) < 4 * len(values)):
         warnings.warn(
             f"y has {len(values):,} different numbers, and each becomes a class. {remedy}", stacklevel=2
         )

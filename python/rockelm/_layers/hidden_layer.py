@@ -11,7 +11,7 @@ from .._common.base import atomic_fit, draw_seed
 from .._common.docstrings import with_shared_entries
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._common.validation import check_table, check_weights, label_rows
+from .._common.validation import MANY_CLASSES, check_table, check_weights, label_rows
 from .._table.scaling import fit_scaling
 from .kinds import KINDS, STANDALONE_KIND, CentrePool, Linear, NodeSpec
 from .nodes import independent
@@ -123,7 +123,10 @@ def _are_classes(y: Data) -> bool:
     values = np.asarray(y)
     if values.dtype == object and values.ndim == 1:
         return isinstance(values[0], str)
-    return values.ndim == 1 and (values.dtype.kind != "f" or bool(np.all(values == values.round())))
+    if values.ndim != 1 or values.dtype.kind not in "iuf":
+        return values.ndim == 1
+    is_few = len(np.unique(values)) < min(MANY_CLASSES, len(values) / 2)  # counts and prices are whole too
+    return bool(is_few and np.all(values == values.round()))
 
 
 def layer_for(estimator: Any, n_columns: int) -> HiddenLayer:

@@ -85,7 +85,7 @@ def _add_sheet(
         if "row" in sheet:
             positions = answers.positions_in(sheet := sheet.reset_index(drop=True), index)
         else:  # as label_issues gave it
-            positions = positions_by_index(sheet.index, index, "it")
+            positions = positions_by_index(sheet.index, index, "checked")
             sheet = sheet.assign(row=list(sheet.index)).reset_index(drop=True)
         given = answers.read_answers(
             sheet, None if y is None else y[positions], classes, Notation(likely=".")

@@ -29,7 +29,9 @@ def partial_dependence(model: Any, X: Data, column: str | int, label: Any) -> pd
     position, reader, outputs = position_of(column, names, "column"), predictor.reader, _outputs(model, label)
     table = take_rows(table, np.random.default_rng(0).permutation(table.shape[0])[:_MOST_CANDIDATES])
     given = table.iloc[:, position] if isinstance(table, pd.DataFrame) else as_frame(table[:, [position]])[0]
-    donors, values = _cells_to_try(reader.all_columns[position], given.reset_index(drop=True))
+    donors, values = _cells_to_try(
+        reader.all_columns[position], given.reset_index(drop=True).rename(names[position])
+    )
 
     rows, others = reader(take_rows(table, slice(_ROWS))), reader(take_rows(table, donors))
     columns = in_play(reader, rows, others)

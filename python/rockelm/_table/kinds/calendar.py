@@ -80,7 +80,7 @@ def parse_time(text: str) -> time | None:
     if len(text) > LONGEST_VALUE or not (match := _TIME.fullmatch(text.strip())):
         return None
     hours, rest, half, zone = match.groups(default="")
-    hour = int(hours) % 12 + 12 * (half in "Pp") if half else int(hours)
+    hour = int(hours) % 12 + 12 * (half in "Pp") if half and int(hours) <= 12 else int(hours)
     with suppress(ValueError):
         return time.fromisoformat(f"{hour:02}{rest}{'Z' if zone.isalpha() else zone}")
     return None
