@@ -133,6 +133,6 @@ def test_a_negative_level_is_refused(corrupt):
 
 def test_durations_get_no_numeric_noise():
     X = pd.DataFrame({"size": np.arange(9.0), "wait": pd.to_timedelta(range(9), "h")})
-    noisy, _ = add_gaussian_noise(X, np.arange(9), 0.5, random_state=0)
+    noisy, _ = noise.add_gaussian_noise(X, np.arange(9), 0.5, random_state=0)
     assert noisy["wait"].equals(X["wait"])
     assert not noisy["size"].equals(X["size"])

@@ -117,6 +117,9 @@ def test_votes_come_from_columns_or_from_a_file(run):
     long.assign(Row=long["Row"] + 2).to_csv("votes.csv", index=False)
     run("fit data.csv --votes votes.csv -o m", csv(features))
     assert run(PREDICT) == wide
+    long.assign(Row=long["Row"] + 2).to_csv("votes.tsv", sep="\t", index=False)
+    run("fit data.csv --sep , --votes votes.tsv -o m")
+    assert run(PREDICT) == wide
     features.loc[[0, 12], ["length", "größe"]] = 3
     long[long["Row"] != 12].assign(Row=long["Row"] + 2).to_csv("votes.csv")
     sheet = parsed(run("audit data.csv --votes votes.csv", csv(features)))

@@ -77,7 +77,7 @@ def test_a_numeric_target_is_read_in_the_files_notation(run):
 @pytest.mark.parametrize(
     ("cell", "cause"),
     [
-        ("n/a", "no label in 1 rows, first in row 82"),
+        ("n/a", "no label in row 82"),
         ("high", "'high' in row 82"),
         ("#REF!", "'#REF!' in row 82"),
         ('"1,5"', "'1,5' in row 82"),
@@ -140,7 +140,7 @@ def test_an_audit_with_an_exposure_shows_the_files_amounts(run):
 @pytest.mark.parametrize(
     ("flags", "years", "cause"),
     [
-        ("--exposure years", 0, "exposure of zero beside a claim in 1 rows, first in row 9"),
+        ("--exposure years", 0, "exposure of zero beside a claim in row 9"),
         ("--exposure years", None, "no exposure of 0 or more"),
         ("--loss gamma", 1, "has 0 or less"),
         ("--increasing x --decreasing x", 1, "cannot be in --decreasing"),

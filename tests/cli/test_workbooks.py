@@ -116,7 +116,7 @@ def test_formulas_without_results_are_refused_where_they_matter(run, engine):
 def test_a_last_row_of_nothing_but_formulas_or_errors_is_not_lost(run):
     run(FIT, csv())
     for cell, cause in [
-        ("=A2", "formulas without results in 1 rows, first in row 82"),
+        ("=A2", "formulas without results in row 82"),
         ("#REF!", "'#REF!' in row 82"),
     ]:
         with edited() as sheet:

@@ -169,7 +169,7 @@ def test_masked_rows_get_the_whole_blend():
     codes = rng.integers(40, size=800)
     X, y = np.column_stack([codes, rng.normal(size=800)]), rng.integers(2, size=40)[codes]
     found = prepared(RobustELMClassifier(), X, y, Settings(kinds=["ranks", "grown"]))
-    (kernel, trees), (rows, splits, _, plan) = candidates(*found), found
+    (kernel, trees, _), (rows, splits, _, plan) = candidates(*found), found
     assert plan.learners[0].leaves_one_out
     masked = OutOfFold.of([(kernel, 0.5), (trees, 0.5)], splits, rows.sample).masked(trees.folds)
     assert len(masked.rows) > 50

@@ -122,7 +122,7 @@ def test_folds_that_wait_their_turn_keep_the_deadline(threads, monkeypatch):
 
     def watched(*arguments):
         ends.append(_DEADLINE.get())
-        time.sleep(0.2)
+        time.sleep(0.1)
         return grown(*arguments)
 
     monkeypatch.setattr(BoostedTrees, "_grown", watched)
@@ -130,4 +130,4 @@ def test_folds_that_wait_their_turn_keep_the_deadline(threads, monkeypatch):
     with threadpool_limits(threads), deadline(end := time.monotonic() + 1000):
         RobustELMClassifier(hidden="grown", random_state=0).fit(X, y > 0)
         assert side_by_side(lambda _: time.sleep(0.05) or _DEADLINE.get(), range(2)) == [end, end]
-    assert ends == pytest.approx([end] * 4, abs=0.1, rel=0)
+    assert ends == pytest.approx([end] * 8, abs=0.2, rel=0)

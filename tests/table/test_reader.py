@@ -448,7 +448,16 @@ def test_a_word_among_dates_is_a_missing_value_and_a_number_is_refused():
 @pytest.mark.parametrize(
     ("name", "forms", "expected"),
     [
-        ("time", [[dt.time(0, 30), dt.time(18)], ["00:30:00", "18:00"], ["12:30 AM", "6:00 pm"]], [0.5, 18]),
+        (
+            "time",
+            [
+                [dt.time(0, 30), dt.time(18)],
+                ["00:30:00", "18:00"],
+                ["12:30 AM", "6:00 pm"],
+                ["0:30 AM", "18:00 AM"],
+            ],
+            [0.5, 18],
+        ),
         (
             "duration",
             [pd.to_timedelta([36, -6], "h"), ["P1DT12H", "-PT6H"], ["36:00", "-1 days +18:00:00"]],

@@ -1,14 +1,24 @@
 """The rockelm command, and how it ends."""
 
 import os
+import re
 import sys
 import warnings
 
 from .arguments import parse
 
+_OPTIONS = {  # for the estimators' parameters, which their messages name
+    "categorical_features": "--categorical",
+    "monotonic_cst": "--increasing or --decreasing",
+    "time_column": "--time",
+    "robustness=0": "--robustness 0",
+}
+
 
 def _report(kind: str, message: object) -> None:
-    line = " ".join(str(message).split()).replace("categorical_features", "--categorical")
+    line = " ".join(str(message).split())
+    for parameter, option in _OPTIONS.items():
+        line = re.sub(rf"(?<!['\w]){parameter}", option, line)  # but not in a quoted name
     print(f"rockelm: {kind}: {line}", file=sys.stderr)
 
 

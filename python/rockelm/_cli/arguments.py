@@ -67,7 +67,12 @@ def _reading() -> argparse.ArgumentParser:
     add = parser.add_argument_group("reading a CSV or Excel file").add_argument
     add("--sep", type=_separator, help=r"the separator, such as ';' or '\t' (default: the header's)")
     add("--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',' (default: as the numbers show)")
-    add("--thousands", metavar="MARK", help="',' or '.', which settles what 1,524 or 1.524 means")
+    add(
+        "--thousands",
+        choices=list(",. '"),
+        metavar="MARK",
+        help="',' or '.', which settles what 1,524 or 1.524 means",
+    )
     add("--encoding", default="utf-8", help="such as cp1252 or utf-16 (default utf-8)")
     add("--skip-rows", type=_count, metavar="N", help="rows above the header (default: found by the names)")
     add("--sheet", metavar="NAME", help="a workbook's sheet (default: the visible one that holds the names)")

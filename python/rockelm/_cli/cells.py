@@ -7,6 +7,7 @@ import pandas as pd
 from .._table.kinds import Column, NumberColumn, NumberOrWordColumn
 from .._table.kinds.base import distinct, may_hold_text, refusal, texts_in
 from .._table.kinds.numerals import Notation, Numerals, possible_marks, read_text
+from .._table.kinds.profile import MANY_LEVELS
 from .._table.kinds.spelling import MISSING_WORDS, plain, spell
 from .formats import format_of
 
@@ -27,8 +28,13 @@ def training_cells(column: pd.Series, notation: Notation, options: Namespace) ->
     if may_hold_text(column) and not is_listed and (numerals := Numerals(column)).is_numeric():
         return numerals.read(notation)[0]
     # Several spellings of a missing value, such as "None" beside empty cells, may each mean something else.
-    missing = missing_words(column, options)
-    return _replaced(unified(column), dict.fromkeys(missing if len(missing) + column.hasnans == 1 else []))
+    # Free text and identifiers have no levels to keep them apart, and prediction would clear them.
+    missing, is_category = (
+        missing_words(column, options),
+        column.nunique() <= max(MANY_LEVELS, len(column) / 4),
+    )
+    are_levels = len(missing) + column.hasnans > 1 and (is_category or is_listed)
+    return _replaced(unified(column), dict.fromkeys([] if are_levels else missing))
 
 
 def prediction_cells(column: pd.Series, kind: Column, notation: Notation, options: Namespace) -> pd.Series:
@@ -52,7 +58,8 @@ def as_typed(column: pd.Series, options: Namespace) -> pd.Series:
 def unified(column: pd.Series) -> pd.Series:
     """Merge texts that differ only in how an accent or a space is encoded."""
     texts = _texts(column)
-    return _replaced(column, {text: plain(text) for text in texts if text != plain(text) in texts})
+    respelled = {text: plain(text) for text in texts if not text.isascii()}
+    return _replaced(column, {text: new for text, new in respelled.items() if new != text and new in texts})
 
 
 def missing_words(column: pd.Series, options: Namespace) -> set[str]:
@@ -62,7 +69,8 @@ def missing_words(column: pd.Series, options: Namespace) -> set[str]:
 
 def refuse_rows(column: pd.Series, is_bad: pd.Series, finding: str, remedy: str) -> None:
     if is_bad.any():
-        raise refusal(column, f"{finding} in {is_bad.sum()} rows, first in row {is_bad.idxmax()}. {remedy}")
+        rows = f"{is_bad.sum()} rows, first in row" if is_bad.sum() > 1 else "row"
+        raise refusal(column, f"{finding} in {rows} {is_bad.idxmax()}. {remedy}")
 
 
 def _texts(column: pd.Series) -> set[str]:

@@ -3,9 +3,7 @@
 import re
 import warnings
 from argparse import Namespace
-from codecs import BOM_UTF8
 from contextlib import suppress
-from lzma import LZMAError
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
@@ -15,12 +13,12 @@ import pandas as pd
 from .._audit import answers
 from .._common.types import Array
 from .cells import file_notation
-from .formats import format_of, is_page, read_bytes
+from .formats import DAMAGED, format_of, is_page, read_bytes
 from .header import locate
 from .inputs import Training
-from .reading import SEPARATORS, read_table
+from .reading import companion, read_table
 from .sheet import fingerprints
-from .writing import open_descriptor, say, separator_for
+from .writing import open_descriptor, say
 
 _WRITTEN = {"row", "given", "suggested", "quality", "verdict", "fingerprint"}
 _SIGNS = re.compile(rb"(?i)corrected|fingerprint|suggested")  # of an audit's sheet, however it was edited
@@ -33,7 +31,7 @@ def checked_targets(data: Training, options: Namespace) -> Array | None:
         return None
     checked = np.full(len(data.X), None)
     for path in options.corrections:
-        sheet = read_table(_reading(path, options), answers.COLUMNS)
+        sheet = read_table(companion(path, options), answers.COLUMNS)
         headers = locate(sheet.columns, answers.COLUMNS, path)
         sheet = sheet.rename(columns=dict(zip(headers, answers.COLUMNS, strict=True)))
         try:
@@ -63,8 +61,8 @@ def protect_corrections(data: Training, options: Namespace) -> None:
     path = options.output
     if not path or is_page(path) or not Path(path).is_file() or open_descriptor(path) is not None:
         return
-    with suppress(ValueError, OSError, EOFError, BadZipFile, LZMAError):  # what is unreadable may hold some
-        if not Path(path).stat().st_size or _holds_no_work(_reading(path, options), data):
+    with suppress(*DAMAGED, OSError, BadZipFile):  # what is unreadable may hold some
+        if not Path(path).stat().st_size or _holds_no_work(companion(path, options), data):
             return
     raise ValueError(f"{path} may hold corrections, which would be lost. Delete it or choose another name.")
 
@@ -83,16 +81,6 @@ def _holds_no_work(reading: Namespace, data: Training) -> bool:
     ours = _WRITTEN | {name + ending for name in data.cells for ending in ("", "_kept")}
     return "corrected" in sheet and all(
         answers.filled(sheet[name]).empty for name in {*sheet} - (ours - {"corrected"})
-    )
-
-
-def _reading(path: str, options: Namespace) -> Namespace:
-    """A sheet may have been saved again with any usual separator. A review's page saves UTF-8, with a BOM."""
-    separator = None if (given := separator_for(path, options)) in SEPARATORS else given
-    is_marked = Path(path).is_file() and read_bytes(path).startswith(BOM_UTF8)
-    layout = {"sep": separator, "skip_rows": None, "sheet": None}
-    return Namespace(
-        **vars(options) | layout | {"data": path, "encoding": "utf-8" if is_marked else options.encoding}
     )
 
 

@@ -3,10 +3,12 @@
 import bz2
 import gzip
 import lzma
+import zlib
 from importlib.util import find_spec
 from pathlib import Path
 
 COMPRESSIONS = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+DAMAGED = ValueError, EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError  # what a broken file raises
 NO_RESULT = "#UNCALCULATED!"  # stands for a workbook's formula that has no stored result
 _FORMATS = {".parquet": "parquet", ".pq": "parquet", ".xlsx": "excel", ".xlsm": "excel"}
 _PACKAGES = {"parquet": ["pyarrow"], "excel": ["openpyxl", "python_calamine"]}

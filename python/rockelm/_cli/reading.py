@@ -2,19 +2,21 @@
 
 import csv
 import io
-import lzma
 import warnings
 from argparse import Namespace
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._common.containers import within_calendar
-from .formats import format_of, read_bytes, require_extra
+from .formats import DAMAGED, format_of, read_bytes, require_extra
 from .header import LAYOUT_HINT, Candidate, find_header, header_names, likeliest
+from .writing import separator_for
 
 SEPARATORS = ",;\t|"
 _LONGEST_CELL = 2**31 - 1  # the csv module's own limit is 128 KiB
@@ -29,9 +31,17 @@ def read_table(options: Namespace, names: Collection[str]) -> pd.DataFrame:
     except UnicodeError as error:
         remedy = "Give its --encoding, such as cp1252 or utf-16. Save a workbook as .xlsx. Unzip a .zip."
         raise ValueError(f"{options.data} is not {options.encoding} text ({error}). {remedy}") from error
-    except (ValueError, EOFError, LookupError, lzma.LZMAError, csv.Error) as error:
+    except (*DAMAGED, LookupError, csv.Error) as error:
         raise ValueError(f"Cannot read {options.data}: {str(error).strip().rstrip('.')}.") from error
     return table.rename_axis("row").dropna(how="all")
+
+
+def companion(path: str, options: Namespace) -> Namespace:
+    """Return the options for a file of answers or votes, whose layout need not be the data's."""
+    separator = None if (given := separator_for(path, options)) in SEPARATORS else given
+    is_marked = Path(path).is_file() and read_bytes(path).startswith(BOM_UTF8)  # as a review's page saves it
+    own = {"data": path, "sep": separator, "encoding": "utf-8" if is_marked else options.encoding}
+    return Namespace(**vars(options) | own | {"skip_rows": None, "sheet": None})
 
 
 def _read_parquet(options: Namespace, _: Collection[str]) -> pd.DataFrame:
@@ -91,7 +101,7 @@ def _fitted_rows(found: Candidate, header: list[Any], sep: str) -> Iterator[list
     """Yield each row with the header's width, if that takes or adds only empty cells under no name."""
     width, named = len(header), max(position for position, name in enumerate(header, 1) if name != "")
     for row, cells in enumerate(found.rows, found.first + 1):
-        if cells == header:
+        if cells == header and width > 1:
             raise ValueError(f"row {row} repeats the header. Delete it")
         if (len(cells) < named and any(cells)) or any(cells[width:]):
             remedy = f"Correct or delete it, or look for a stray quote. {LAYOUT_HINT}"

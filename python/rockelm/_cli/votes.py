@@ -8,7 +8,7 @@ from .._audit.answers import positions_in
 from .._crowd.votes import LONG_COLUMNS
 from .._table.kinds.numerals import Notation
 from .header import locate
-from .reading import read_table
+from .reading import companion, read_table
 from .targets import read_targets
 
 
@@ -20,7 +20,7 @@ def is_file_of_votes(given: list[str]) -> bool:
 def read_votes(columns: pd.DataFrame, options: Namespace) -> pd.DataFrame:
     """Return a long table. `columns` has the data's rows, and the annotators' columns if it holds any."""
     if is_file_of_votes(options.votes):
-        options = Namespace(**vars(options) | {"data": options.votes[0], "skip_rows": None, "sheet": None})
+        options = companion(options.votes[0], options)
         table = read_table(options, LONG_COLUMNS)
         votes = table[locate(table.columns, LONG_COLUMNS, options.data)].set_axis(LONG_COLUMNS, axis=1)
         try:

@@ -90,7 +90,7 @@ def _as_csv(table: pd.DataFrame, separator: str, decimal: str | None) -> str:
     texts = [name for name, dtype in table.dtypes.items() if dtype.kind in "OU"]
     # Series.map would turn long integers beside a missing value into floats.
     inert = {name: pd.Series(map(_as_text, table[name]), table.index, object) for name in texts}
-    table = table.assign(**inert).rename(columns=_as_text)
+    table = pd.DataFrame(dict(table.items()) | inert).rename(columns=_as_text)
     dialect = {"sep": separator, "decimal": decimal or ".", "lineterminator": "\n", "index": False}
     text: str = table.to_csv(**dialect)
     # Before Python 3.13, the csv module leaves a lone carriage return unquoted.
