@@ -34,7 +34,7 @@ class Problem:
         self.penalty = self.nodes.penalty()
 
     def rows(self, single=False, keep=True, threads=2):
-        return _core.HiddenRows(self.X, self.nodes.compile(), single, keep, runtime(threads))
+        return _core.HiddenRows(self.X, self.nodes.compiled, single, keep, runtime(threads))
 
     def tune(self, groups, ridge, step=1.0, threads=2, rows=None, scores_rows=True, **options):
         rows = rows or self.rows(threads=threads, **options)

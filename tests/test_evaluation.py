@@ -120,7 +120,7 @@ def test_auc_and_log_loss_equal_scikit_learns(classes, area):
     for ours, sign, theirs in [("auc", 1, area), ("log_loss", -1, "neg_log_loss")]:
         expected = cross_val_score(model, X, y, cv=KFold(3), scoring=theirs)
         np.testing.assert_allclose(results[ours], sign * expected)
-    assert list(results)[4:] == ["accuracy", "f1_macro", "fit_time", "params", "error", "auc", "log_loss"]
+    assert list(results)[4:] == ["accuracy", "f1_macro", "auc", "log_loss", "fit_time", "params", "error"]
 
 
 def test_a_model_without_scores_or_probabilities_has_not_failed():
@@ -245,7 +245,7 @@ def test_the_summary_agrees_with_scipy():
         ({"scoring": "acuracy"}, "acuracy"),
         ({"models": [SVC(), SVC(C=2)]}, "gives each a name"),
         ({"models": [SVC(), Ridge()]}, r"\['Ridge'\] are regressors and \['SVC'\] are not"),
-        ({"models": [Ridge()], "datasets": (np.eye(6), list("aabbcc"))}, "must hold numbers"),
+        ({"models": [Ridge()], "datasets": (np.eye(6), list("aabbcc"))}, "must hold real numbers"),
         ({"datasets": ["no such set"]}, "Unknown benchmark"),
     ],
 )

@@ -86,8 +86,8 @@ def test_a_series_of_targets_keeps_its_index_and_is_not_rounded(dtype):
 @pytest.mark.parametrize(
     ("targets", "kind", "cause"),
     [
-        (["1", "2"], "mixed", "must hold numbers"),
-        ([], "mixed", "must hold numbers"),
+        (["a", "b"], "mixed", "must hold real numbers"),
+        ([], "mixed", "is empty"),
         ([1, None], "mixed", "1 missing"),
         (np.ma.masked_less([1, -99], 0), "mixed", "1 missing"),
         ([1, np.inf], "mixed", "infinity"),

@@ -11,11 +11,10 @@ from joblib import cpu_count
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 from sklearn.base import clone
-from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 
 from ..report import Results, Scope
 from .boosted import PEERS, boosted_predictions
-from .mixed import MODELS, fitted, predictions
+from .mixed import MODELS, error_of, fitted, predictions
 from .mixed_data import Split, names, split
 
 _EFFORTS = ["low", "medium", "high"]
@@ -30,14 +29,6 @@ def _peer(name: str, data: Split) -> Any:
     return boosted_predictions(data, *PEERS[name], threads=cpu_count())
 
 
-def _error(y: Any, predicted: Any) -> float:
-    if predicted.ndim == 1:
-        return float(root_mean_squared_error(y, predicted))
-    if predicted.shape[1] == 2:
-        return float(1 - roc_auc_score(y, predicted[:, 1]))
-    return float(log_loss(y, predicted, labels=range(predicted.shape[1])))
-
-
 def _means(scope: Scope, task: str) -> pd.DataFrame:
     """Return each model's geometric mean seconds, and its error over LightGBM's."""
     methods: dict[str, Callable[[Split], Any]] = {name: partial(_peer, name) for name in (_UNIT, "CatBoost")}
@@ -47,7 +38,7 @@ def _means(scope: Scope, task: str) -> pd.DataFrame:
         data = split(task, name, "clean")
         for model, method in methods.items():
             start, predicted = perf_counter(), method(data)
-            rows.append((model, perf_counter() - start, _error(data.y_test, predicted)))
+            rows.append((model, perf_counter() - start, error_of(data.y_test, predicted)))
     found = pd.DataFrame(rows, columns=["model", "seconds", "error"]).set_index("model")
     means = np.exp(np.log(found).groupby("model", sort=False).mean())
     return means.assign(error=means["error"] / means.loc[_UNIT, "error"])

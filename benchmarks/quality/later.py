@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
-from sklearn.metrics import log_loss, roc_auc_score, root_mean_squared_error
 
 from ..report import Results, Scope
 from .boosted import PEERS, boosted_predictions
-from .mixed import MODELS, fitted, predictions
+from .mixed import MODELS, error_of, fitted, predictions
 from .mixed_data import MOST_TRAINING_ROWS, Split, names, read
 
 SETTINGS = {"`None`": None, '`"auto"`': "auto", "named": "time"}
@@ -39,12 +38,6 @@ def _with_seasons(data: Split) -> Split:
     )
 
 
-def _error(y: Any, predicted: Any) -> float:
-    if predicted.ndim == 1:
-        return root_mean_squared_error(y, predicted)
-    return 1 - roc_auc_score(y, predicted[:, 1]) if predicted.shape[1] == 2 else log_loss(y, predicted)
-
-
 def _promised(model: Any) -> float:
     scores = getattr(model, "forward_scores_", model.cv_scores_)["model"]
     if "rmse" in scores:
@@ -54,10 +47,10 @@ def _promised(model: Any) -> float:
 
 def _trial(task: str, name: str) -> list[dict[str, Any]]:
     data, rows = _cut(task, name), []
-    peer = _error(data.y_test, boosted_predictions(_with_seasons(data), *PEERS["LightGBM"], refits=True))
+    peer = error_of(data.y_test, boosted_predictions(_with_seasons(data), *PEERS["LightGBM"], refits=True))
     for title, setting in SETTINGS.items():
         model = fitted(clone(MODELS[task]).set_params(time_column=setting), data)
-        error = _error(data.y_test, predictions(model, data.X_test))
+        error = error_of(data.y_test, predictions(model, data.X_test))
         rows.append({"time_column": title, "error": error / peer, "promise": _promised(model) / error})
         if task == "regression":
             with warnings.catch_warnings(action="ignore", category=UserWarning):

@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from sklearn.base import clone, is_regressor
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import log_loss, r2_score, roc_auc_score
+from sklearn.metrics import log_loss, r2_score, roc_auc_score, root_mean_squared_error
 
 from rockelm import RobustELMClassifier, RobustELMRegressor
 
@@ -39,6 +39,15 @@ def points(y: Any, predicted: Any) -> float:
     if predicted.ndim == 1:
         return 100 * r2_score(y, predicted)
     return 100 * float(np.mean([roc_auc_score(y == k, predicted[:, k]) for k in np.unique(y)]))
+
+
+def error_of(y: Any, predicted: Any) -> float:
+    """Return the RMSE, 1 - AUC, or for several classes the log loss."""
+    if predicted.ndim == 1:
+        return float(root_mean_squared_error(y, predicted))
+    if predicted.shape[1] == 2:
+        return float(1 - roc_auc_score(y, predicted[:, 1]))
+    return float(log_loss(y, predicted, labels=range(predicted.shape[1])))
 
 
 def _trial(task: str, name: str, condition: str) -> list[dict[str, Any]]:

@@ -55,7 +55,7 @@ class OnHiddenRows(Kernel):
     def prepare(self, single: bool, outputs: int = 1) -> None:
         self.X, y, *_ = clusters(20_000)
         nodes = HiddenLayer(n_hidden=400, random_state=0).fit(self.X)._nodes_
-        self.layer, self.penalty, self.single = nodes.compile(), nodes.penalty().T, single
+        self.layer, self.penalty, self.single = nodes.compiled, nodes.penalty().T, single
         self.rows = _core.HiddenRows(self.X, self.layer, single, True, runtime())
         self.targets = (y[:, None] + np.random.default_rng(0).normal(size=(len(y), outputs))).T
         self.weights = np.ones(len(y))

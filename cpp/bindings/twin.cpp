@@ -46,15 +46,14 @@ std::unique_ptr<BoundRows> make_rows(const Table& table, const Layer& layer, con
 }
 
 std::vector<PlaneFit> fit_planes(py::handle source, const Objective& objective, const MatrixView& ridge,
-                                 bool fit_intercept, const std::string& solver, const MatrixView& start,
-                                 double tol, Index max_iter, std::uint64_t seed, const Runtime& runtime) {
+                                 bool fit_intercept, const std::string& solver, double tol, Index max_iter,
+                                 std::uint64_t seed, const Runtime& runtime) {
   RowSource rows(source);
   require(rows.local || !objective.loss.hinge_cap, "The dual solver needs the rows in memory.");
   py::gil_scoped_release release;
   const TwinProblem problem(rows.reductions(), objective, ridge, fit_intercept);
   if (objective.loss.hinge_cap) return solve_hinge(problem, *rows.local, {tol, max_iter}, seed, runtime);
-  return descend(problem, solver == "cccp" ? Direction::cccp : Direction::lbfgs, start, {tol, max_iter},
-                 runtime);
+  return descend(problem, solver == "cccp" ? Direction::cccp : Direction::lbfgs, {tol, max_iter}, runtime);
 }
 
 void bind_objective(py::module_& module) {
@@ -109,7 +108,7 @@ void bind_twin(py::module_& module) {
       .def_readonly("history", &PlaneFit::history)
       .def_readonly("capped_share", &PlaneFit::capped_share);
   module.def("fit_planes", &fit_planes, "rows"_a, "objective"_a, "ridge"_a, "fit_intercept"_a, "solver"_a,
-             "start"_a, "tol"_a, "max_iter"_a, "seed"_a, "runtime"_a);
+             "tol"_a, "max_iter"_a, "seed"_a, "runtime"_a);
   module.def("require_hinge_memory", &require_hinge_memory);
   module.def(
       "solve_box_qp",

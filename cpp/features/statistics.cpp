@@ -68,7 +68,7 @@ Matrix weighted_quantiles(const Table& table, const VectorView& weights, const V
     Vector column(table.rows);
     std::vector<Cell> cells;
     for (Index j = first; j < first + count; ++j) {
-      table.reader(table.values + j * table.value_step, table.row_step, table.rows, column.data());
+      table.copy_column(j, 0, table.rows, column.data());
       cells.clear();
       for (Index i = 0; i < table.rows; ++i) {
         if (weights[i] > 0 && !std::isnan(column[i])) cells.push_back({column[i], weights[i]});

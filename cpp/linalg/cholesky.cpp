@@ -23,7 +23,7 @@ Matrix padded_lower(const MatrixView& matrix, const Runtime& runtime) {
 // a(i, j) -= sum over k in [first, middle) of a(i, k) a(j, k), for j in [middle, end) and i from j down.
 void subtract_products(Matrix& a, Index first, Index middle, Index end, const Runtime& runtime) {
   constexpr Index kDepth = 128, kHeight = 32;  // of the operand that stays in the nearest cache
-  const Index rows = 8 * ceil_div(a.cols(), 8) - middle;
+  const Index rows = round_up(a.cols(), 8) - middle;
   for (Index k = first; k < middle; k += kDepth) {
     const Index depth = std::min(kDepth, middle - k);
     const Matrix negated = -a.block(middle, k, end - middle, depth).transpose();
@@ -129,7 +129,7 @@ std::optional<Cholesky> Cholesky::if_definite(const MatrixView& matrix, const Ru
 
 Matrix Cholesky::solve_columns(const MatrixView& b) const {
   if (b.size() == 0) return b;
-  Matrix x = Matrix::Zero(8 * ceil_div(b.cols(), 8), size());
+  Matrix x = Matrix::Zero(round_up(b.cols(), 8), size());
   x.topRows(b.cols()) = b.transpose();
   substitute_forward(lower(), x);
   substitute_backward(lower(), x);

@@ -40,7 +40,7 @@ void add_by_tiles(const MatrixView& columns, const VectorView& weights, const In
     for (Index task = start; task < start + length; ++task) {
       const Index top = (panels - 1 - task) * kHeight, height = std::min(kHeight, size - top),
                   end = top + height;
-      const Index rows = 8 * ceil_div(height, 8);
+      const Index rows = round_up(height, 8);
       sums.leftCols(end).setZero();
       for (Index k = 0; k < count; k += kDepth) {
         const Index depth = std::min(kDepth, count - k);

@@ -23,6 +23,7 @@ inline void require(bool condition, const char* message) {
 }
 
 inline Index ceil_div(Index total, Index part) { return (total + part - 1) / part; }
+inline Index round_up(Index total, Index part) { return part * ceil_div(total, part); }
 
 // The column length that the vector kernels need: whole cache lines, and an odd number of them so
 // that successive columns fall in different cache sets.

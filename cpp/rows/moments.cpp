@@ -193,7 +193,7 @@ Matrix Moments::safe_gram() const {
 
 // planes' gram planes is twice what the lower triangle gives, less the diagonal's part.
 double Moments::squared_error(const MatrixView& planes) const {
-  const Matrix wide = pad_rows(planes.transpose(), 8 * ceil_div(planes.cols(), 8));
+  const Matrix wide = pad_rows(planes.transpose(), round_up(planes.cols(), 8));
   Matrix pulled(wide.rows(), wide.cols());
   tile_pairs(Pairing::product, wide, gram, pulled);
   const double quadratic =

@@ -77,15 +77,14 @@ std::pair<Indices, Matrix> gather(const Searches& searches, Index size, PlaneOf 
   return {labels, planes};
 }
 
-std::vector<Search> begin(const TwinProblem& problem, const MatrixView& start, const Runtime& runtime) {
+std::vector<Search> begin(const TwinProblem& problem, const Runtime& runtime) {
   std::vector<Search> searches(problem.classes());
   Matrix planes(problem.size(), problem.classes());
   for (Index k = 0; k < problem.classes(); ++k) {
     searches[k].label = k;
     searches[k].own_weight = problem.class_weight(k);
     searches[k].factor = Cholesky(problem.convex_matrix(k), runtime);
-    planes.col(k) =
-        start.size() > 0 ? Vector(start.col(k)) : searches[k].factor.solve(problem.convex_target(k));
+    planes.col(k) = searches[k].factor.solve(problem.convex_target(k));
   }
   std::vector<Iterate> iterates = problem.evaluate(all_indices(problem.classes()), planes);
   for (Search& search : searches) {
@@ -130,11 +129,9 @@ void try_steps(const TwinProblem& problem, const Searches& searches, Direction d
 
 }  // namespace
 
-std::vector<PlaneFit> descend(const TwinProblem& problem, Direction direction, const MatrixView& start,
-                              const SolverOptions& options, const Runtime& runtime) {
-  require(start.size() == 0 || (start.rows() == problem.size() && start.cols() == problem.classes()),
-          "The starting planes do not match the problem.");
-  std::vector<Search> searches = begin(problem, start, runtime);
+std::vector<PlaneFit> descend(const TwinProblem& problem, Direction direction, const SolverOptions& options,
+                              const Runtime& runtime) {
+  std::vector<Search> searches = begin(problem, runtime);
   while (true) {
     const Searches arrived =
         unfinished(searches, [](Search& search) { return search.direction.size() == 0; });

@@ -9,9 +9,9 @@ enum class Direction {
   lbfgs,  // L-BFGS, preconditioned by the convex fit's matrix: no Gram matrix after the first
 };
 
-// Minimises J for every class, from `start` or, if that is empty, from the convex fit. J never rises.
+// Minimises J for every class, from the convex fit. J never rises.
 // A plane has converged when the decrease that its next step predicts is at most tol * J.
-std::vector<PlaneFit> descend(const TwinProblem& problem, Direction direction, const MatrixView& start,
-                              const SolverOptions& options, const Runtime& runtime);
+std::vector<PlaneFit> descend(const TwinProblem& problem, Direction direction, const SolverOptions& options,
+                              const Runtime& runtime);
 
 }  // namespace rockelm

@@ -44,7 +44,7 @@ MissingPatterns::MissingPatterns(const MatrixView& rows) {
 // Sweeping each pivot turns -P_MM into P_MM^-1. A sweep is a rank-one update, which suits small blocks.
 void MissingDistribution::condition(const IndexSpan& missing) {
   size_ = missing.size();
-  const Index height = 8 * ceil_div(size_, 8);
+  const Index height = round_up(size_, 8);
   if (block_.rows() < height) {
     block_.resize(height, height);
     for (Vector* vector : {&pivots_, &column_, &scaled_}) vector->resize(height);

@@ -256,7 +256,6 @@ def fit_planes(
     ridge: Array,
     fit_intercept: bool,
     solver: str,
-    start: Array,
     tol: float,
     max_iter: int,
     seed: int,

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import check_array, check_consistent_length, check_random_state
 
-from ._common.containers import unmasked
 from ._common.parameters import NON_NEGATIVE, SHARE, one_of
 from ._common.types import Array, Data, Seed
 from ._common.validation import check_labels
+from ._table.values import check_values
 
 __all__ = ["add_gaussian_noise", "add_outliers", "corrupt_targets", "flip_labels", "mask_features"]
 
@@ -61,7 +61,8 @@ def add_outliers(
     NON_NEGATIVE.check("distance", distance)
     check_consistent_length(X, y)
     rng = check_random_state(random_state)
-    labels = (_check_numbers(y) if np.asarray(y).dtype.kind in "iuf" else check_labels(y)).copy()
+    (check_values if np.asarray(y).dtype.kind in "iuf" else check_labels)(y)
+    labels = np.asarray(y).flatten()
     rows = _choose(len(labels), level, rng)
     labels[rows] = rng.choice(np.unique(labels), rows.sum())
     moved = _add_to_numbers(X, lambda v: distance * _deviations(v) * rng.normal(size=v.shape) * rows[:, None])
@@ -84,7 +85,9 @@ def corrupt_targets(
     """
     one_of("mixed", "swap", "decimal").check("kind", kind)
     SHARE.check("level", level)
-    rng, targets = check_random_state(random_state), _check_numbers(y).astype(float)
+    rng, targets = check_random_state(random_state), check_values(y)
+    if not len(targets):
+        raise ValueError("y is empty.")
     can_swap = kind != "decimal" and targets.min() < targets.max()
     can_slip = (targets != 0) & (kind != "swap")
     if level and not (can_swap or can_slip.any()):
@@ -149,17 +152,6 @@ def _draw_other_values(values: Array, pool: Array, rng: np.random.RandomState) -
     ties = np.searchsorted(ordered, values, side="right") - first_tie
     places = rng.randint(len(ordered) - ties)
     return ordered[np.where(places < first_tie, places, places + ties)]
-
-
-def _check_numbers(y: Data) -> Array:
-    targets = pd.Series(column_or_1d(np.asarray(unmasked(y)), warn=True)).infer_objects()
-    if targets.isna().any():
-        raise ValueError(f"y has {targets.isna().sum()} missing values. Drop those rows or fill them in.")
-    if targets.dtype.kind not in "biuf" or targets.empty:
-        raise ValueError("y must hold numbers. For classes, use flip_labels and classifiers.")
-    if np.isinf(targets).any():
-        raise ValueError("y contains infinity. Drop those rows or give them finite values.")
-    return targets.to_numpy()
 
 
 def _deviations(values: Array) -> Array:

@@ -25,7 +25,7 @@ from rockelm._table.word_scores import WordScores
 from samples import blobs, every_kind
 
 pytestmark = pytest.mark.filterwarnings("ignore:Column")
-EVERY_LEARNER = Settings(kinds=list(KINDS), n_hidden=25)
+EVERY_LEARNER = Settings(kinds=[*KINDS, "grown"], n_hidden=25)
 
 
 def prepared(estimator, X, y, settings, groups=None, seed=0):

@@ -18,7 +18,7 @@ X, CENTRES = RNG.normal(size=(203, 6)), RNG.normal(size=(37, 6))
 
 
 def nodes_in_single(nodes, table):
-    rows = _core.HiddenRows(table, nodes.compile(), True, False, runtime())
+    rows = _core.HiddenRows(table, nodes.compiled, True, False, runtime())
     return rows.scores(np.eye(len(nodes) + 1)).T[:, :-1]
 
 

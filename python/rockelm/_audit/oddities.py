@@ -15,10 +15,8 @@ from .display import as_text
 _OUTER = 0.05  # of a column's cells at each end, among which far ones are sought
 _JUMP = 3.0  # times the distance from the median of the next cell inward, and times the width of the others
 _EXAMPLES = 3
-_SIMILAR, _RARE = (
-    0.75,
-    0.1,
-)  # a typo shares this much of a label's letters, and has under that share of its rows
+_SIMILAR = 0.75  # the share of a label's letters that a typo keeps
+_RARE = 0.1  # the most rows of a typo, as a share of the label's
 _MOST_LABELS = 300  # the commonest. All pairs of them are compared.
 
 

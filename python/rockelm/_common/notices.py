@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from .runtime import setting
+
 _HELD: ContextVar[list[Warning] | None] = ContextVar("held", default=None)
 
 
@@ -19,8 +21,5 @@ def notify(warning: Warning) -> None:
 def held_back() -> Iterator[list[Warning]]:
     """Unlike ``warnings.catch_warnings``, this affects only the calling thread."""
     held: list[Warning] = []
-    token = _HELD.set(held)
-    try:
+    with setting(_HELD, held):
         yield held
-    finally:
-        _HELD.reset(token)

@@ -52,7 +52,7 @@ class Blend:
 
     def worth_enlarging(self) -> Array:
         """Mark the leading kernels, unless all of them remove little of the trees' squared error."""
-        is_tree = np.array([each.bagged_variance > 0 for each in self.candidates])
+        is_tree = np.array([each.is_baseline for each in self.candidates])
         can_grow = np.array([each.can_grow for each in self.candidates])
         of_kernels, of_trees = self.weights * can_grow, self.weights * is_tree
         leads = can_grow & (of_kernels >= _LEADING * of_kernels.max())

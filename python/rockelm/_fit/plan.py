@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import _core
 from .._folds.rows import Rows
-from .._layers.kinds import KINDS
+from .._layers.kinds import KINDS, TREES
 from .._layers.nodes import Nodes
 from .._learners.boosted_trees import BoostedTrees
 from .._learners.generation import Generation
@@ -106,7 +106,7 @@ class LinkTrial:
 
 def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -> Plan:
     is_small, is_sparse = rows.n_rows <= SMALL_TABLE, rows.preprocessor.numbers.sparse
-    if settings.signs and (is_sparse or settings.frozen or settings.kinds not in (None, ["grown"])):
+    if settings.signs and (is_sparse or settings.frozen or settings.kinds not in (None, [TREES])):
         raise ValueError(
             "Only trees can obey monotonic_cst, so it needs dense X, and hidden='auto' or 'grown'."
         )
@@ -124,7 +124,7 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
         ]
 
     suits_trees = rows.n_rows >= LEAST_TREE_ROWS and not is_sparse
-    wants_trees = "grown" in settings.kinds if settings.kinds else suits_trees and not settings.frozen
+    wants_trees = TREES in settings.kinds if settings.kinds else suits_trees and not settings.frozen
     effort = effort_for(settings.effort, rows.n_rows)
     trees = _trees(rows, objective, effort, seed) if wants_trees or settings.signs else []
     if trees and rows.n_rows > ROWS_FOR_SMALL_KERNELS and settings.n_hidden is None:
@@ -188,9 +188,10 @@ def _kernels(rows: Rows, objective: Objective, settings: Settings) -> list[Kerne
         return [KernelRidge(settings.frozen.kind, frozen=settings.frozen)]
     if not settings.kinds:
         return _usual_kernels(rows, objective)
-    if rows.preprocessor.numbers.sparse and (refused := [k for k in settings.kinds if KINDS[k].dense_only]):
+    refused = [kind for kind in settings.kinds if kind == TREES or KINDS[kind].dense_only]
+    if rows.preprocessor.numbers.sparse and refused:
         raise ValueError(f"hidden={refused[0]!r} needs dense input. Use 'rbf' or 'laplace'.")
-    kinds = [kind for kind in settings.kinds if kind != "grown"]
+    kinds = [kind for kind in settings.kinds if kind != TREES]
     plain = [KernelRidge(kind, RBF_WIDTH if KINDS[kind].kernel == "rbf" else 1.0) for kind in kinds]
     if rows.preprocessor.numbers.sparse:
         return plain + [each for each in SPARSE_KERNELS if each.kind in kinds]

@@ -37,15 +37,18 @@ class FoldRows:
     y: Array  # standardised
     weights: Array  # with the objective's factors
     trains: Array
-    validates: Array
     guesses: Array | None = None  # the guide's estimates
+
+    @property
+    def validates(self) -> Array:
+        return ~self.trains
 
     def take(self, rows: Array) -> "FoldRows":
         block = self.block.take(rows)
         features = self.features.take(rows, block.inputs)
         y, weights = self.y[rows], self.weights[rows]
         guesses = None if self.guesses is None else self.guesses[rows]
-        return FoldRows(block, features, y, weights, self.trains[rows], self.validates[rows], guesses)
+        return FoldRows(block, features, y, weights, self.trains[rows], guesses)
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,9 @@ class FoldView:
 
     def __call__(self, block: Block) -> FoldRows:
         trains = self.splits.trains(block, self.number)
-        validates = self.splits.validated(block) == self.number
         features = self.training_features(block, trains)
         y = self.objective.standardised(block.y)
-        rows = FoldRows(block, features, y, _emphasised(block), trains, validates)
+        rows = FoldRows(block, features, y, _emphasised(block), trains)
         if self.guide is None:
             return rows
         guesses = self.guide(features)

@@ -163,13 +163,6 @@ class Additive(Kind):
         )
 
 
-class Boosted(Kind):
-    """Trees, which are grown on the targets rather than drawn: see trees.py."""
-
-    def n_nodes(self, count: int, n_rows: int, n_columns: int) -> int:
-        return 0  # none enters a Gram matrix
-
-
 KINDS: dict[str, Kind] = {
     "rbf": Centred("rbf"),
     "laplace": Centred("laplace"),
@@ -181,9 +174,9 @@ KINDS: dict[str, Kind] = {
     "whitened": Whitened("rbf", dense_only=True, standalone=False),
     "sparse": SparseLinear(dense_only=True, standalone=False),
     "additive": Additive(dense_only=True, standalone=False),
-    "grown": Boosted(dense_only=True, standalone=False),
 }
 
-ANY_KIND = one_of(*KINDS)
+TREES = "grown"  # the value of `hidden` for boosted trees, which are no layer of nodes
+ANY_KIND = one_of(*KINDS, TREES)
 STANDALONE_KIND = one_of(*(name for name, kind in KINDS.items() if kind.standalone))
 HIDDEN = STANDALONE_KIND | FROZEN_LAYER

@@ -69,7 +69,7 @@ class Layer:
         if isinstance(scorer, Trees):
             return _core.MemberLayer.trees(scorer.arrays, scorer.binning.coded_cuts.T, *rest)
         return _core.MemberLayer.kernel(
-            scorer.readout.nodes.compile(), scorer.readout.planes, scorer.squashed, *rest
+            scorer.readout.nodes.compiled, scorer.readout.planes, scorer.squashed, *rest
         )
 
 

@@ -37,19 +37,16 @@ class Nodes(Record):
     def linear(cls, scaling: Scaling) -> Self:
         return cls("linear", scaling, np.empty((0, len(scaling.offset))))
 
-    def compile(self) -> _core.Layer:
-        return self._compiled
-
     @cached_property
-    def _compiled(self) -> _core.Layer:
-        return _core.Layer(self.kind, self.scaling.compile(), self.vectors, self.biases, self.gamma)
+    def compiled(self) -> _core.Layer:
+        return _core.Layer(self.kind, self.scaling.compiled, self.vectors, self.biases, self.gamma)
 
     def map(self, X: Table) -> Array:
-        return self.compile().map(X, runtime()).T[:, : len(self)]
+        return self.compiled.map(X, runtime()).T[:, : len(self)]
 
     def scores(self, X: Table, coef: Array, intercept: Array) -> Array:
         """Return ``map(X) @ coef.T + intercept``, a few rows at a time."""
-        return self.compile().scores(X, np.column_stack([coef, intercept]).T, runtime()).T
+        return self.compiled.scores(X, np.column_stack([coef, intercept]).T, runtime()).T
 
     def penalty(self) -> Array:
         """Return R in the ridge term ``coef' R coef``: the centres' kernel matrix, or the identity."""

@@ -33,7 +33,7 @@ class _BinnedRows(NamedTuple):
     validates: Array
 
 
-class _Job(NamedTuple):
+class _Setup(NamedTuple):
     """All that growing one fold's trees needs beside its rows."""
 
     binning: Binning
@@ -91,16 +91,16 @@ class BoostedTrees:
         binnings = _binnings(folds, self.reads_formulas)
         most_rows = max(working_bytes() / _bytes_per_row(folds, binnings), rows.SAMPLE_ROWS)
         binned = folds.keep(partial(_binned, binnings), most_rows / folds.rows.n_rows)
-        jobs = [self._job(*each) for each in zip(folds.folds, binnings, strict=True)]
+        setups = [self._setup(*each) for each in zip(folds.folds, binnings, strict=True)]
         if folds.rows.is_sampled:
             end = time() + seconds_left()  # on the one clock that Dask's workers share
             alone: list[Job] = [
-                (itemgetter(k), partial(self._grown_alone, job, end)) for k, job in enumerate(jobs)
+                (itemgetter(k), partial(self._grown_alone, setup, end)) for k, setup in enumerate(setups)
             ]
             grown = binned.gather(alone)
         else:
             (arrays,) = binned.map(list)
-            grown = self._grown(jobs, arrays, core)
+            grown = self._grown(setups, arrays, core)
 
         layers, final = (_layers(list(trees), folds) for trees in zip(*grown, strict=True))
         description: Description = {"hidden": "grown", "n_hidden": sum(each.n_nodes for each, _ in grown)}
@@ -108,32 +108,32 @@ class BoostedTrees:
         estimates = folds.out_of_fold(layers)
         return TreeCandidate(folds, layers, estimates, description, self.bagged_variance, most_rows, final)
 
-    def _job(self, fold: Fold, binning: Binning) -> _Job:
+    def _setup(self, fold: Fold, binning: Binning) -> _Setup:
         objective = fold.view.objective
         orders = binning.orders(fold.sample.features, [sign * objective.orientation for sign in self.signs])
         seed = seed_for(self.seed, "trees", self.depth, self.reads_formulas) + fold.view.number
-        return _Job(binning, orders, objective, seed)
+        return _Setup(binning, orders, objective, seed)
 
-    def _grown_alone(self, job: _Job, end: float, arrays: list[Array]) -> tuple[Trees, Trees]:
+    def _grown_alone(self, setup: _Setup, end: float, arrays: list[Array]) -> tuple[Trees, Trees]:
         patient = replace(self, patience=2 * self.patience)  # one fold's losses are noisier than their sum
         with deadline(monotonic() + end - time()):
-            return patient._grown([job], [_BinnedRows(*arrays)], runtime())[0]
+            return patient._grown([setup], [_BinnedRows(*arrays)], runtime())[0]
 
     def _grown(
-        self, jobs: list[_Job], binned: list[_BinnedRows], core: _core.Runtime
+        self, setups: list[_Setup], binned: list[_BinnedRows], core: _core.Runtime
     ) -> list[tuple[Trees, Trees]]:
         """Return each fold's trees, and the same with leaves learnt from its validation rows too."""
         problems: list[Any] = [
-            ([numbers, coded], job.orders, *per_row, job.objective.compile())
-            for job, (numbers, coded, *per_row) in zip(jobs, binned, strict=True)
+            ([numbers, coded], setup.orders, *per_row, setup.objective.compile())
+            for setup, (numbers, coded, *per_row) in zip(setups, binned, strict=True)
         ]
         stopping = _core.StoppingRule(self.most_trees, self.trees_per_check, self.patience, self.least_gain)
         options = self.options(len(binned[0].y))
-        boosted = _core.boost(problems, options, stopping, jobs[0].seed, core)
+        boosted = _core.boost(problems, options, stopping, setups[0].seed, core)
         count = 1 + int(self.overrun * self.trees_per_check * np.argmin(boosted.losses))
 
         def first_trees(grown: list[_core.Trees]) -> list[Trees]:
-            return [Trees.of(job.binning, each, count) for job, each in zip(jobs, grown, strict=True)]
+            return [Trees.of(setup.binning, each, count) for setup, each in zip(setups, grown, strict=True)]
 
         trees = refitted = first_trees(boosted.folds)
         if self.refits_leaves:
@@ -152,6 +152,7 @@ class BoostedTrees:
 @dataclass(frozen=True)
 class TreeCandidate(Candidate):
     refitted: list[Layer]  # with leaves that were learnt from the validation rows too
+    is_baseline = True
 
     def for_new_rows(self, trust: Trust | None, core: _core.Runtime) -> list[Layer]:
         return self.refitted
@@ -177,9 +178,10 @@ def _binnings(folds: Folds, reads_formulas: bool) -> list[Binning]:
 def _binned(binnings: list[Binning], views: list[FoldRows]) -> list[_BinnedRows]:
     def of_fold(k: int) -> _BinnedRows:
         view = views[k]
-        y, weights = view.y.astype(np.float32), view.weights * (view.trains | view.validates)
         numbers, coded = binnings[k](view.features)
-        return _BinnedRows(numbers, coded, y, weights.astype(np.float32), view.validates)
+        return _BinnedRows(
+            numbers, coded, view.y.astype(np.float32), view.weights.astype(np.float32), view.validates
+        )
 
     views[0].features.inputs.bins(binnings[0].number_cuts)  # once, for all folds
     return side_by_side(of_fold, range(len(views)))

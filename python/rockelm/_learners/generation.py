@@ -8,11 +8,13 @@ from .. import _core
 from .._common.types import Array
 from .._folds.fold import Fold
 from .._layers.trees import Binning, coded_cuts
-from .._table.cross_fitting import TargetRows
+from .._objectives.columns import unmirrored, with_unit_mean_square
+from .._table.cross_fitting import CrossFitted, TargetRows
 from .._table.crosses import fit_crosses
 from .._table.formulas import Formulas
 from .._table.kinds.digests import LEAST_ROWS
 from .._table.reader import Cells
+from .._table.target_encoding import TargetEncoding
 from .learner import seed_for
 from .quick_trees import QuickTrees, Screening
 
@@ -61,30 +63,56 @@ class Generation:
             number_bins, number_bins[:, :0], _RANKING_TREES, held_out, _seed(rng), _LEAST_RANKED_SHARE
         )
         numbers = _best(ranking.number_uses, _MOST_TERMS)
+        formulas, estimates = self._formulas(trees, ranking, numbers, number_bins[:, numbers], held_out, rng)
+        crosses = self._crosses(
+            trees, numbers[~np.isin(numbers, self.constrained)], estimates, inner_folds, rng
+        )
+        objective = trees.objective
+        if self.learns_floor:
+            y, plain, weights = (each[held_out] for each in (rows.y, ranking.estimates, rows.weights))
+            objective = objective.with_floor(y, plain, weights)
+        return fold.for_trees(fold.view.encoding.with_generated(formulas, crosses), objective)
+
+    def _formulas(
+        self,
+        trees: QuickTrees,
+        ranking: Screening,
+        numbers: Array,
+        number_bins: Array,
+        held_out: Array,
+        rng: np.random.Generator,
+    ) -> tuple[Formulas, Array]:
+        """Return the formulas of these numbers that trees use most, and the last trees' estimates."""
         is_free = ~np.isin(numbers, self.constrained)
-        last = replace(ranking, number_uses=ranking.number_uses[numbers])
-        formulas = Formulas.none()
+        formulas, last = Formulas.none(), replace(ranking, number_uses=ranking.number_uses[numbers])
         for each in (TRIAL, *self.rounds) if self.n_kept and is_free.any() else ():
             uses = np.r_[last.candidate_uses, last.number_uses[is_free]]
             candidates = _candidates(each, formulas, numbers[is_free], uses, trees, _seed(rng))
-            bins = candidates.compiled.coarse_bins(*rows.features.operands, _COARSE_BINS, core)
-            found = trees(number_bins[:, numbers], bins, each.n_trees, held_out & (each is TRIAL), _seed(rng))
+            bins = candidates.compiled.coarse_bins(*trees.rows.features.operands, _COARSE_BINS, trees.core)
+            found = trees(number_bins, bins, each.n_trees, held_out & (each is TRIAL), _seed(rng))
             if each is TRIAL and _gains_nothing(ranking, found):
                 break
             kept = _best(found.candidate_uses, min(self.n_kept, int(np.count_nonzero(found.candidate_uses))))
             formulas = candidates.selected(kept)
             last = replace(found, candidate_uses=found.candidate_uses[kept])
+        return formulas, last.estimates
 
+    def _crosses(
+        self,
+        trees: QuickTrees,
+        numbers: Array,
+        estimates: Array,
+        inner_folds: Array,
+        rng: np.random.Generator,
+    ) -> list[CrossFitted[TargetEncoding]]:
+        rows = trees.rows
         codes = _best(rows.block.inputs.preprocessor.reader.level_counts, _MOST_TERMS)
         cells = Cells(rows.block.inputs.cells.numbers, rows.features.codes, None)
-        residuals = TargetRows(cells, _residuals(trees, last.estimates), rows.weights, inner_folds)
-        crosses = fit_crosses(residuals, numbers[is_free], codes, self.most_crosses, rng)
-        objective = trees.objective
-        if self.learns_floor:
-            objective = objective.with_floor(
-                *(each[held_out] for each in (rows.y, ranking.estimates, rows.weights))
-            )
-        return fold.for_trees(fold.view.encoding.with_generated(formulas, crosses), objective)
+        residuals = with_unit_mean_square(
+            unmirrored(trees.objective.response(rows.y) - estimates), rows.weights
+        )
+        training = TargetRows(cells, residuals, rows.weights, inner_folds)
+        return fit_crosses(training, numbers, codes, self.most_crosses, rng)
 
 
 def _candidates(
@@ -103,14 +131,6 @@ def _gains_nothing(plain: Screening, trial: Screening) -> bool:
     """Formulas that do not help yet may do so later, unless the plain trees have learnt all there is."""
     is_exhausted = plain.losses[-1] >= (1 - _STILL_LEARNING) * plain.losses[-2]
     return is_exhausted and min(trial.losses) >= min(plain.losses)
-
-
-def _residuals(trees: QuickTrees, estimates: Array) -> Array:
-    """Return columns with a total mean square of 1."""
-    objective, rows = trees.objective, trees.rows
-    residuals = objective.response(rows.y) - estimates
-    residuals = residuals[:, int(residuals.shape[1] == 2) :]  # two classes mirror each other
-    return np.asarray(residuals / (np.sqrt(np.average(residuals**2, 0, rows.weights).sum()) + 1e-300))
 
 
 def _seed(rng: np.random.Generator) -> int:

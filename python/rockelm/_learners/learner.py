@@ -27,6 +27,7 @@ class Candidate:
     # removes this share of the error that the learner has in common with no other.
     bagged_variance: float
     most_rows: float  # that it trains on, of a larger table
+    is_baseline = False  # whether others must improve on it to be enlarged
 
     @property
     def can_grow(self) -> bool:

@@ -67,7 +67,7 @@ class RidgeWalk:
 
     def __call__(self, nodes: Nodes, view: FoldView, rows: FoldRows, core: _core.Runtime) -> RidgeFit:
         columns = rows.features.columns(self.squashed)
-        hidden = _core.HiddenRows(columns, nodes.compile(), self.single_precision, True, core)
+        hidden = _core.HiddenRows(columns, nodes.compiled, self.single_precision, True, core)
         groups = pd.factorize(view.splits.inner_groups(rows.block))[0].astype(np.int64)
         response, hessians, link = view.objective.least_squares(rows.y, rows.guesses)
         problem = hidden, response.T, rows.weights * hessians, groups, _penalty(nodes)
@@ -118,7 +118,7 @@ def _moments(
         weights = weigh(view)
         rows = np.flatnonzero(weights)
         hidden = _core.HiddenRows(
-            view.features.columns(squashed)[rows], nodes.compile(), single, False, runtime()
+            view.features.columns(squashed)[rows], nodes.compiled, single, False, runtime()
         )
         response, hessians, _ = objective.least_squares(view.y, view.guesses)
         return hidden.moments(response[rows].T, (weights * hessians)[rows])

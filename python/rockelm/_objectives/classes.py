@@ -9,6 +9,7 @@ import numpy as np
 from .. import _core
 from .._common.types import Array
 from .calibration import Calibration
+from .columns import standard_scores, unmirrored
 from .estimated import Estimated, EstimatedRows
 from .label_judge import LabelJudge
 from .objective import Assessment, Calibrated, LeastSquares
@@ -57,9 +58,7 @@ class LogLoss:
         return y
 
     def signal(self, y: Array, weights: Array) -> Array:
-        indicators = self.response(y)[:, int(len(self.names) == 2) :]
-        centred = indicators - np.average(indicators, 0, weights)
-        return np.asarray(centred / (np.sqrt(np.average(centred**2, 0, weights).sum()) + 1e-300))
+        return standard_scores(unmirrored(self.response(y)), weights)
 
     def response(self, y: Array) -> Array:
         return np.eye(len(self.names))[y]

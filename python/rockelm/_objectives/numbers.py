@@ -14,6 +14,7 @@ from .._audit.numbers import LIKELY_BELOW, POSSIBLE_BELOW, columns_can_judge
 from .._common.rows import Blocks, LocalBlocks, Sums
 from .._common.types import Array
 from .calibration import Rescaling
+from .columns import standard_scores
 from .estimated import Estimated, EstimatedRows
 from .intervals import Intervals
 from .objective import Assessment, Calibrated, Findings, LeastSquares
@@ -97,9 +98,7 @@ class BoundedSquares:
         return self.centre + self.spread * self.standardised(y)
 
     def signal(self, y: Array, weights: Array) -> Array:
-        response = self.least_squares(y, None).response
-        centred = response - np.average(response, 0, weights)
-        return np.asarray(centred / (np.sqrt(np.average(centred**2, 0, weights)) + 1e-300))
+        return standard_scores(self.least_squares(y, None).response, weights)
 
     def response(self, y: Array) -> Array:
         held = np.clip(y, *self.bulk)

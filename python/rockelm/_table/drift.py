@@ -19,6 +19,7 @@ _CHANGED = 0.1  # of the rows, beyond chance
 _GROSS = {"missing": 0.3, "unseen": 0.3, "out_of_range": 0.25, "shift": 0.45}
 _CONTINUOUS = 14  # different cuts. A batch of one month or one shop may well shift a column with fewer.
 SHARES = list(_GROSS)
+_MISSING, _NEW_LEVEL, _OUT_OF_RANGE, _SHIFT = range(len(SHARES))
 
 
 class Tally(NamedTuple):
@@ -46,9 +47,8 @@ class ColumnProfiles:
         cuts = np.nan_to_num(np.take_along_axis(ordered, np.arange(_BINS + 1) * last[:, None] // _BINS, 1))
         cuts = _with_margin(cuts)
         counts = (np.bincount(codes[codes != UNSEEN], minlength=_BINS) for codes in cells.codes.T)
-        levels = np.array([np.argsort(-each, kind="stable")[:_BINS] for each in counts], int).reshape(
-            -1, _BINS
-        )
+        commonest = [np.argsort(-each, kind="stable")[:_BINS] for each in counts]
+        levels = np.array(commonest, int).reshape(-1, _BINS)
         return cls(cuts, levels, *_tally(cuts, levels, cells, reader), len(cells))
 
     def compare(self, cells: Cells, reader: Reader, blanks: Array, moving: int | None) -> "Drift":
@@ -59,15 +59,16 @@ class ColumnProfiles:
         found, usual, can_shift = self._shares(_tally(self.cuts, self.levels, cells, reader), reader, blanks)
         excess = np.nan_to_num(found - usual)
         moves = [isinstance(each, DateColumn) or j == moving for j, each in enumerate(reader.all_columns)]
-        excess[moves, 2:] = 0
+        excess[moves, _OUT_OF_RANGE:] = 0
 
         # By the Dvoretzky-Kiefer-Wolfowitz inequality, for two samples.
         chance = np.sqrt(np.log(2 * len(excess) / _FALSE_ALARMS) / 2 * (1 / len(cells) + 1 / self.n_rows))
         limits = np.tile(list(_GROSS.values()), (len(excess), 1))
         positions, first = np.unique(reader.number_origins, return_index=True)
-        limits[positions, 2] *= 1 - self.number_shares[first].max(axis=1)  # zeros stay zeros in any unit
+        # Zeros stay zeros in any unit.
+        limits[positions, _OUT_OF_RANGE] *= 1 - self.number_shares[first].max(axis=1)
         is_gross = excess > np.maximum(limits, chance + limits / 2)
-        is_gross[:, 3] &= can_shift
+        is_gross[:, _SHIFT] &= can_shift
         gross = np.where(is_gross.any(axis=1), np.array(SHARES)[is_gross.argmax(axis=1)], "")
         return Drift(found, (np.abs(excess) > chance + _CHANGED).any(axis=1), gross)
 
@@ -86,7 +87,8 @@ class ColumnProfiles:
             np.maximum(1 - np.maximum(ours, theirs)[:, 0], 0)
         )
         found[positions] = np.column_stack([theirs[:, 0], 0 * shifts, theirs[:, 1] + theirs[:, -1], shifts])
-        usual[positions] = np.outer(ours[:, 0], [1, 0, 0, 0])
+        usual[positions] = 0
+        usual[positions, _MISSING] = ours[:, 0]
         is_continuous[positions] = np.count_nonzero(ours[:, 1:], axis=1) >= _CONTINUOUS
 
         for k, j in enumerate(np.unique(reader.word_origins)):
@@ -96,14 +98,10 @@ class ColumnProfiles:
             column, ours, theirs = columns[j], self.level_shares[k], new.codes[k]
             assert isinstance(column, CodedColumn)
             unseen = max(theirs[-1] - blanks[j] * (not column.knows("")), 0)
-            shift = np.fmax(np.abs(ours - theirs)[:-1].max(), found[j, 3] if column.n_numbers else 0)
-            found[j] = blanks[j], unseen, found[j, 2], shift
-            usual[j] = (
-                ours[:-1][self.levels[k] == column.code("")].sum(),
-                min(column.unseen_share, unseen),
-                0,
-                0,
-            )
+            shift = np.fmax(np.abs(ours - theirs)[:-1].max(), found[j, _SHIFT] if column.n_numbers else 0)
+            found[j] = blanks[j], unseen, found[j, _OUT_OF_RANGE], shift
+            usual_blanks = ours[:-1][self.levels[k] == column.code("")].sum()
+            usual[j] = usual_blanks, min(column.unseen_share, unseen), 0, 0
         found[[isinstance(each, IgnoredColumn) for each in columns]] = np.nan
         return found, usual, is_continuous
 

@@ -19,7 +19,7 @@ from .target_encoding import TargetEncoding, fit_target_encoding
 from .word_scores import WordScores, fit_word_scores
 
 FEW_LEVELS = 8  # up to here each level has a column. Beyond, its mean target serves as well.
-_SEVERAL_LEVELS = 24  # so it has up to here, if the means are alike: it may still matter beside other columns
+_SEVERAL_LEVELS = 24  # the same where the levels' means are alike, since the column may still interact
 # Steps in one deviation of the target. Finer ones show the inner folds' differences, which fade with rows.
 _LEAST_RESOLUTION, _ROWS_PER_STEP = 12.0, 1000
 STAND_INS = 24  # so that each of as many equal levels has one
@@ -69,17 +69,9 @@ class TrainingEncoding:
 
     def with_generated(self, formulas: Formulas, crosses: list[CrossFitted[TargetEncoding]]) -> Self:
         """A cross might give away a masked numeric code or an earlier cross, so it is masked with them."""
-        masked, share = (
-            [],
-            max(
-                (
-                    each.masked_share
-                    for each in self.statistics
-                    if each.masked_share and len(each.final.numbers)
-                ),
-                default=0.0,
-            ),
-        )
+        of_numbers = (each for each in self.statistics if each.masked_share and len(each.final.numbers))
+        share = max((each.masked_share for each in of_numbers), default=0.0)
+        masked = []
         for each in crosses:
             share = max(share, each.masked_share)
             masked.append(replace(each, masked_share=share))

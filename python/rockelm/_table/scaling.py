@@ -35,17 +35,14 @@ class Scaling(Record):
     def identity(cls, n_columns: int) -> Self:
         return cls(np.zeros(n_columns), np.ones(n_columns))
 
-    def compile(self) -> _core.Scaling:
-        return self._compiled
-
     @cached_property
-    def _compiled(self) -> _core.Scaling:
+    def compiled(self) -> _core.Scaling:
         return _core.Scaling(self.offset, self.spread, self.soft, self.knots, self.mixing)
 
     def apply(self, X: Table) -> Table:
         """Return X scaled, in float64. Sparse rows stay sparse, so their scaling must keep zeros."""
         if not sparse.issparse(X):
-            return self.compile().apply(X, runtime()).T
+            return self.compiled.apply(X, runtime()).T
         values = np.clip(X.data / self.spread[X.indices], -1e100, 1e100)
         return sparse.csr_array((values, X.indices, X.indptr), shape=X.shape)
 

@@ -83,7 +83,6 @@ class TwinModel(ScoringClassifier):
                 ridge=self.ridge * nodes.penalty().T,
                 fit_intercept=self.fit_intercept,
                 solver=getattr(self, "solver", "auto"),
-                start=np.empty((0, 0)),
                 tol=self.tol,
                 max_iter=self.max_iter,
                 seed=seed,

@@ -37,7 +37,7 @@ class TableSource:
 
     def rows(self, nodes: Nodes, objective: Objective, core: _core.Runtime) -> _core.LocalRows:
         data, compiled = self.data, objective.compile(self.data.present)
-        return _core.LocalRows(data.X, nodes.compile(), data.labels, data.weights, compiled, self.keep, core)
+        return _core.LocalRows(data.X, nodes.compiled, data.labels, data.weights, compiled, self.keep, core)
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ class UncertainELM(ImputingClassifier):
         self.hidden_layer_ = fitted(layer, data, seed)
         nodes = self.hidden_layer_._nodes_
         with reporting_runtime("UncertainELM", self.verbose) as runtime:
-            rows = _core.HiddenRows(data.X, nodes.compile(), single=False, keep=False, runtime=runtime)
+            rows = _core.HiddenRows(data.X, nodes.compiled, single=False, keep=False, runtime=runtime)
             grams = [rows.gram(data.weights * (data.labels == label)) for label in range(data.n_classes)]
             fits = _core.fit_cones(
                 grams, nodes.penalty().T, wanted, self.shrinkage, self.tol, self.max_iter, runtime

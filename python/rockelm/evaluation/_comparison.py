@@ -27,8 +27,6 @@ _NOISES: dict[str, Noise] = {
     "missing": mask_features,
 }
 _REGRESSION_NOISES: dict[str, Noise] = _NOISES | {"labels": corrupt_targets}
-# Programs may read the other columns of the default results by position.
-_LAST_COLUMNS = ["auc", "log_loss"]
 
 
 def compare(
@@ -135,8 +133,7 @@ def compare(
     results = pd.DataFrame([key | outcome for outcome, (key, _) in zip(progress, trials, strict=True)])
     for name, errors in results[results["error"] != ""].groupby("model")["error"]:
         warnings.warn(f"{name} failed in {len(errors)} fits, first with {errors.iloc[0]}", stacklevel=2)
-    last = results.columns.intersection(_LAST_COLUMNS if scoring is None else [])
-    return results[[*results.columns.drop(last), *last]]
+    return results
 
 
 def _are_regressors(models: Mapping[str, Any]) -> bool:

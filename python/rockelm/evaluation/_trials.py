@@ -20,7 +20,7 @@ from .._common.validation import check_labels
 from .._table.frames import position_of
 from .._table.reader import fit_reader
 from .._table.time_axis import TimeAxis
-from ..noise import _check_numbers
+from .._table.values import check_values
 from ._scores import Scorer, to_maximise
 
 Noise = Callable[..., tuple[Data, Data]]
@@ -82,7 +82,7 @@ def _later_periods(times: Array, folds: int) -> list[tuple[Array, Array]]:
 def make_folds(
     X: Data, y: Data, groups: Data, cv: Any, time_column: str | int | None, regression: bool, seed: int
 ) -> Iterator[Fold]:
-    X, y, groups = indexable(X, _check_numbers(y) if regression else check_labels(y), groups)
+    X, y, groups = indexable(X, check_values(y) if regression else check_labels(y), groups)
     splitter = cv if hasattr(cv, "split") else _splitter(cv, groups, regression, seed)
     times = None if time_column is None else _times(X, time_column)
     splits = splitter.split(X, y, groups) if times is None else _later_periods(times, cv)
