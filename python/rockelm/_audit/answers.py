@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._common.inert import inert_text, without_controls
 from .._common.types import Array
-from .._table.kinds.base import quoted
+from .._table.kinds.base import listed, quoted
 from .._table.kinds.numerals import Notation
 from .._table.kinds.spelling import meaning, spell
 from .._table.values import number_cells
@@ -108,8 +108,7 @@ def _is_written_as(label: object, text: str) -> bool:
 
 
 def _listed(labels: list[Any]) -> str:
-    names = sorted(quoted(spell(label)) for label in labels)
-    return ", ".join(names[:_MOST_NAMED]) + ", ..." * (len(names) > _MOST_NAMED)
+    return listed(sorted(quoted(spell(label)) for label in labels), _MOST_NAMED)
 
 
 def _check_given(sheet: pd.DataFrame, recorded: Array, agrees: Array) -> None:

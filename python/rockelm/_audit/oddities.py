@@ -60,9 +60,14 @@ def look_alikes(classes: Array, given: Array) -> list[list[tuple[str, int]]]:
     ]
 
 
+def label_key(label: str) -> str | float:
+    """Return what labels share that differ only in case, spacing, final marks or the spelling of a number."""
+    return meaning(re.sub(r"[\s_]+|(?<=\w)-(?=[^\W\d])|[.!]+$|,0*$", "", plain(label).casefold()))
+
+
 def _alike_pairs(labels: list[Any], counts: Array) -> Iterator[tuple[int, int]]:
     texts = [plain(spell(label)).casefold().strip() for label in labels]
-    keys = [meaning(re.sub(r"[\s_]+|(?<=\w)-(?=[^\W\d])|[.!]+$", "", text)) for text in texts]
+    keys = list(map(label_key, texts))
     for common, rare in combinations(np.argsort(-counts, kind="stable")[:_MOST_LABELS], 2):
         pair = texts[common], texts[rare]
         may_be_typo = counts[rare] < _RARE * counts[common] and not re.search(r"\d", "".join(pair))

@@ -39,9 +39,8 @@ def training_cells(column: pd.Series, notation: Notation, options: Namespace) ->
 
 def prediction_cells(column: pd.Series, kind: Column, notation: Notation, options: Namespace) -> pd.Series:
     """A level that the model knows stays as it is."""
-    column = _replaced(
-        column, {word: None for word in missing_words(column, options) if not kind.knows(word)}
-    )
+    missing = [word for word in missing_words(column, options) if not kind.knows(word)]
+    column = _replaced(column, dict.fromkeys(missing))
     if isinstance(kind, NumberColumn | NumberOrWordColumn) and may_hold_text(column):
         mark, reads_symbols = notation.decimal or kind.decimal, getattr(kind, "reads_symbols", True)
         return Numerals(column).read(Notation(mark, notation.likely, reads_symbols))[0]

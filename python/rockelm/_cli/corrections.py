@@ -47,12 +47,10 @@ def checked_targets(data: Training, options: Namespace) -> Array | None:
         if found.empty:
             warnings.warn(f"{path} has nothing in its column 'corrected'.", stacklevel=1)
     rows = np.flatnonzero(pd.notna(checked))
-    changed = (
-        ""
-        if data.votes is not None
-        else f", and {np.sum(checked[rows] != data.y.to_numpy()[rows]):,} corrected"
-    )
-    say(f"{len(rows):,} rows were checked{changed}.")
+    report = f"{len(rows):,} rows were checked"
+    if data.votes is None:
+        report += f", and {np.sum(checked[rows] != data.y.to_numpy()[rows]):,} corrected"
+    say(f"{report}.")
     return checked
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from .._table.kinds.base import quoted
+from .._table.kinds.base import listed, quoted
 from .._table.kinds.spelling import NUMERAL, plain, spell
 
 LAYOUT_HINT = "Check --sep, --sheet and --skip-rows."
@@ -66,7 +66,7 @@ def locate(header: Collection[str], names: Iterable[str], path: str) -> list[str
     for name in map(str.strip, names):
         alike = [name] if name in header else [each for each in header if _key(each) == _key(name)]
         if len(alike) != 1:
-            listed = ", ".join(map(quoted, islice(alike or header, 12))) + ", ..." * (len(header) > 12)
-            raise ValueError(f"{path} has no column {name!r}. Its header has {listed}. {LAYOUT_HINT}")
+            shown = listed([quoted(each) for each in alike or header], 12)
+            raise ValueError(f"{path} has no column {name!r}. Its header has {shown}. {LAYOUT_HINT}")
         found += alike
     return found

@@ -16,7 +16,7 @@ from .header import locate
 from .reading import read_table
 from .targets import read_targets
 from .totals import warn_of_totals
-from .votes import is_file_of_votes, read_votes
+from .votes import read_votes
 
 _LEFT_OUT = ("drop", "keep", "groups", "exposure")  # the options that name columns
 _FITTED = ("categorical", "time", "increasing", "decreasing")
@@ -38,14 +38,13 @@ class Training(NamedTuple):
 
 def training_input(options: Namespace) -> Training:
     """The options come to spell the columns' names as the file does."""
-    voters = [] if is_file_of_votes(options.votes) else options.votes
+    voters = options.votes if len(options.votes) > 1 else []  # one name is a file of votes
     table = _table(options, [*voters, *(name for option in _ROLES for name in _given(options, option))])
     voters = locate(table.columns, voters, options.data)
     named = {option: locate(table.columns, _given(options, option), options.data) for option in _ROLES}
     for option, names in named.items():
-        setattr(
-            options, option, names if isinstance(getattr(options, option), list) else next(iter(names), None)
-        )
+        is_list = isinstance(getattr(options, option), list)
+        setattr(options, option, names if is_list else next(iter(names), None))
     _check_roles(named | {"target": named["target"] + voters})
     target, groups = options.target, named["groups"]
     left_out = [name for option in _LEFT_OUT for name in named[option]]
@@ -63,10 +62,8 @@ def training_input(options: Namespace) -> Training:
     ignored = unnamed.difference(left_out + options.categorical).tolist()
     for name in cells[ignored].dropna(axis=1, how="all"):
         warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
-    features = cells.drop(columns=left_out + ignored).items()
-    X = pd.DataFrame(
-        {name: training_cells(column, notation, options) for name, column in features}, cells.index
-    )
+    features = cells.drop(columns=left_out + ignored)
+    X = pd.DataFrame({n: training_cells(features[n], notation, options) for n in features}, cells.index)
     warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y if votes is None else []))
     for name in groups:
         refuse_rows(cells[name], cells[name].isna(), "names no group", "Give each a group of its own.")
@@ -75,9 +72,8 @@ def training_input(options: Namespace) -> Training:
         is_outside, least = (y <= 0, "0 or less") if options.loss == "gamma" else (y < 0, "less than 0")
         refuse_rows(y, is_outside, f"has {least}", f"Correct them, or use another loss than {options.loss}.")
     exposure = _exposure(cells[options.exposure], y, notation) if options.exposure else None
-    return Training(
-        X, y, subjects, _kept(cells, options), cells.drop(columns=unnamed), notation, exposure, votes
-    )
+    kept, named_cells = _kept(cells, options), cells.drop(columns=unnamed)
+    return Training(X, y, subjects, kept, named_cells, notation, exposure, votes)
 
 
 def _given(options: Namespace, option: str) -> list[str]:
@@ -95,8 +91,10 @@ def _check_roles(named: dict[str, list[str]]) -> None:
 
 def _exposure(column: pd.Series, y: pd.Series, notation: Notation) -> pd.Series:
     exposure = number_cells(column, notation)
-    refuse_rows(column, ~exposure.between(0, np.inf, "left"), "has no exposure of 0 or more", "Correct them.")
-    refuse_rows(column, (exposure == 0) & (y != 0), "has an exposure of zero beside a claim", "Correct them.")
+    refuse_rows(
+        column, ~exposure.between(0, np.inf, "left"), "is missing, negative or infinite", "Correct it."
+    )
+    refuse_rows(column, (exposure == 0) & (y != 0), "is zero beside a target that is not", "Correct it.")
     return exposure
 
 

@@ -1,14 +1,13 @@
 """The target column as classes or as amounts."""
 
-import re
 from argparse import Namespace
 
 import numpy as np
 import pandas as pd
 
-from .._table.kinds.base import place, quoted, refusal, warn
+from .._audit.oddities import label_key
+from .._table.kinds.base import listed, place, quoted, refusal, warn
 from .._table.kinds.numerals import Notation
-from .._table.kinds.spelling import plain
 from .._table.values import number_cells
 from .cells import as_typed, missing_words, refuse_rows, unified
 
@@ -54,9 +53,9 @@ def _check_classes(y: pd.Series) -> None:
     if len(labels) > max(_MANY_CLASSES, len(y) / _FEW_ROWS_EACH):
         finding = f"has {len(labels)} values in {len(y)} rows, too many for classes."
         raise refusal(y, f"{finding} If they are amounts, add --task regression.")
-    keys = labels.map(lambda label: re.sub(r"[.,]0*$", "", plain(label).casefold()))
+    keys = labels.map(label_key)
     if len(alike := labels[keys.duplicated(keep=False)]):
         warn(y.name, f"has the labels {sorted(alike)}, which look alike but count as separate classes.")
     if len(lone := y.drop_duplicates(keep=False)):
-        places = ", ".join(f"{quoted(label)} in row {row}" for row, label in lone[:5].items())
-        warn(y.name, f"has classes that appear only once: {places}{', ...' * (len(lone) > 5)}.")
+        places = listed([f"{quoted(label)} in row {row}" for row, label in lone.items()], 5)
+        warn(y.name, f"has classes that appear only once: {places}.")

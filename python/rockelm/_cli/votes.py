@@ -12,24 +12,17 @@ from .reading import companion, read_table
 from .targets import read_targets
 
 
-def is_file_of_votes(given: list[str]) -> bool:
-    """One annotator's column would be an ordinary target."""
-    return len(given) == 1
-
-
 def read_votes(columns: pd.DataFrame, options: Namespace) -> pd.DataFrame:
     """Return a long table. `columns` has the data's rows, and the annotators' columns if it holds any."""
-    if is_file_of_votes(options.votes):
+    if columns.columns.empty:
         options = companion(options.votes[0], options)
         table = read_table(options, LONG_COLUMNS)
         votes = table[locate(table.columns, LONG_COLUMNS, options.data)].set_axis(LONG_COLUMNS, axis=1)
         try:
             votes = votes.assign(row=columns.index[positions_in(votes, columns.index)])
         except ValueError as error:
-            finding = (
-                f"Cannot use {options.data}, whose 'row' must run from {columns.index[0]}, as in an audit."
-            )
-            raise ValueError(f"{finding} {str(error).partition('. ')[0]}.") from error
+            finding = f"Cannot use {options.data}, whose 'row' must run from {columns.index[0]}"
+            raise ValueError(f"{finding}, as in an audit. {str(error).partition('. ')[0]}.") from error
     else:
         cells = columns.astype(object).rename_axis(columns="annotator").stack(future_stack=True)
         votes = cells.rename("label").reset_index()

@@ -36,10 +36,9 @@ def check_input(estimator: Any, X: Data, *, reset: bool, keeps_records: bool = F
     return X
 
 
-def position_of(column: str | int, names: list[str], parameter: str) -> int:
-    """Return the position of a column that a parameter gives by its name or its position."""
-    if column in names:
-        return names.index(column)
-    if isinstance(column, str) or not 0 <= column < len(names):
+def position_of(column: Any, names: list[Any], parameter: str) -> int:
+    """Return the position of a column that a parameter gives by its position or its name."""
+    is_position = isinstance(column, int | np.integer) and 0 <= column < len(names)
+    if isinstance(column, bool | np.bool_ | None) or not (is_position or column in names):
         raise ValueError(f"{parameter} has {column!r}, which is not a column of X.")
-    return int(column)
+    return int(column) if is_position else names.index(column)

@@ -1,6 +1,6 @@
 """From a checked table to numbers, codes and words. Nothing here sees the targets or the weights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from .._common.records import Records
 from .._common.types import Array, Table
+from .frames import position_of
 from .kinds import KINDS, CategoryColumn, Column, IgnoredColumn, NumberColumn
 from .kinds.base import Parts, quoted, warn
 from .kinds.category import UNSEEN, CodedColumn
@@ -72,10 +73,9 @@ class Reader:
             numbers = self._finite(X, X.to_numpy(dtype=np.float64)) if isinstance(X, pd.DataFrame) else X
             return Cells(numbers, np.empty((X.shape[0], 0), np.int32, order="F"), None)
         X = self._with_checked_types(X) if isinstance(X, Records) else _one_record(as_frame(X))
-        parts = list(self._parts(X))
-        numbers = self._finite(
-            X, _as_matrix([each for part in parts for each in part.numbers], len(X.index), float)
-        )
+        parts = self._parts(X)
+        columns = [each for part in parts for each in part.numbers]
+        numbers = self._finite(X, _as_matrix(columns, len(X.index), float))
         codes = _as_matrix([part.codes for part in parts if part.codes is not None], len(numbers), np.int32)
         words = [part.words for part in parts if part.words is not None]
         return Cells(numbers, codes, sparse.csr_array(sparse.hstack(words, format="csr")) if words else None)
@@ -90,14 +90,13 @@ class Reader:
                 raise ValueError(f"The key {name!r} needs text such as {example}, not {odd[0]!r}.")
         return X
 
-    def _parts(self, X: pd.DataFrame | Records) -> Iterator[Parts]:
+    def _parts(self, X: pd.DataFrame | Records) -> list[Parts]:
         if isinstance(X, pd.DataFrame):
-            yield from (
-                column.read(cells) for column, (_, cells) in zip(self.all_columns, X.items(), strict=True)
-            )
-            return
-        for column, name, values in zip(self.all_columns, X.names, X.columns, strict=True):
-            yield column.read_plainly(values) or column.read(pd.Series(values, X.index, object, name))
+            return [kind.read(cells) for kind, (_, cells) in zip(self.all_columns, X.items(), strict=True)]
+        return [
+            kind.read_plainly(values) or kind.read(pd.Series(values, X.index, object, name))
+            for kind, name, values in zip(self.all_columns, X.names, X.columns, strict=True)
+        ]
 
     def describe(self, names: Sequence[Any] | Array) -> pd.DataFrame:
         """Return what each column was taken for."""
@@ -115,16 +114,11 @@ class Reader:
             chance = 3 * np.sqrt(expected * (1 - expected) / len(cells))
             if unseen.sum() >= _FEW_UNSEEN and unseen.mean() > expected + chance + _UNSEEN_MARGIN:
                 found = as_frame(X).iloc[:, position]
-                example = found.iloc[int(unseen.argmax())]
-                warn(
-                    found.name,
-                    f"has values that training never saw in {unseen.mean():.0%} of its cells, such as "
-                    f"{'an empty cell' if pd.isna(example) else quoted(spell(example))}. "
-                    "Check their spelling."
-                    + "".join(
-                        f" The model knows, say, {quoted(level)}." for level in column.named_levels[-1:]
-                    ),
-                )
+                cell = found.iloc[int(unseen.argmax())]
+                example = "an empty cell" if pd.isna(cell) else quoted(spell(cell))
+                finding = f"has values that training never saw in {unseen.mean():.0%} of its cells"
+                hint = "".join(f" The model knows, say, {quoted(each)}." for each in column.named_levels[-1:])
+                warn(found.name, f"{finding}, such as {example}. Check their spelling.{hint}")
 
     def _finite(self, X: pd.DataFrame | Records, numbers: Array) -> Array:
         if (infinite := np.isinf(numbers)).any():
@@ -201,17 +195,8 @@ def _positions(chosen: Any, X: Table) -> set[int]:
         return set()
     if len(chosen) == X.shape[1] and all(isinstance(item, bool | np.bool_) for item in chosen):
         return set(np.flatnonzero(chosen).tolist())
-    names = X.columns.tolist() if isinstance(X, pd.DataFrame) else []
-    positions = set()
-    for column in chosen:
-        is_flag = isinstance(column, bool | np.bool_)
-        if not is_flag and isinstance(column, int | np.integer) and 0 <= column < X.shape[1]:
-            positions.add(int(column))
-        elif not is_flag and column in names:
-            positions.add(names.index(column))
-        else:
-            raise ValueError(f"categorical_features has {column!r}, which is not a column of X.")
-    return positions
+    names = X.columns.tolist() if isinstance(X, pd.DataFrame) else [None] * X.shape[1]
+    return {position_of(column, names, "categorical_features") for column in chosen}
 
 
 def _origins(widths: Sequence[int]) -> Array:

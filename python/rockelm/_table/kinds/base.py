@@ -2,13 +2,14 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from ..._common.record import Record
 from ..._common.types import Array, Table
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Parts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class Column(Record):
     """How to read one of the user's columns. The fields are saved, and loading checks their types."""
 
     description: ClassVar[tuple[str, str]]  # the kind and a few words of detail, unless `describe` gives them
@@ -69,10 +70,6 @@ class Column:
     @property
     def n_words(self) -> int:
         return 0
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Leave out cached lookups."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _require(self, condition: Any, problem: str) -> None:
         if not condition:
@@ -134,3 +131,7 @@ def warn(name: Any, finding: str) -> None:
 
 def quoted(value: Any) -> str:
     return repr(str(value)[:60])
+
+
+def listed(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + ", ..." * (len(names) > most)

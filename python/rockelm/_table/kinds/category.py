@@ -27,6 +27,7 @@ class CodedColumn(Column):
 
     def __post_init__(self) -> None:
         self._require(are_distinct_texts(self.levels), "its levels must be different texts")
+        self._require(self.n_levels or self.n_words, "it has no levels")
         self._require(0 <= self.unseen_share <= 1, "its unseen share must lie between 0 and 1")
 
     @property
@@ -43,9 +44,9 @@ class CodedColumn(Column):
     def code(self, level: str) -> int:
         if (code := self._by_spelling.get(level)) is None:
             code = self._by_spelling.get(digest(level))
-        return (
-            self._by_meaning.get(_meaning_digest(level, self.ignores_case), UNSEEN) if code is None else code
-        )
+        if code is None:
+            code = self._by_meaning.get(_meaning_digest(level, self.ignores_case), UNSEEN)
+        return code
 
     @cached_property
     def _by_spelling(self) -> dict[str, int]:
@@ -87,10 +88,6 @@ def fit_levels(name: Any, counts: dict[str, int]) -> tuple[Array, float]:
 
 @dataclass(frozen=True, eq=False)
 class CategoryColumn(CodedColumn):
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require(self.n_levels, "it has no levels")
-
     @classmethod
     def recognise(cls, profile: Profile) -> Column:
         return cls(*fit_levels(profile.name, profile.level_counts))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..._common.types import Array
-from .base import Column, Parts, distinct, place, quoted, refusal, warn
+from .base import Column, Parts, distinct, listed, place, quoted, refusal, warn
 from .category import CodedColumn, fit_levels
 from .ignored import IgnoredColumn
 from .numerals import REAL, Notation, Numerals, possible_marks
@@ -103,7 +103,6 @@ class NumberOrWordColumn(CodedColumn):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._require(self.n_levels, "it has no levels")
         self._require(self.decimal in ("", ".", ","), "its decimal mark is unknown")
 
     @classmethod
@@ -130,7 +129,7 @@ class NumberOrWordColumn(CodedColumn):
 
     def describe(self) -> tuple[str, str]:
         words = [word for word in self.named_levels if word not in ("", _NO_WORD)]
-        return "number or word", ", ".join(words[:3]) + ", ..." * (len(words) > 3) or "only rare words"
+        return "number or word", listed(words, 3) or "only rare words"
 
 
 def _split(text: str) -> tuple[float, str]:

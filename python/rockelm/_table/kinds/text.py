@@ -72,10 +72,8 @@ class TextColumn(CodedColumn):
         if not np.any(idf > 1):  # a word that every value has, as in "Store 12", tells none apart
             return None
         if cut := sum(len(text) > LONGEST_TEXT for text in profile.values):
-            warn(
-                profile.name,
-                f"has {cut:,} texts of over {LONGEST_TEXT:,} characters, whose ends are not read.",
-            )
+            finding = f"has {cut:,} texts of over {LONGEST_TEXT:,} characters, whose ends are not read."
+            warn(profile.name, finding)
         if profile.is_nearly_unique and (lengths.mean() >= _SENTENCE or profile.names_rows()):
             return cls(terms[:0], terms=terms, idf=idf, flags_missing=profile.has_missing)
         return cls(*fit_levels(profile.name, profile.level_counts), terms=terms, idf=idf)
