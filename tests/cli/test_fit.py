@@ -140,8 +140,8 @@ def test_an_audit_with_an_exposure_shows_the_files_amounts(run):
 @pytest.mark.parametrize(
     ("flags", "years", "cause"),
     [
-        ("--exposure years", 0, "exposure of zero beside a claim in row 9"),
-        ("--exposure years", None, "no exposure of 0 or more"),
+        ("--exposure years", 0, "zero, but the target is not, in row 9"),
+        ("--exposure years", None, "missing, negative or infinite"),
         ("--loss gamma", 1, "has 0 or less"),
         ("--increasing x --decreasing x", 1, "cannot be in --decreasing"),
         ("--time start --drop start", 1, "cannot be in --time"),

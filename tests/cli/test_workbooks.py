@@ -173,7 +173,7 @@ def test_the_end_of_the_day_and_the_date_zero():
         for row in range(80):
             sheet.cell(row + 2, 3, (row % 24 + 1) / 24).number_format = "h:mm"
     X = read().drop(columns="kind")
-    with pytest.warns(UserWarning, match="'day'.*in row 5, which is no date. It is read as missing"):
+    with pytest.warns(UserWarning, match="'day'.*in row 5, which is not a date. It is read as missing"):
         numbers = fit_reader(X)(X).numbers
     np.testing.assert_array_equal(numbers[2:5, 0], [2, np.nan, 4])
     np.testing.assert_allclose(numbers[:, -1] * 24, np.arange(80) % 24 + 1)

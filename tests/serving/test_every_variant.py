@@ -108,7 +108,7 @@ def test_every_column_and_loss(target, tmp_path):
         assert any(len(each.formulas.group_columns) and len(each.common_levels.columns) for each in encodings)
 
 
-@pytest.mark.parametrize("hidden", KINDS)
+@pytest.mark.parametrize("hidden", [*KINDS, "grown"])
 def test_every_learner(hidden, tmp_path):
     X, score = mixed_table(300, 0)
     model = make("RobustELMClassifier", hidden=hidden, n_hidden=40, effort="low", time_column=None)

@@ -94,7 +94,7 @@ def _exposure(column: pd.Series, y: pd.Series, notation: Notation) -> pd.Series:
     refuse_rows(
         column, ~exposure.between(0, np.inf, "left"), "is missing, negative or infinite", "Correct it."
     )
-    refuse_rows(column, (exposure == 0) & (y != 0), "is zero beside a target that is not", "Correct it.")
+    refuse_rows(column, (exposure == 0) & (y != 0), "is zero, but the target is not,", "Correct it.")
     return exposure
 
 
