@@ -116,7 +116,9 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
     kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, objective, settings)]
     kernels = list({(each.kind, each.width, each.power): each for each in kernels}.values())
 
-    probes = _probes(rows, objective, settings, kernels)
+    effort = effort_for(settings.effort, rows.n_rows, objective.has_classes)
+    has_probes = effort.learns_class_relevance or not objective.has_classes
+    probes = _probes(rows, objective, settings, kernels) if has_probes else []
     learns_relevance = any(probe.learns_relevance for probe in probes)
     if not (objective.reweights or rows.is_sampled) and _needs_no_target_encoding(rows):
         kernels = [
@@ -125,7 +127,6 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
 
     suits_trees = rows.n_rows >= LEAST_TREE_ROWS and not is_sparse
     wants_trees = TREES in settings.kinds if settings.kinds else suits_trees and not settings.frozen
-    effort = effort_for(settings.effort, rows.n_rows)
     trees = _trees(rows, objective, effort, seed) if wants_trees or settings.signs else []
     if trees and rows.n_rows > ROWS_FOR_SMALL_KERNELS and settings.n_hidden is None:
         kernels = list(map(_small_at_first, kernels))

@@ -178,7 +178,7 @@ class SelfTuning(Results):
 
         def fitted(rows: Rows, effort: str, scored_only: bool = False) -> FittedModel:
             fixed = replace(settings, effort=effort)
-            splits = splits_for(rows, effort_for(effort, rows.n_rows).n_folds)
+            splits = splits_for(rows, effort_for(effort, rows.n_rows, objective.has_classes).n_folds)
             with reporting_runtime(type(self).__name__, self.verbose) as core:
                 linked = self._linked(objective, rows, splits, fixed, seed)
                 plan = self._plan(rows, linked, fixed, seed)
