@@ -46,7 +46,7 @@ def _one_relevance_probe(plan: Plan) -> Plan:
     return replace(plan, probes=(*plan.probes[:1], *(p for p in plan.probes[1:] if not p.learns_relevance)))
 
 
-def _no_guide(plan: Plan) -> Plan:
+def _no_pilot(plan: Plan) -> Plan:
     return replace(plan, probes=tuple(each for each in plan.probes if each.learns_relevance))
 
 
@@ -69,7 +69,7 @@ WITHOUT: dict[str, Callable[[Plan], Plan]] = {
     "pairs of categories": _extra("pairs"),
     "numeric codes": _extra("numeric_codes"),
     "the refit on trusted rows": lambda plan: replace(plan, refits_trusted=False),
-    "the guide to wrong values": _no_guide,
+    "the pilot fit": _no_pilot,
     "the model of the spread": lambda plan: replace(plan, spread=None),
 }
 

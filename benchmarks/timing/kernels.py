@@ -158,7 +158,7 @@ class Grow(Bin):
         targets = (self.y + 2 * (self.bins[:, 0] // 41)) % classes if classes else self.y
         arrays = targets.astype(np.float32), np.ones(len(rows), np.float32)
         objectives = {0: _core.SquaredError(), 2: _core.BinomialLoss(), 10: _core.MultinomialLoss(10)}
-        columns = [self.bins], [_core.Order.numbers] * self.X.shape[1]
+        columns = [self.bins], [_core.ColumnType.numbers] * self.X.shape[1]
         self.folds = [(*columns, *arrays, rows % 4 == k, objectives[classes]) for k in range(4)]
 
     def run(self) -> _core.BoostedFolds:
@@ -196,7 +196,9 @@ class GrowOnLevels(Grow):
 
     def setup(self, classes: int = 2) -> None:
         super().setup(classes)
-        self.folds = [(bins, [_core.Order.levels] * len(orders), *rest) for bins, orders, *rest in self.folds]
+        self.folds = [
+            (bins, [_core.ColumnType.levels] * len(orders), *rest) for bins, orders, *rest in self.folds
+        ]
 
 
 class Agreements(Kernel):

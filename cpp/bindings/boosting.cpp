@@ -33,7 +33,7 @@ TreesView view_of(const TreeArrays& arrays) {
 namespace {
 
 // The fields of a BoostingFold, in arrays that own them.
-using FoldArrays = std::tuple<BinBlocks, std::vector<Order>, Contiguous<float>, Contiguous<float>,
+using FoldArrays = std::tuple<BinBlocks, std::vector<ColumnType>, Contiguous<float>, Contiguous<float>,
                               Contiguous<bool>, std::shared_ptr<TreeObjective>>;
 
 std::vector<BoostingFold> folds_of(const std::vector<FoldArrays>& arrays) {
@@ -100,11 +100,11 @@ void bind_boosting(py::module_& module) {
   module.def("bin_columns", &bin_columns, WithoutGil());
   module.def("tree_scores", &score_trees);
 
-  py::enum_<Order>(module, "Order")
-      .value("numbers", Order::numbers)
-      .value("levels", Order::levels)
-      .value("increasing", Order::increasing)
-      .value("decreasing", Order::decreasing);
+  py::enum_<ColumnType>(module, "ColumnType")
+      .value("numbers", ColumnType::numbers)
+      .value("levels", ColumnType::levels)
+      .value("increasing", ColumnType::increasing)
+      .value("decreasing", ColumnType::decreasing);
   py::class_<Trees>(module, "Trees")
       .def_property_readonly("splits", &splits_of)
       .def_property_readonly("sets", &sets_of)
@@ -112,7 +112,7 @@ void bind_boosting(py::module_& module) {
       .def_property_readonly("values", &values_of);
   py::class_<TreeOptions>(module, "TreeOptions")
       .def(py::init<Index, float, float, float, float, float, float, Index, Index, Index>(), "depth"_a,
-           "rate"_a, "speedup"_a, "l2"_a, "gain_noise"_a, "column_share"_a, "by_gain"_a, "split_rows"_a,
+           "rate"_a, "rate_growth"_a, "l2"_a, "gain_noise"_a, "column_share"_a, "by_gain"_a, "split_rows"_a,
            "leaf_rows"_a, "most_cuts"_a = kMostBins);
   py::class_<StoppingRule>(module, "StoppingRule")
       .def(py::init<Index, Index, Index, double>(), "most_trees"_a, "trees_per_check"_a, "patience"_a,

@@ -241,7 +241,7 @@ void Grower::fill_leaves(Index first_output, Scores& values, Scores& weights) co
         sum[k] += g[k * stride + i], sum[kOutputs + k] += h[k * stride + i];
     }
   }
-  const float rate = options_.rate * (1 + options_.speedup * float(trees_.count()));
+  const float rate = options_.rate * (1 + options_.rate_growth * float(trees_.count()));
   for (Index leaf = 0; leaf < trees_.leaves(); ++leaf) {
     const Sum total = std::accumulate(sums[leaf], sums[leaf] + kCopies, Sum{});
     for (Index k = 0; k < kOutputs; ++k) {

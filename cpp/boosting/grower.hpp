@@ -9,8 +9,8 @@ namespace rockelm {
 struct TreeOptions {
   Index depth = 0;
   float rate = 0;               // the share of each tree's Newton step that is taken
-  float speedup = 0;            // tree t takes 1 + speedup * t times that share
-  float l2 = 0;                 // Hessian that pulls a leaf toward zero
+  float rate_growth = 0;        // tree t takes 1 + rate_growth * t times that share
+  float l2 = 0;                 // Hessian that shrinks a leaf toward zero
   float gain_noise = 0;         // in units of the gain of a split on noise
   float column_share = 1;       // of the columns, that a tree may use
   float by_gain = 0;            // the share of the columns' chances that follows their past gains
@@ -22,7 +22,7 @@ struct TreeOptions {
 // The rows as one fold sees them. Those that validate train nothing, and a row without weight does neither.
 struct BoostingFold {
   BinColumns bins;
-  std::vector<Order> orders;  // of each column
+  std::vector<ColumnType> orders;  // of each column
   Eigen::Map<const Eigen::ArrayXf> targets, weights;
   Eigen::Map<const Eigen::Array<bool, Eigen::Dynamic, 1>> validates;
   const TreeObjective& objective;

@@ -14,7 +14,7 @@ namespace rockelm {
 class LevelOrder {
  public:
   // Returns the sums over the levels that have rows, in their new order. They last until the next call.
-  // `l2` pulls u toward zero.
+  // `l2` shrinks u toward zero.
   LeafSums sort(const LeafSums& by_bin, float l2);
 
   // The sorted levels up to `last`. Each level without rows joins them with the chance that a row does, so

@@ -12,7 +12,7 @@ struct LeafPair {
 };
 
 // Level by level, so that one pass over them carries a bound to every leaf that it applies to.
-std::vector<LeafPair> ordered_pairs(const Split* splits, Index depth, const std::vector<Order>& orders) {
+std::vector<LeafPair> ordered_pairs(const Split* splits, Index depth, const std::vector<ColumnType>& orders) {
   std::vector<LeafPair> pairs;
   for (Index level = 0; level < depth; ++level) {
     const Split& split = splits[level];
@@ -28,8 +28,8 @@ std::vector<LeafPair> ordered_pairs(const Split* splits, Index depth, const std:
 
 }  // namespace
 
-void make_monotone(const Split* splits, Index depth, const std::vector<Order>& orders, const float* weights,
-                   float* values) {
+void make_monotone(const Split* splits, Index depth, const std::vector<ColumnType>& orders,
+                   const float* weights, float* values) {
   std::vector<LeafPair> pairs = ordered_pairs(splits, depth, orders);
   if (pairs.empty()) return;
 

@@ -53,15 +53,16 @@ struct TweedieLoss final : TreeObjective {
   float power;
 };
 
-// The log loss of K classes where a share K floor of the labels is drawn at random:
-//   -log(floor + (1 - K floor) p_y)
-// It is bounded, and its gradient is the usual one times the chance that the label is right. So is the
-// Hessian that trees use, which is that of the upper bound in the EM algorithm.
 inline void check_floor(Index classes, float floor) {
   require(classes > 1 && 0 <= floor && float(classes) * floor < 1,
           "The number of classes or the floor is out of range.");
 }
 
+// The log loss of K classes where a share K floor of the labels is drawn at random:
+//   -log(floor + (1 - K floor) p_y)
+// It is bounded, and its gradient is the usual one times the chance that the label is right. So is the
+// Hessian that trees use, which is that of the upper bound in the EM algorithm.
+//
 // p_1 = 1 / (1 + e^-f), and y is 0 or 1.
 struct BinomialLoss final : TreeObjective {
   explicit BinomialLoss(float least) : floor(least) { check_floor(2, floor); }

@@ -66,7 +66,8 @@ Split split_at(Index column, Interval interval, Index bin) {
 
 }  // namespace
 
-SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2, Index most_cuts)
+SplitSearch::SplitSearch(const BinColumns& bins, const std::vector<ColumnType>& orders, float l2,
+                         Index most_cuts)
     : bins_(bins), l2_(l2), most_cuts_(most_cuts) {
   for (Index j = 0; j < bins.count(); ++j) {
     const auto column = Eigen::Array<Byte, Eigen::Dynamic, 1>::Map(bins.columns[j], bins.rows);
@@ -101,7 +102,7 @@ void SplitSearch::begin(const SplitSample& sample, const std::vector<Index>& can
   for (Index candidate : candidates) {
     const BinnedColumn& column = columns_[candidate];
     Slot slot{candidate, 0, 0, size, 0};
-    while (column.order != Order::levels && (column.bins - 2) >> slot.shift > most_cuts_) ++slot.shift;
+    while (column.order != ColumnType::levels && (column.bins - 2) >> slot.shift > most_cuts_) ++slot.shift;
     slot.phase = int(random.next() % (1u << slot.shift));
     slot.stride = slot.merged(int(column.bins - 1)) + 2;
     size += (width_ * slot.stride) << (depth - 1);
@@ -195,7 +196,7 @@ ChosenSplit SplitSearch::best_split(float noise, Random& random) {
     best = cut, winner = &slot;
     return true;
   };
-  const auto has_levels = [&](const Slot& slot) { return columns_[slot.column].order == Order::levels; };
+  const auto has_levels = [&](const Slot& slot) { return columns_[slot.column].order == ColumnType::levels; };
   const bool tries_sets =
       Index(leaves_.size()) <= kMostLeavesForSets || std::all_of(slots_.begin(), slots_.end(), has_levels);
   for (const Slot& slot : slots_) {

@@ -25,7 +25,7 @@ struct ChosenSplit {
 class SplitSearch {
  public:
   // A column of levels is split into two sets. Numbers are compared at about `most_cuts` cuts or fewer.
-  SplitSearch(const BinColumns& bins, const std::vector<Order>& orders, float l2, Index most_cuts);
+  SplitSearch(const BinColumns& bins, const std::vector<ColumnType>& orders, float l2, Index most_cuts);
 
   bool can_split(Index column) const { return columns_[column].bins > 1; }
 
@@ -38,7 +38,7 @@ class SplitSearch {
   struct BinnedColumn {
     Index bins;  // one more than the highest in use
     bool has_missing;
-    Order order;
+    ColumnType order;
   };
   struct Range {
     Index first, count;

@@ -19,13 +19,14 @@ Matrix rbf_gradients(const MatrixView& rows, const MatrixView& centres, double g
   // With the terms t_c of f, its gradient is 2 gamma sum_c t_c (c - z).
   runtime.parallel_ranges(rows.cols(), 96, [&](Index first, Index count) {
     const auto z = rows.middleCols(first, count);
-    Matrix kernel(by_column.rows(), count), pulled(by_node.rows(), count);
+    Matrix kernel(by_column.rows(), count), weighted_centres(by_node.rows(), count);
     tile_pairs(Pairing::squared_difference, by_column, z, kernel);
     activate(Activation::exponential, -gamma, nullptr, kernel.data(), kernel.size());
     const Matrix terms = kernel.topRows(nodes).cwiseProduct(coefficients.middleCols(first, count));
-    tile_pairs(Pairing::product, by_node, terms, pulled);
+    tile_pairs(Pairing::product, by_node, terms, weighted_centres);
     const Vector totals = terms.colwise().sum();
-    gradients.middleCols(first, count) = 2 * gamma * (pulled.topRows(columns) - z * totals.asDiagonal());
+    gradients.middleCols(first, count) =
+        2 * gamma * (weighted_centres.topRows(columns) - z * totals.asDiagonal());
   });
   return gradients;
 }

@@ -202,7 +202,7 @@ class Drawer {
     Eigen::Array3Xd totals = Eigen::Array3Xd::Zero(3, Index(std::max(code.maxCoeff(), 0.0)) + 2);
     for (Index i = 0; i < x.size(); ++i) {
       if (std::isnan(x[i]) || code[i] < 0) continue;
-      totals.col(Index(code[i]) + 1) += Eigen::Array3d(weights[i] * held(x[i]), weights[i], 1);
+      totals.col(Index(code[i]) + 1) += Eigen::Array3d(weights[i] * clamped(x[i]), weights[i], 1);
     }
     const auto sums = totals.row(0), weight = totals.row(1), rows = totals.row(2);
     const double overall = sums.sum() / (weight.sum() + 1e-300);

@@ -14,8 +14,9 @@ struct DrawOptions {
   Index least_group = 0;  // rows, below which a level gets the mean of all
 };
 
-// The outputs of `terms` are what may be joined, most useful first. The result's order the rows in new ways,
-// so a narrow table gives fewer than were asked for. The rows are in random order.
+// The outputs of `terms` are what may be joined, most useful first. A formula is returned only if it ranks
+// the rows unlike all earlier ones, so a narrow table gives fewer than were asked for. The rows are in random
+// order.
 Formulas draw_candidates(const Formulas& terms, const Operands& operands, const VectorView& weights,
                          const DrawOptions& options, std::uint64_t seed, const Runtime& runtime);
 

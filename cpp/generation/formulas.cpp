@@ -59,12 +59,12 @@ void Formulas::compute(Index step, const Operands& operands, Index first, Index 
   double* const out = values.col(step).data();
   const auto join = [&, left = left, right = right](auto function) {
     const double *a = values.col(left).data(), *b = values.col(right).data();
-    for (Index i = 0; i < count; ++i) out[i] = held(function(a[i], b[i]));
+    for (Index i = 0; i < count; ++i) out[i] = clamped(function(a[i], b[i]));
   };
   switch (operation) {
     case Operation::number:
       operands.numbers.copy_column(left, first, count, out);
-      for (Index i = 0; i < count; ++i) out[i] = held(out[i]);
+      for (Index i = 0; i < count; ++i) out[i] = clamped(out[i]);
       return;
     case Operation::group_mean:
       operands.codes.copy_column(right, first, count, out);

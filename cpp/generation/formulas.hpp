@@ -22,7 +22,7 @@ struct Step {
 };
 
 // Holds a value to a size whose square is finite. It keeps NaN, which compares false.
-inline double held(double x) {
+inline double clamped(double x) {
   constexpr double kLargest = 1e150;
   return x < -kLargest ? -kLargest : x > kLargest ? kLargest : x;
 }

@@ -127,21 +127,22 @@ SmoResult solve_smo(const KernelQp& qp, const Vector& start, const SolverOptions
     require(length == size, "The parts of a quadratic program differ in size.");
   }
   require(qp.groups.minCoeff() >= 0 && qp.groups.maxCoeff() < kGroups, "Groups are 0 or 1.");
-  const Vector pull = KernelRows(qp.kernel, qp.points, 0, runtime).multiply_all(start);
-  const WorkingSet all{start, qp.q + pull, qp.lower, qp.upper, qp.groups};
+  const Vector kernel_times_start = KernelRows(qp.kernel, qp.points, 0, runtime).multiply_all(start);
+  const WorkingSet all{start, qp.q + kernel_times_start, qp.lower, qp.upper, qp.groups};
   const Indices movable = all.movable();  // the others' gradients are never needed again
   WorkingSet set = all.subset(movable);
 
   Solver solver(qp.kernel, options.max_iter, runtime);
   solver.optimise(set, columns_of(qp.points, movable), options.tol, runtime.memory_bytes());
-  require(pull.allFinite() && set.gradient.allFinite(),
+  require(kernel_times_start.allFinite() && set.gradient.allFinite(),
           "The kernel overflowed. Use scale='robust' and moderate weights.");
 
   Vector a = start;
   a(movable) = set.a;
   // a'Ka = s'Ks + (a - s)'(Ks + Ka) for the start s
   const double quadratic =
-      start.dot(pull) + (set.a - start(movable)).dot(pull(movable) + set.gradient - qp.q(movable));
+      start.dot(kernel_times_start) +
+      (set.a - start(movable)).dot(kernel_times_start(movable) + set.gradient - qp.q(movable));
   return {SolverStatus::after(solver.iterations(), set.violation(), options.tol),
           a,
           quadratic,

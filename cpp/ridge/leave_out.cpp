@@ -96,8 +96,8 @@ class LeaveOut {
     const bool others_weigh = roots.squaredNorm() < (1 - kNothingLeft) * problem_.moments.weight();
     if (!others_weigh || !factor || factor->least_pivot() <= kNothingLeft) return void(held_out.setZero());
     const Matrix residuals = (columns_of(problem_.targets, members) - fitted).transpose();
-    const Matrix pulls = roots.asDiagonal() * factor->solve_columns(roots.asDiagonal() * residuals);
-    held_out = fitted - pulls.transpose() * forms;
+    const Matrix corrections = roots.asDiagonal() * factor->solve_columns(roots.asDiagonal() * residuals);
+    held_out = fitted - corrections.transpose() * forms;
   }
 
   const RidgeProblem& problem_;

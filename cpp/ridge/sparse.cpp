@@ -44,15 +44,15 @@ class NormalEquations {
     const Index outputs = problem.targets.rows();
     FitVectors diagonal = FitVectors::Constant(kFits, problem.table.columns, ridge_);
     for (Index i = 0; i < problem.table.rows; ++i) {
-      PerFit pull = PerFit::Zero();
+      PerFit weighted_target = PerFit::Zero();
       for (int lane = 0, fold = int(first / outputs), output = int(first % outputs); lane < count; ++lane) {
         weights_(lane, i) = problem.folds[i] == fold ? 0 : problem.weights[i];
-        pull[lane] = weights_(lane, i) * problem.targets(output, i);
+        weighted_target[lane] = weights_(lane, i) * problem.targets(output, i);
         if (++output == outputs) output = 0, ++fold;
       }
       for (Size k = entries.starts[i]; k < entries.starts[i + 1]; ++k) {
         const double x = entries.values[k];
-        right_side_.col(entries.columns[k]) += x * pull;
+        right_side_.col(entries.columns[k]) += x * weighted_target;
         diagonal.col(entries.columns[k]) += x * x * weights_.col(i);
       }
     }

@@ -21,8 +21,8 @@ constexpr double kMostRounding = 0.005;
 bool rounding_is_slight(const RidgeProblem& problem, double ridge, const Matrix& planes,
                         double fitted_error) {
   const auto coefficients = planes.topRows(problem.penalty.rows());
-  const Matrix pulled = problem.penalty * coefficients;
-  const double ridge_cost = ridge * coefficients.cwiseProduct(pulled).sum();
+  const Matrix product = problem.penalty * coefficients;
+  const double ridge_cost = ridge * coefficients.cwiseProduct(product).sum();
   const double rounding_cost = planes.rowwise().squaredNorm().dot(problem.moments.rounding);
   return rounding_cost <= std::min(kMostRounding * fitted_error, ridge_cost);
 }

@@ -194,10 +194,10 @@ Matrix Moments::safe_gram() const {
 // planes' gram planes is twice what the lower triangle gives, less the diagonal's part.
 double Moments::squared_error(const MatrixView& planes) const {
   const Matrix wide = pad_rows(planes.transpose(), round_up(planes.cols(), 8));
-  Matrix pulled(wide.rows(), wide.cols());
-  tile_pairs(Pairing::product, wide, gram, pulled);
+  Matrix product(wide.rows(), wide.cols());
+  tile_pairs(Pairing::product, wide, gram, product);
   const double quadratic =
-      2 * wide.cwiseProduct(pulled).sum() - planes.rowwise().squaredNorm().dot(gram.diagonal());
+      2 * wide.cwiseProduct(product).sum() - planes.rowwise().squaredNorm().dot(gram.diagonal());
   return std::max(0.0, squares - 2 * planes.cwiseProduct(cross).sum() + quadratic);
 }
 

@@ -48,7 +48,7 @@ class CoordinateDescent {
   // pressed against its bound harder than any was pulled in the last sweep is set aside.
   double sweep() {
     for (std::size_t i = active_.size(); i > 1; --i) std::swap(active_[i - 1], active_[random_.next() % i]);
-    double gap = 0, largest_pull = 0;
+    double gap = 0, largest_gradient = 0;
     std::size_t kept = 0;
     for (std::size_t position = 0; position < active_.size(); ++position) {
       if (position % 4096 == 0) runtime_.check();
@@ -59,13 +59,13 @@ class CoordinateDescent {
       active_[kept++] = i;
       if (outward > 0) continue;
       gap += gap_term(i, g);
-      largest_pull = std::max(largest_pull, std::abs(g));
+      largest_gradient = std::max(largest_gradient, std::abs(g));
       const double next = std::clamp(a_[i] - g / norms_[i], lower_[i], upper_[i]);
       axpy(next - a_[i], column(i), image_.data(), Z_.rows());
       a_[i] = next;
     }
     active_.resize(kept);
-    margin_ = largest_pull;
+    margin_ = largest_gradient;
     return gap;
   }
 

@@ -34,7 +34,7 @@ struct Search {
     finished = true;
   }
 
-  void aim(const SolverOptions& options) {
+  void choose_direction(const SolverOptions& options) {
     direction = memory.direction(current.gradient, factor);
     length = 1;
     fit.residual = -slope() / 2 / std::max(std::abs(current.value), 1e-300);
@@ -136,7 +136,7 @@ std::vector<PlaneFit> descend(const TwinProblem& problem, Direction direction, c
     const Searches arrived =
         unfinished(searches, [](Search& search) { return search.direction.size() == 0; });
     if (direction == Direction::cccp) factorise_upper_bounds(problem, arrived, runtime);
-    for (Search* search : arrived) search->aim(options);
+    for (Search* search : arrived) search->choose_direction(options);
 
     const Searches moving = unfinished(searches, [](Search&) { return true; });
     if (moving.empty()) break;

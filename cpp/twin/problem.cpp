@@ -48,11 +48,12 @@ std::vector<Iterate> TwinProblem::evaluate(const Indices& classes, const Matrix&
   const Index nodes = size() - 1;
   std::vector<Iterate> iterates;
   for (Index i = 0; i < classes.size(); ++i) {
-    const Vector pull = ridge_.selfadjointView<Eigen::Lower>() * planes.col(i).head(nodes);
+    const Vector ridge_gradient = ridge_.selfadjointView<Eigen::Lower>() * planes.col(i).head(nodes);
     Vector gradient = sums.gradient.col(i);
-    gradient.head(nodes) += pull;
+    gradient.head(nodes) += ridge_gradient;
     if (!fit_intercept_) gradient[nodes] = 0;
-    iterates.push_back({planes.col(i), gradient, sums.value[i] + pull.dot(planes.col(i).head(nodes)) / 2,
+    iterates.push_back({planes.col(i), gradient,
+                        sums.value[i] + ridge_gradient.dot(planes.col(i).head(nodes)) / 2,
                         sums.capped_weight[i] / class_weight(classes[i])});
   }
   return iterates;

@@ -122,13 +122,13 @@ class Trees:
 
 _TreeArrays: TypeAlias = tuple[Array, Array, Array]  # splits, values and sets
 
-class Order(Enum):
+class ColumnType(Enum):
     numbers = 0
     levels = 1
     increasing = 2
     decreasing = 3
 
-_BoostingFold: TypeAlias = tuple[list[Array], list[Order], Array, Array, Array, TreeObjective]
+_BoostingFold: TypeAlias = tuple[list[Array], list[ColumnType], Array, Array, Array, TreeObjective]
 
 def tree_scores(trees: _TreeArrays, bins: list[Array], runtime: Runtime, /) -> Array: ...
 
@@ -137,7 +137,7 @@ class TreeOptions:
         self,
         depth: int,
         rate: float,
-        speedup: float,
+        rate_growth: float,
         l2: float,
         gain_noise: float,
         column_share: float,

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import rockelm
-from rockelm._audit.oddities import far_rows, look_alikes
+from rockelm._audit.oddities import look_alikes, outlying_rows
 from rockelm._robust.review import gather
 
 
@@ -14,8 +14,8 @@ def test_slips_and_codes_are_far_out_and_a_smooth_tail_is_not(rows):
     rng = np.random.default_rng(0)
     ages, incomes = rng.uniform(18, 90, rows), rng.lognormal(10, 1, rows)
     ages[[3, 8, 9, 20]] = 4500, -999, -999, np.nan
-    assert far_rows(ages).tolist() == [3, 8, 9]
-    assert len(far_rows(incomes)) == len(far_rows(1.0 * (np.arange(rows) == 0))) == 0
+    assert outlying_rows(ages).tolist() == [3, 8, 9]
+    assert len(outlying_rows(incomes)) == len(outlying_rows(1.0 * (np.arange(rows) == 0))) == 0
 
 
 def test_spellings_and_rare_typos_look_alike_and_real_classes_do_not():

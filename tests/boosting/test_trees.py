@@ -19,13 +19,13 @@ from rockelm._layers.thresholds import thresholds
 
 L2, RATE = 2.0, 0.3
 EXHAUSTIVE = {
-    "speedup": 0,
+    "rate_growth": 0,
     "gain_noise": 0,
     "column_share": 1,
     "by_gain": 0,
     "split_rows": 10**9,
 }
-NUMBERS, LEVELS = _core.Order.numbers, _core.Order.levels
+NUMBERS, LEVELS = _core.ColumnType.numbers, _core.ColumnType.levels
 
 
 def problem(seed, classes, rows=400):
@@ -157,7 +157,7 @@ def test_a_monotone_trees_leaves_are_the_isotonic_regression_of_their_rows(sign,
     rng = np.random.default_rng(seed)
     bins, weights = rng.integers(1, 5, (400, 1)), rng.uniform(0.5, 2, 400)
     y = sign * (np.r_[0, 0, rng.normal(size=2) + 2, 4][bins[:, 0]] + rng.normal(0, 0.1, 400))
-    order = _core.Order.increasing if sign > 0 else _core.Order.decreasing
+    order = _core.ColumnType.increasing if sign > 0 else _core.ColumnType.decreasing
     tree = first_tree(bins, [order], y, weights, 1, _core.SquaredError())
 
     def fitted(groups):
@@ -171,7 +171,7 @@ def test_a_monotone_trees_leaves_are_the_isotonic_regression_of_their_rows(sign,
 @pytest.mark.usefixtures("instruction_set")
 def test_a_split_against_the_constraint_gains_nothing():
     bins = np.random.default_rng(0).integers(1, 3, (400, 2))
-    y, orders = bins[:, 1] - 5.0 * bins[:, 0], [_core.Order.increasing] * 2
+    y, orders = bins[:, 1] - 5.0 * bins[:, 0], [_core.ColumnType.increasing] * 2
     assert first_tree(bins, orders, y, np.ones(400), 1, _core.SquaredError()).splits[1, 0, 0] == 1
 
 

@@ -40,7 +40,7 @@ def prepared(estimator, X, y, settings, groups=None, seed=0):
 
 
 def candidates(rows, splits, objective, plan):
-    objective, core = objective.adapted(rows.sample.y, rows.sample.weights), runtime()
+    objective, core = objective.fitted_to(rows.sample.y, rows.sample.weights), runtime()
     folds = fit_folds(rows, splits, objective, plan, core)
     return [each.refined(core) for each in fit_learners(folds, splits, objective, plan, core)]
 

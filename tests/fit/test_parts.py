@@ -101,8 +101,8 @@ def test_each_fold_of_a_large_table_is_a_ridge_fit_to_all_its_training_rows(monk
     H, members = layer.transform(X), model._model_.predictor.members
     inputs = model._model_.predictor.preprocessor(X)
     by_fold = np.array([4 * member(inputs, runtime())[:, 0] for member in members])
-    link = model._model_.predictor.link
-    validated = np.abs(link.slope * by_fold + link.shift - out_of_fold).argmin(axis=0)
+    calibrator = model._model_.predictor.calibrator
+    validated = np.abs(calibrator.slope * by_fold + calibrator.shift - out_of_fold).argmin(axis=0)
     assert np.ptp(validated.reshape(-1, 5), axis=1).max() == 0
     ridges = [Ridge(0.5 * 8 / 4).fit(H, y, weights * (validated != fold)).predict(H) for fold in range(4)]
     assert_allclose(out_of_fold, np.choose(validated, ridges), atol=1e-8)

@@ -164,7 +164,7 @@ NEEDS = {
     "pairs of categories": (interacting_categories, 0.035),
     "numeric codes": (product_codes, 0.05),
     "the refit on trusted rows": (flipped_labels, 0.145),
-    "the guide to wrong values": (swapped_values_on_steps, 0.412),
+    "the pilot fit": (swapped_values_on_steps, 0.412),
     "the model of the spread": (noise_that_follows_a_column, 0.8),
 }
 

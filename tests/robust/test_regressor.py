@@ -156,7 +156,7 @@ def test_a_small_group_whose_targets_are_rightly_far_out_is_learnt(rows, wrong):
 
 def test_slips_beside_a_common_value_do_not_widen_the_first_fit():
     grades = np.repeat([4.0, 5, 6, 7, 8, 60], [100, 200, 450, 150, 75, 25])
-    objective = BoundedSquares().adapted(grades, np.ones(len(grades)))
+    objective = BoundedSquares().fitted_to(grades, np.ones(len(grades)))
     assert objective.centre + objective.spread * objective.bulk[1] == pytest.approx(8)
 
 

@@ -34,7 +34,7 @@ _POSSIBLE_BELOW, _POSSIBLE_IF_WELL_FITTED, _POSSIBLE_IF_BADLY_FITTED = 0.63, 0.7
 _POSSIBLE_IF_POORLY_PREDICTED = 0.45  # with no information, where most suspects are only surprising
 # With less information than this, in nats, a rare class that overlaps the others looks just like one that
 # holds their errors. Unless the flips look uniform, both limits then shrink by up to this factor.
-_CAUTIOUS_BELOW, _MOST_CAUTION = (0.05, 0.15), 0.15
+_CAUTIOUS_BELOW, _LEAST_THRESHOLD_SCALE = (0.05, 0.15), 0.15
 _PRIOR_FOR_UNIFORM = 2.0  # nats. Its one rate is far surer than a matrix, so it wins a near tie.
 
 
@@ -44,8 +44,8 @@ class LabelNoise:
 
     confusion: NoiseModel
     uniform: NoiseModel
-    uniformity: float  # the belief in `uniform` rather than `confusion`
-    recognition: Array  # from 0 to 1: how far the columns know a class well enough to doubt its labels
+    p_uniform: float  # the belief in `uniform` rather than `confusion`
+    learnability: Array  # from 0 to 1: how far the columns know a class well enough to doubt its labels
     likely_below: float
     possible_below: float  # the quality under which a row is listed
     matrix: Array  # the flips, shrunk to the identity as far as labels without errors are as plausible
@@ -55,15 +55,15 @@ class LabelNoise:
     @property
     def can_judge(self) -> bool:
         """Whether any label could be listed."""
-        return bool(np.any(1 - self.recognition < self.possible_below))
+        return bool(np.any(1 - self.learnability < self.possible_below))
 
     def posterior(self, probabilities: Array, labels: Array) -> Array:
         """Return the probability of each true class, given the columns and the recorded label."""
-        posterior = self.uniformity * self.uniform.posterior(probabilities, labels)
-        posterior += (1 - self.uniformity) * self.confusion.posterior(probabilities, labels)
-        recognition = self.recognition[labels]
-        posterior *= recognition[:, None]
-        posterior[np.arange(len(labels)), labels] += 1 - recognition
+        posterior = self.p_uniform * self.uniform.posterior(probabilities, labels)
+        posterior += (1 - self.p_uniform) * self.confusion.posterior(probabilities, labels)
+        learnability = self.learnability[labels]
+        posterior *= learnability[:, None]
+        posterior[np.arange(len(labels)), labels] += 1 - learnability
         return posterior
 
     def judge(self, probabilities: Array, labels: Array) -> tuple[Array, Array]:
@@ -82,40 +82,42 @@ class LabelNoise:
 def fit_label_noise(probabilities: Array, labels: Array, counts: Array) -> LabelNoise:
     """Fit to out-of-fold, calibrated `probabilities` of the recorded `labels`, with row weights `counts`."""
     rows = SortedRows.of(probabilities, labels, counts)
-    recognition, information = _recognition(rows), _information(rows)
+    learnability, information = _learnability(rows), _information(rows)
     strength = min(information / _AMPLE_INFORMATION, 1)
-    confusion = fit_confusion(rows, discount=recognition * np.exp(-_COST_OF_AN_ERROR * (1 - strength)))
+    confusion = fit_confusion(rows, discount=learnability * np.exp(-_COST_OF_AN_ERROR * (1 - strength)))
     uniform = fit_uniform(rows)
 
     errors = confusion.errors(rows)
     optimism = np.sum(errors / (errors + 1)) / 2  # half a nat for each cell that was fitted to these rows
     gain = confusion.gain(rows) - optimism
-    uniformity = float(expit(uniform.gain(rows) - max(gain, 0) + _PRIOR_FOR_UNIFORM))
+    p_uniform = float(expit(uniform.gain(rows) - max(gain, 0) + _PRIOR_FOR_UNIFORM))
 
     # Confusions are believed in full if they explain the labels as well as overlap does. If not, belief falls
     # to the share of the labels' entropy that the columns explain.
     misfit = max(0, -gain - _CHANCE_MISFIT)
-    support = float(np.exp(-((misfit / (_TOLERATED_MISFIT * information * counts.sum())) ** 2)))
+    goodness_of_fit = float(np.exp(-((misfit / (_TOLERATED_MISFIT * information * counts.sum())) ** 2)))
     explained = information / max(_entropy(rows), information)
-    credence = (1 - uniformity) * (explained + (1 - explained) * support)
-    in_confusion = recognition * credence
-    in_uniform = recognition * uniformity
+    confusion_weight = (1 - p_uniform) * (explained + (1 - explained) * goodness_of_fit)
+    in_confusion = learnability * confusion_weight
+    in_uniform = learnability * p_uniform
     believed = in_confusion * confusion.flips + in_uniform * uniform.flips
     matrix = believed + np.diag(1 - believed.sum(axis=1))
     rate = float(np.sum(in_confusion * errors + in_uniform * uniform.errors(rows)) / counts.sum())
 
     # Where the true classes are equally probable, a label's probability is the mean of its column. Dividing
     # by that restores the boundaries, and changes nothing under uniform flips.
-    correction = (1 - uniformity) * support * np.interp(information, _CORRECTED_FROM, [0, 1])
+    correction = (1 - p_uniform) * goodness_of_fit * np.interp(information, _CORRECTED_FROM, [0, 1])
     offsets = -correction * np.log(confusion.flips.sum(axis=0))
-    caution = uniformity + (1 - uniformity) * np.interp(information, _CAUTIOUS_BELOW, [_MOST_CAUTION, 1])
-    likely_below = _LIKELY_BELOW * (caution * (uniformity + credence)) ** 2
-    limits = likely_below, caution * _possible_below(information, support)
-    return LabelNoise(confusion, uniform, uniformity, recognition, *limits, matrix, rate, offsets)
+    threshold_scale = p_uniform + (1 - p_uniform) * np.interp(
+        information, _CAUTIOUS_BELOW, [_LEAST_THRESHOLD_SCALE, 1]
+    )
+    likely_below = _LIKELY_BELOW * (threshold_scale * (p_uniform + confusion_weight)) ** 2
+    limits = likely_below, threshold_scale * _possible_below(information, goodness_of_fit)
+    return LabelNoise(confusion, uniform, p_uniform, learnability, *limits, matrix, rate, offsets)
 
 
-def _possible_below(information: float, support: float) -> float:
-    widest = np.interp(support**2, [0, 1], [_POSSIBLE_IF_BADLY_FITTED, _POSSIBLE_IF_WELL_FITTED])
+def _possible_below(information: float, goodness_of_fit: float) -> float:
+    widest = np.interp(goodness_of_fit**2, [0, 1], [_POSSIBLE_IF_BADLY_FITTED, _POSSIBLE_IF_WELL_FITTED])
     limits = [_POSSIBLE_IF_POORLY_PREDICTED, _POSSIBLE_BELOW, widest]
     return float(np.interp(information / _AMPLE_INFORMATION, [0, 1, 1.5], limits))
 
@@ -131,7 +133,7 @@ def _entropy(rows: SortedRows) -> float:
     return float(entr(rows.sum_by_label(rows.counts) / rows.counts.sum()).sum())
 
 
-def _recognition(rows: SortedRows) -> Array:
+def _learnability(rows: SortedRows) -> Array:
     """Return, for each class, a smooth step from 0 to 1 as its probability begins to follow its labels.
 
     Every row of a class that the columns cannot find looks like another class, and must not be listed for it.

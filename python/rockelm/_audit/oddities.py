@@ -20,14 +20,14 @@ _RARE = 0.1  # the most rows of a typo, as a share of the label's
 _MOST_LABELS = 300  # the commonest. All pairs of them are compared.
 
 
-class FarCells(NamedTuple):
+class OutlyingCells(NamedTuple):
     column: Any
     size: int
     rows: Array  # the farthest few
     cells: list[Any]  # the least and the largest of the others, then those of `rows`
 
 
-def far_rows(numbers: Array) -> Array:
+def outlying_rows(numbers: Array) -> Array:
     """Return the rows beyond a wide gap, farthest first. A long tail that thins out smoothly has none."""
     known = np.sort(numbers[~np.isnan(numbers)])
     outer = int(np.ceil(_OUTER * len(known)))
@@ -42,14 +42,14 @@ def far_rows(numbers: Array) -> Array:
     return rows[np.argsort(-np.abs(numbers[rows] - median), kind="stable")]
 
 
-def far_cells(name: Any, numbers: Array, cells: Any) -> FarCells | None:
+def outlying_cells(name: Any, numbers: Array, cells: Any) -> OutlyingCells | None:
     """`cells` are the column as the user gave it, by position."""
-    if not len(rows := far_rows(numbers)):
+    if not len(rows := outlying_rows(numbers)):
         return None
     others = numbers.copy()
     others[rows] = np.nan
     shown = [np.nanargmin(others), np.nanargmax(others), *rows[:_EXAMPLES]]
-    return FarCells(name, len(rows), rows[:_EXAMPLES], [cells[row] for row in shown])
+    return OutlyingCells(name, len(rows), rows[:_EXAMPLES], [cells[row] for row in shown])
 
 
 def look_alikes(classes: Array, given: Array) -> list[list[tuple[str, int]]]:

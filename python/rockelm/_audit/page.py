@@ -19,7 +19,7 @@ from . import pictures
 from .answers import row_numbers
 from .audit import LIKELY
 from .display import as_text
-from .oddities import FarCells, look_alikes
+from .oddities import OutlyingCells, look_alikes
 from .review_data import ReviewData
 
 _KEY_COLUMNS = 7  # that fit beside a row's name and target
@@ -97,7 +97,7 @@ class _View:
             "conflicts": list(map(self._conflict, review.conflicts)),
             "n_conflicts": review.n_conflicts,
             "near_copies": [list(map(self._row, pair)) for pair in review.near_copies],
-            "far_cells": list(map(self._far, review.far_cells)),
+            "outlying_cells": list(map(self._far, review.outlying_cells)),
         }
 
     def _identity(self) -> str:
@@ -174,7 +174,7 @@ class _View:
             "n_other_targets": len(targets) - len(holders),
         }
 
-    def _far(self, found: FarCells) -> dict[str, Any]:
+    def _far(self, found: OutlyingCells) -> dict[str, Any]:
         low, high, *values = (as_text(each, digits=6) for each in found.cells)
         examples = list(zip(values, map(self._name, found.rows), strict=True))
         return {

@@ -6,7 +6,7 @@ import pandas as pd
 
 from .._common.types import Array
 from .audit import Audit
-from .oddities import FarCells
+from .oddities import OutlyingCells
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class ReviewData:
     cells: pd.DataFrame  # of the suspects, their witnesses, the near copies and each conflict's first row
     ranking: Array  # the columns of `cells`, most telling first
     near_copies: list[tuple[int, int]] = field(default_factory=list)  # with different targets
-    far_cells: list[FarCells] = field(default_factory=list)
+    outlying_cells: list[OutlyingCells] = field(default_factory=list)
     is_consensus: bool = False  # of votes, so that a row's label is still its likeliest
     source: str = ""  # the name of the table's file
     row_names: dict[int, str] = field(default_factory=dict)  # to show in place of the index

@@ -52,7 +52,7 @@ def _canonical(cell: object, notation: Notation) -> str:
 
 def page_of(found: ReviewData, data: Training, options: Namespace) -> str:
     """Name each row by its number and its kept cells, as in "17 (id: A-204)"."""
-    rows = np.r_[found.cells.index, *found.conflicts, *(each.rows for each in found.far_cells)].tolist()
+    rows = np.r_[found.cells.index, *found.conflicts, *(each.rows for each in found.outlying_cells)].tolist()
     kept = data.kept.iloc[rows].astype(object)
     names = [
         f"{number} ({', '.join(f'{name}: {as_text(cell)}' for name, cell in cells.items())})"

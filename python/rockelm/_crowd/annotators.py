@@ -14,23 +14,26 @@ _ACCURACY_PRIOR, _CONFUSION_PRIOR = 5.0, 10.0  # average votes, that join each a
 _EM_STEPS = 6  # more drift away where the columns say nothing
 # Annotators share their mistakes on hard rows, which no table of votes can show. On real votes the posterior
 # is right 12 points less often than it says, and is calibrated under a power of 0.5 / votes^0.4.
-_POWER, _SHARED, _RIVALS = 0.5, 0.4, 5
+_TEMPERING, _TEMPERING_DECAY, _TEMPERED_RIVALS = 0.5, 0.4, 5
 
 
 @dataclass(frozen=True)
 class Annotators:
-    flows: Array  # for each answer, its expected rows of each true class
+    expected_counts: Array  # for each pair, its expected rows of each true class
     crowd: Array  # the share of each true class, by row, that gets each label
     accuracy: Array
-    log_likelihoods: Array  # of each answer, under each true class
+    log_likelihoods: Array  # of each pair, under each true class
 
     @classmethod
     def fit(cls, votes: Votes, truth: Array) -> Self:
         """`truth` has each row's probabilities."""
-        flows, own = votes.cast.T @ truth, (np.arange(len(votes.label)), votes.label)
-        totals, crowd = votes.by_annotator(flows), votes.by_label(flows).T + 1 / len(votes.classes)
+        expected_counts, own = votes.incidence.T @ truth, (np.arange(len(votes.label)), votes.label)
+        totals, crowd = (
+            votes.by_annotator(expected_counts),
+            votes.by_label(expected_counts).T + 1 / len(votes.classes),
+        )
         usual, crowd = crowd.trace() / crowd.sum(), crowd / crowd.sum(axis=1, keepdims=True)
-        accuracy = (votes.by_annotator(flows[own]) + _ACCURACY_PRIOR * usual) / (
+        accuracy = (votes.by_annotator(expected_counts[own]) + _ACCURACY_PRIOR * usual) / (
             totals.sum(axis=1) + _ACCURACY_PRIOR
         )
 
@@ -39,21 +42,23 @@ class Annotators:
         expected = crowd.T[votes.label]
         expected[own] *= odds
         expected /= 1 + (odds[:, None] - 1) * crowd.diagonal()
-        confusions = (flows + _CONFUSION_PRIOR * expected) / (totals[votes.annotator] + _CONFUSION_PRIOR)
-        return cls(flows, crowd, accuracy, np.log(confusions))
+        confusions = (expected_counts + _CONFUSION_PRIOR * expected) / (
+            totals[votes.annotator] + _CONFUSION_PRIOR
+        )
+        return cls(expected_counts, crowd, accuracy, np.log(confusions))
 
     def evidence(self, votes: Votes) -> Array:
         """Return the log likelihood of each row's votes under each class."""
-        return np.asarray(votes.cast @ self.log_likelihoods)
+        return np.asarray(votes.incidence @ self.log_likelihoods)
 
     def describe(self, votes: Votes) -> pd.DataFrame:
         """An annotator's usual confusion is the commonest pair of a true class and another label."""
-        errors = np.where(np.arange(len(votes.classes)) == votes.label[:, None], 0, self.flows)
+        errors = np.where(np.arange(len(votes.classes)) == votes.label[:, None], 0, self.expected_counts)
         worst = pd.Series(errors.max(axis=1)).groupby(votes.annotator).idxmax().to_numpy()
         has_erred, names = errors[worst].max(axis=1) >= 0.5, votes.classes.astype(object)
         columns = {
             "accuracy": self.accuracy,
-            "votes": votes.by_annotator(votes.cast.sum(axis=0)).astype(int),
+            "votes": votes.by_annotator(votes.incidence.sum(axis=0)).astype(int),
             "mistakes": np.where(has_erred, names[errors[worst].argmax(axis=1)], None),
             "for": np.where(has_erred, names[votes.label[worst]], None),
         }
@@ -71,6 +76,9 @@ def fit_annotators(votes: Votes, log_priors: Array, truth: Array) -> Annotators:
 def calibrated_quality(truth: Array, n_votes: Array) -> Array:
     """Return the chance that the likeliest class is right. The power spares remote rivals, which add up."""
     ranked = -np.sort(-truth, axis=1)
-    odds, powers = ranked[:, 1:] / ranked[:, :1], _POWER / np.maximum(n_votes, 1)[:, None] ** _SHARED
-    odds[:, :_RIVALS] **= powers
+    odds, powers = (
+        ranked[:, 1:] / ranked[:, :1],
+        _TEMPERING / np.maximum(n_votes, 1)[:, None] ** _TEMPERING_DECAY,
+    )
+    odds[:, :_TEMPERED_RIVALS] **= powers
     return np.asarray(1 / (1 + odds.sum(axis=1)))

@@ -20,10 +20,10 @@ LONG_COLUMNS = ["row", "annotator", "label"]
 
 @dataclass(frozen=True)
 class Votes:
-    """An answer is one annotator's use of one label. Only those that occur are kept."""
+    """Rows by pairs of an annotator and a label. Only the pairs that occur are kept."""
 
-    cast: sparse.csr_array  # rows by answers
-    annotator: Array  # of each answer
+    incidence: sparse.csr_array  # rows by pairs
+    annotator: Array  # of each pair
     label: Array
     annotators: pd.Index
     classes: Array
@@ -45,20 +45,22 @@ class Votes:
                 f"All votes are for {classes.tolist()[0]!r}. A classifier needs at least two classes."
             )
         annotator, annotators = pd.factorize(long["annotator"], sort=True)
-        answers, answer = np.unique(annotator * len(classes) + label, return_inverse=True)
-        cast = sparse.csr_array((np.ones(len(long)), (long["row"], answer)), (len(index), len(answers)))
-        return cls(cast, *np.divmod(answers, len(classes)), pd.Index(annotators, name="annotator"), classes)
+        pairs, pair = np.unique(annotator * len(classes) + label, return_inverse=True)
+        incidence = sparse.csr_array((np.ones(len(long)), (long["row"], pair)), (len(index), len(pairs)))
+        return cls(
+            incidence, *np.divmod(pairs, len(classes)), pd.Index(annotators, name="annotator"), classes
+        )
 
     @cached_property
     def counts(self) -> Array:
         """Each row's votes for each class."""
-        return np.asarray((self.cast @ _indicators(self.label, len(self.classes))).toarray())
+        return np.asarray((self.incidence @ _indicators(self.label, len(self.classes))).toarray())
 
-    def by_annotator(self, by_answer: Array) -> Array:
-        return np.asarray(_indicators(self.annotator, len(self.annotators)).T @ by_answer)
+    def by_annotator(self, by_pair: Array) -> Array:
+        return np.asarray(_indicators(self.annotator, len(self.annotators)).T @ by_pair)
 
-    def by_label(self, by_answer: Array) -> Array:
-        return np.asarray(_indicators(self.label, len(self.classes)).T @ by_answer)
+    def by_label(self, by_pair: Array) -> Array:
+        return np.asarray(_indicators(self.label, len(self.classes)).T @ by_pair)
 
 
 def _indicators(codes: Array, count: int) -> sparse.csr_array:

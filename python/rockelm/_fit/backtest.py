@@ -81,9 +81,12 @@ class Backtest:
             return model, plain
         before, now = _trend(earlier, self.early), _trend(model.predictor, rows)
         trended = before(plain, self.late.inputs.cells)
-        link = model.predictor.link
-        assert isinstance(link, Rescaling)
-        if rows.signs and rows.signs[now.axis.number] * now.rise * (link.sign if now.multiplies else 1) < 0:
+        calibrator = model.predictor.calibrator
+        assert isinstance(calibrator, Rescaling)
+        if (
+            rows.signs
+            and rows.signs[now.axis.number] * now.rise * (calibrator.sign if now.multiplies else 1) < 0
+        ):
             return model, plain
         errors = [np.sum(weights * np.abs(self.late.y - each[:, 0])) for each in (plain, trended)]
         if errors[1] >= (1 - _TREND_GAIN) * errors[0] or before.rise * now.rise <= 0:
@@ -92,22 +95,22 @@ class Backtest:
 
 
 def _trend(predictor: Predictor, rows: Rows) -> Trend:
-    assert rows.time_axis and isinstance(predictor.link, Rescaling)
-    return Trend.of(predictor.responses, rows.sample, rows.time_axis, predictor.link.sign)
+    assert rows.time_axis and isinstance(predictor.calibrator, Rescaling)
+    return Trend.of(predictor.responses, rows.sample, rows.time_axis, predictor.calibrator.sign)
 
 
 def _widened(
     model: FittedModel, late: Estimated, predictions: Array, horizons: Array, weights: Array
 ) -> tuple[Widening, Array]:
     """Put the model's intervals around the earlier model's predictions, and widen them until they cover."""
-    link = model.predictor.link
-    assert model.intervals and isinstance(link, Rescaling)
+    calibrator = model.predictor.calibrator
+    assert model.intervals and isinstance(calibrator, Rescaling)
     quantiles = model.intervals(
-        link.undo(predictions), predictions, late.spreads, _ENDS_AND_MEDIAN, link.sign
+        calibrator.undo(predictions), predictions, late.spreads, _ENDS_AND_MEDIAN, calibrator.sign
     )
     medians, misses = quantiles[:, 1:2], late.y - quantiles[:, 1]
     reaches = quantiles[:, ::2] - medians
     room = np.abs(np.where(misses < 0, *reaches.T))
     stretches = np.divide(np.abs(misses), room, out=np.zeros(len(room)), where=room > 0)
     widening = Widening.fit(stretches, horizons, weights)
-    return widening, link.clipped(widening.moved(quantiles[:, ::2], medians, horizons, link.sign))
+    return widening, calibrator.clipped(widening.moved(quantiles[:, ::2], medians, horizons, calibrator.sign))

@@ -32,8 +32,8 @@ class Blend:
         rough = cls._of_least_error(candidates, objective.response(y), sample.weights, sample.weights.sum())
         if not objective.reweights:
             return rough
-        closer = objective.around(y, rough.estimates, sample.weights)
-        weights = sample.weights * closer.factors(y, rough.estimates)
+        closer = objective.reweighted_at(y, rough.estimates, sample.weights)
+        weights = sample.weights * closer.robust_weights(y, rough.estimates)
         weights /= variances(rough.estimates[:, 0], objective.power)
         return cls._of_least_error(candidates, closer.response(y), weights, sample.weights.sum())
 

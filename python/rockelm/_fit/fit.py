@@ -36,7 +36,7 @@ def fit(
 ) -> FittedModel:
     """Fit each learner in each fold, then blend, calibrate and score their out-of-fold estimates."""
     core, sample = core or runtime(), rows.sample
-    objective = objective.adapted(sample.y, sample.weights)
+    objective = objective.fitted_to(sample.y, sample.weights)
     folds = fit_folds(rows, splits, objective, plan, core)
     blend = Blend.fit(fit_learners(folds, splits, objective, plan, core), sample, objective)
     pairs = zip(blend.candidates, blend.worth_enlarging(), strict=True)
@@ -67,7 +67,7 @@ def fit(
     trust = (
         partial(_trust_in, estimate, calibrated.trust) if calibrated.trust and plan.refits_trusted else None
     )
-    predictor = Predictor(rows.preprocessor, members(trust), calibrated.link)
+    predictor = Predictor(rows.preprocessor, members(trust), calibrated.calibrator)
     return FittedModel(
         predictor,
         calibrated.assessment,

@@ -68,9 +68,9 @@ def _prefers_log_link(few: Rows, splits: Splits, trial: LinkTrial, core: _core.R
 
 def _values(fold: Fold) -> Array:
     """Return the last probe's estimates, none of which saw its own row, in the target's units."""
-    objective, guesses = fold.view.objective, fold.sample.guesses
-    assert isinstance(objective, BoundedSquares) and guesses is not None
-    return objective.centre + objective.spread * guesses[:, 0]
+    objective, pilot_estimates = fold.view.objective, fold.sample.pilot_estimates
+    assert isinstance(objective, BoundedSquares) and pilot_estimates is not None
+    return objective.centre + objective.spread * pilot_estimates[:, 0]
 
 
 def _z(differences: Array) -> float:

@@ -17,7 +17,7 @@ from .._table.inputs import Inputs
 from .auditor import Auditor
 from .background import Background
 from .forecast import Forecast
-from .monitor import LEAST_ROWS, WATCHED_ROWS, Monitor, spread_rows
+from .monitor import LEAST_ROWS, WATCHED_ROWS, Monitor, scattered_rows
 from .predictor import Predictor
 from .spread import spread_factors
 
@@ -53,7 +53,9 @@ class FittedModel:
         if X.shape[0] < LEAST_ROWS:
             return function(preprocessor(X))
         size = preprocessor.block_rows()
-        inputs = preprocessor(watched := X if X.shape[0] <= size else spread_rows(X, min(size, WATCHED_ROWS)))
+        inputs = preprocessor(
+            watched := X if X.shape[0] <= size else scattered_rows(X, min(size, WATCHED_ROWS))
+        )
         preprocessor.reader.warn_unseen(watched, inputs.cells)
         if monitor := self.monitor:
             monitor.warn(watched, inputs.cells)
@@ -66,16 +68,18 @@ class FittedModel:
         return self._watched(X, partial(self._quantiles, levels))
 
     def _quantiles(self, levels: Array, inputs: Inputs) -> Array:
-        predictor, link = self.predictor, self.predictor.link
-        assert self.intervals is not None and isinstance(link, Rescaling)
+        predictor, calibrator = self.predictor, self.predictor.calibrator
+        assert self.intervals is not None and isinstance(calibrator, Rescaling)
         estimates = predictor.estimates(inputs)
         spreads = spread_factors(estimates_of(self.spread, inputs)) if self.spread else np.ones(1)
-        values = link(estimates)
-        quantiles = self.intervals(estimates[:, 0], values, spreads, np.r_[0.5, levels], link.sign)
+        values = calibrator(estimates)
+        quantiles = self.intervals(estimates[:, 0], values, spreads, np.r_[0.5, levels], calibrator.sign)
         if self.forecast and self.forecast.widening:
             horizons = self.forecast.axis.horizons(inputs.cells)
-            quantiles = self.forecast.widening.moved(quantiles, quantiles[:, :1], horizons, link.sign)
-        found = predictor.with_trend(link.clipped(np.column_stack([values, quantiles[:, 1:]])), inputs.cells)
+            quantiles = self.forecast.widening.moved(quantiles, quantiles[:, :1], horizons, calibrator.sign)
+        found = predictor.with_trend(
+            calibrator.clipped(np.column_stack([values, quantiles[:, 1:]])), inputs.cells
+        )
         if self.intervals.is_whole:
             found[:, 1:] = np.round(found[:, 1:])
         return found

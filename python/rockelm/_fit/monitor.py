@@ -13,12 +13,12 @@ from .._table.kinds.base import mapped
 from .._table.kinds.category import UNSEEN
 from .._table.kinds.spelling import spell
 from .._table.reader import Cells, as_frame
-from .._table.swaps import in_play, mixed
+from .._table.swaps import swap_columns, used_columns
 from .background import Background
 from .predictor import Predictor
 
 LEAST_ROWS = 10  # fewer cannot show a change
-WATCHED_ROWS = 2000  # of a batch: enough for a gross change, and quick beside its prediction
+WATCHED_ROWS = 2000  # of a batch: enough for a severe change, and quick beside its prediction
 _SWAPPED_ROWS, _MOST_TRIED = 200, 30  # to see whether a column matters, and the most such columns
 _MATTERS = 0.05  # of the predictions' deviation, by which a column's change moves them
 _FINDINGS = {
@@ -42,15 +42,15 @@ class Monitor:
     def warn(self, X: Table, cells: Cells) -> None:
         """The text has no figures, so that Python shows it once however many batches follow."""
         if len(cells) > 2 * WATCHED_ROWS:
-            X, cells = spread_rows(X, WATCHED_ROWS), cells.take(_spread(len(cells), WATCHED_ROWS))
-        gross, reader = self.drift(X, cells).gross, self.predictor.reader
-        gross[reader.code_origins[gross[reader.code_origins] == "unseen"]] = ""  # the reader warns of those
-        for position in np.flatnonzero(gross)[:_MOST_TRIED].tolist():
+            X, cells = scattered_rows(X, WATCHED_ROWS), cells.take(_spread(len(cells), WATCHED_ROWS))
+        severe, reader = self.drift(X, cells).severe, self.predictor.reader
+        severe[reader.code_origins[severe[reader.code_origins] == "unseen"]] = ""  # the reader warns of those
+        for position in np.flatnonzero(severe)[:_MOST_TRIED].tolist():
             if self._matters(position, cells):
                 name = as_frame(take_rows(X, slice(1))).columns.tolist()[position]
                 warnings.warn(
                     f"Column {name!r} has changed since training, enough to affect the predictions: "
-                    f"{_FINDINGS[gross[position]]}. Check its source and its units.",
+                    f"{_FINDINGS[severe[position]]}. Check its source and its units.",
                     stacklevel=2,
                 )
 
@@ -61,8 +61,10 @@ class Monitor:
             self.background.cells.take(slice(count)),
             cells.take(np.arange(count) * len(cells) // count),
         )
-        columns = in_play(predictor.reader, usual)
-        changed = mixed(predictor.reader, new, usual, columns, np.tile(columns == position, (count, 1)))
+        columns = used_columns(predictor.reader, usual)
+        changed = swap_columns(
+            predictor.reader, new, usual, columns, np.tile(columns == position, (count, 1))
+        )
         before, after = predictor.responses(usual), predictor.responses(changed)
         size = np.abs(before).max() + 1e-300
         return bool(
@@ -84,7 +86,7 @@ class Monitor:
         return blanks
 
 
-def spread_rows(X: Table, most: int) -> Table:
+def scattered_rows(X: Table, most: int) -> Table:
     """Return up to `most` rows from all over the table."""
     if X.shape[0] <= most:
         return X

@@ -46,10 +46,10 @@ SPARSE_KERNELS = [KernelRidge("laplace"), KernelRidge("rbf", 0.5), KernelRidge("
 PROBE_ROWS = 3000  # enough to rank the columns, at a fifth of the cost of the sample
 PROBES = [Probe(replace(WEIGHTED, power=power, n_nodes=250), PROBE_ROWS, True) for power in (0, POWER)]
 TRIAL_ROWS = 4000  # of which a fold trains on as many as a probe takes
-GUIDE = KernelRidge("laplace", power=POWER)  # follows steps, so it doubts fewer right targets than RBF nodes
+PILOT = KernelRidge("laplace", power=POWER)  # follows steps, so it doubts fewer right targets than RBF nodes
 
 # A tree tells only a few classes apart, and its leaves hold them all. So many classes take longer steps.
-FEW_CLASSES, MOST_PACE = 8, 5.0
+FEW_CLASSES, MOST_RATE_FACTOR = 8, 5.0
 CLASS_TREES = BoostedTrees(bagged_variance=0.3)
 NUMBER_TREES = BoostedTrees(
     l2=1.0,  # a row's Hessian is 1 here, and at most a quarter for classes
@@ -156,7 +156,7 @@ def _small_at_first(kernel: KernelRidge) -> KernelRidge:
 
 
 def _small(probe: Probe) -> Probe:
-    """A guide keeps its size: its errors would cost right rows their weight."""
+    """A pilot keeps its size: its errors would cost right rows their weight."""
     if not probe.learns_relevance:
         return probe
     return replace(probe, kernel=replace(probe.kernel, n_nodes=FIRST_NODES))
@@ -169,8 +169,8 @@ def _reads_targets(kernel: KernelRidge, learns_relevance: bool) -> bool:
 def _trees(rows: Rows, objective: Objective, effort: Effort, seed: int) -> list[BoostedTrees]:
     trees = CLASS_TREES if objective.has_classes else NUMBER_TREES
     depth = max(depth for depth, least in ROWS_FOR_DEPTH.items() if rows.n_rows >= least)
-    pace = min(effort.rate_factor * max(1, (rows.n_classes / FEW_CLASSES) ** 0.5), MOST_PACE)
-    trees = replace(trees.at_pace(pace), seed=seed, signs=rows.signs)
+    factor = min(effort.rate_factor * max(1, (rows.n_classes / FEW_CLASSES) ** 0.5), MOST_RATE_FACTOR)
+    trees = replace(trees.with_rate_factor(factor), seed=seed, signs=rows.signs)
     learners = [replace(trees, depth=depth + change) for change in effort.depth_changes]
     has_plain = rows.n_rows <= effort.most_rows_for_plain_trees
     return learners + [replace(trees, depth=depth - 1, reads_formulas=False)] * has_plain
@@ -178,10 +178,10 @@ def _trees(rows: Rows, objective: Objective, effort: Effort, seed: int) -> list[
 
 def _probes(rows: Rows, objective: Objective, settings: Settings, kernels: list[KernelRidge]) -> list[Probe]:
     is_usual = not (settings.kinds or settings.frozen or rows.preprocessor.numbers.sparse)
-    guides = (kernels[:1] if kernels and not is_usual else [GUIDE]) if objective.reweights else []
-    learns_relevance = settings.relevance is None and any(each.power for each in kernels + guides)
-    first = PROBES if learns_relevance else [Probe(guide, PROBE_ROWS) for guide in guides]
-    return first + [Probe(guide, len(rows.sample)) for guide in guides]
+    pilots = (kernels[:1] if kernels and not is_usual else [PILOT]) if objective.reweights else []
+    learns_relevance = settings.relevance is None and any(each.power for each in kernels + pilots)
+    first = PROBES if learns_relevance else [Probe(pilot, PROBE_ROWS) for pilot in pilots]
+    return first + [Probe(pilot, len(rows.sample)) for pilot in pilots]
 
 
 def _kernels(rows: Rows, objective: Objective, settings: Settings) -> list[KernelRidge]:

@@ -1,4 +1,4 @@
-"""From a table to predictions: cells, the folds' members, and a link."""
+"""From a table to predictions: cells, the folds' members, and a calibrator."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Predictor:
 
     preprocessor: Preprocessor
     members: list[Member]
-    link: Calibration | Rescaling
+    calibrator: Calibration | Rescaling
     trend: Trend | None = None
 
     @property
@@ -31,7 +31,7 @@ class Predictor:
         return self.map_blocks(X, self.outputs)
 
     def outputs(self, inputs: Inputs) -> Array:
-        outputs = self.link(self.estimates(inputs))
+        outputs = self.calibrator(self.estimates(inputs))
         return self.with_trend(outputs[:, None], inputs.cells)[:, 0] if self.trend else outputs
 
     def with_trend(self, values: Array, cells: Cells) -> Array:
@@ -42,7 +42,9 @@ class Predictor:
 
     def responses(self, cells: Cells) -> Array:
         """Return what users see: probabilities, or the value as one column."""
-        return self.with_trend(self.link.responses(self.estimates(Inputs(self.preprocessor, cells))), cells)
+        return self.with_trend(
+            self.calibrator.responses(self.estimates(Inputs(self.preprocessor, cells))), cells
+        )
 
     def unused_columns(self, n_columns: int) -> Array:
         """Mark the user's columns that no learner reads: constants, and levels or words that told nothing."""

@@ -37,7 +37,7 @@ class FoldRows:
     y: Array  # standardised
     weights: Array  # with the objective's factors
     trains: Array
-    guesses: Array | None = None  # the guide's estimates
+    pilot_estimates: Array | None = None  # the pilot's estimates
 
     @property
     def validates(self) -> Array:
@@ -47,8 +47,8 @@ class FoldRows:
         block = self.block.take(rows)
         features = self.features.take(rows, block.inputs)
         y, weights = self.y[rows], self.weights[rows]
-        guesses = None if self.guesses is None else self.guesses[rows]
-        return FoldRows(block, features, y, weights, self.trains[rows], guesses)
+        pilot_estimates = None if self.pilot_estimates is None else self.pilot_estimates[rows]
+        return FoldRows(block, features, y, weights, self.trains[rows], pilot_estimates)
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class FoldView:
     objective: Objective
     encoding: TrainingEncoding
     time_axis: TimeAxis | None = None
-    guide: Layer | None = None  # whose estimates the objective reweights rows by
+    pilot: Layer | None = None  # whose estimates the objective reweights rows by
     holidays: Holidays | None = None  # which keep their weight
 
     def __call__(self, block: Block) -> FoldRows:
@@ -68,14 +68,14 @@ class FoldView:
         features = self.training_features(block, trains)
         y = self.objective.standardised(block.y)
         rows = FoldRows(block, features, y, _emphasised(block), trains)
-        if self.guide is None:
+        if self.pilot is None:
             return rows
-        guesses = self.guide(features)
-        factors = self.factors(rows, self.unmasked(rows, self.guide, guesses))
-        return replace(rows, weights=rows.weights * factors, guesses=guesses)
+        pilot_estimates = self.pilot(features)
+        factors = self.robust_weights(rows, self.unmasked(rows, self.pilot, pilot_estimates))
+        return replace(rows, weights=rows.weights * factors, pilot_estimates=pilot_estimates)
 
-    def factors(self, rows: FoldRows, estimates: Array) -> Array:
-        factors = self.objective.factors(rows.y, estimates)
+    def robust_weights(self, rows: FoldRows, estimates: Array) -> Array:
+        factors = self.objective.robust_weights(rows.y, estimates)
         # A factor falls as the residual's fourth power, so this falls as its first, like Huber's weight.
         checked = rows.block.is_checked
         factors[checked] = np.minimum(_TRUSTED_WIDTHS * factors[checked] ** 0.25, 1)
@@ -91,12 +91,12 @@ class FoldView:
         """Mark the rows that have some level masked, if they train."""
         return np.asarray(block.draws < self.encoding.masked_share)
 
-    def unmasked(self, rows: FoldRows, guide: Layer, guesses: Array) -> Array:
+    def unmasked(self, rows: FoldRows, pilot: Layer, pilot_estimates: Array) -> Array:
         """Return the estimates to judge targets by. A row is not wrong for missing without its level."""
         if not len(masked := np.flatnonzero(rows.trains & self.is_masked(rows.block))):
-            return guesses
-        estimates = guesses.copy()
-        estimates[masked] = guide(self.features(rows.block.take(masked), np.ones(len(masked))))
+            return pilot_estimates
+        estimates = pilot_estimates.copy()
+        estimates[masked] = pilot(self.features(rows.block.take(masked), np.ones(len(masked))))
         return estimates
 
     def training_features(self, block: Block, trains: Array) -> Features:
@@ -119,7 +119,7 @@ class Fold:
     def fit(cls, rows: Rows, splits: Splits, objective: Objective, extras: Extras, number: int) -> Self:
         """Standardise the targets and encode the columns."""
         trains = splits.trains(rows.sample, number)
-        own = objective.adapted(rows.sample.y[trains], rows.sample.weights[trains])
+        own = objective.fitted_to(rows.sample.y[trains], rows.sample.weights[trains])
         training = partial(_target_rows, splits, number, own)
         sample = training(rows.sample)
         levels = sample if rows.level_sample is rows.sample else training(rows.level_sample)
@@ -136,27 +136,29 @@ class Fold:
         view = FoldView(splits, EVERY_ROW, objective, encoding)
         return cls(view, view(rows.sample), (1.0, 0.0))
 
-    def guided(self, guide: Layer, estimates: Array) -> Self:
+    def with_pilot(self, pilot: Layer, estimates: Array) -> Self:
         """Reweight the rows around `estimates` of the sample. Those of training rows must be out of fold."""
         sample, trains = self.sample, self.sample.trains
-        given, judged = sample.block.weights, self.view.unmasked(sample, guide, estimates)
-        objective = self.view.objective.around(sample.y[trains], judged[trains], given[trains])
-        is_doubted = trains & (objective.factors(sample.y, judged) < _DOUBTED)
+        given, judged = sample.block.weights, self.view.unmasked(sample, pilot, estimates)
+        objective = self.view.objective.reweighted_at(sample.y[trains], judged[trains], given[trains])
+        is_doubted = trains & (objective.robust_weights(sample.y, judged) < _DOUBTED)
         holidays = Holidays.find(
             self.view.time_axis, sample.block.inputs, self.view.is_above(sample.y, judged), is_doubted
         )
-        view = replace(self.view, objective=objective, guide=guide, holidays=holidays)
-        weights = _emphasised(sample.block) * view.factors(sample, judged)
-        return replace(self, view=view, sample=replace(sample, weights=weights, guesses=estimates))
+        view = replace(self.view, objective=objective, pilot=pilot, holidays=holidays)
+        weights = _emphasised(sample.block) * view.robust_weights(sample, judged)
+        return replace(self, view=view, sample=replace(sample, weights=weights, pilot_estimates=estimates))
 
     def with_holiday_feature(self) -> Self:
         """A bin holds several days, so trees need a column that singles out each holiday."""
         holidays, rows = self.view.holidays, self.sample
-        if holidays is None or rows.guesses is None:
+        if holidays is None or rows.pilot_estimates is None:
             return self
         inputs = rows.block.inputs
-        kept = np.flatnonzero(rows.trains & holidays(inputs, self.view.is_above(rows.y, rows.guesses)))
-        residuals = rows.y[kept] - rows.guesses[kept, 0]
+        kept = np.flatnonzero(
+            rows.trains & holidays(inputs, self.view.is_above(rows.y, rows.pilot_estimates))
+        )
+        residuals = rows.y[kept] - rows.pilot_estimates[kept, 0]
         cross = known_cross(inputs.cells.take(kept), holidays.day_of_year, residuals, rows.weights[kept])
         return self.for_trees(
             self.view.encoding.with_generated(Formulas.none(), [cross]), self.view.objective
@@ -185,6 +187,6 @@ def _emphasised(block: Block) -> Array:
 
 def _target_rows(splits: Splits, number: int, objective: Objective, block: Block) -> TargetRows:
     rows = np.flatnonzero(splits.trains(block, number))
-    signal = objective.signal(objective.standardised(block.y[rows]), block.weights[rows])
+    signal = objective.encoding_target(objective.standardised(block.y[rows]), block.weights[rows])
     folds = splits.inner_folds(block, number)[rows]
     return TargetRows(block.inputs.cells.take(rows), signal, block.weights[rows], folds)

@@ -57,7 +57,7 @@ class Rows:
     n_rows: int  # of positive weight; where the sample has them all, with copies merged
     is_sampled: bool  # whether the sample lacks any of those
     time_axis: TimeAxis | None = None
-    signs: tuple[int, ...] = ()  # likewise, on each number
+    signs: tuple[int, ...] = ()  # of the monotonic constraint on each number
     profiles: ColumnProfiles | None = None
 
     @property

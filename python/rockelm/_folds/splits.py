@@ -36,7 +36,7 @@ class Splits:
 
     def validated(self, block: Block) -> Array:
         """Return the fold that each row validates."""
-        return self._turns(block) % self.n_folds
+        return self._group_ranks(block) % self.n_folds
 
     def trains(self, block: Block, fold: int) -> Array:
         return np.asarray(self.validated(block) != fold)
@@ -47,14 +47,14 @@ class Splits:
 
     def inner_folds(self, block: Block, fold: int) -> Array:
         """Return the folds that cross-fit a fold's target encodings."""
-        inner = (self._turns(block) if self._has_inner_groups else block.ids) % INNER_FOLDS
+        inner = (self._group_ranks(block) if self._has_inner_groups else block.ids) % INNER_FOLDS
         return np.where(self.trains(block, fold), inner.astype(np.int64), NOT_TRAINING)
 
     @property
     def _has_inner_groups(self) -> bool:
         return len(self.dealt.keys) > 2
 
-    def _turns(self, block: Block) -> Array:
+    def _group_ranks(self, block: Block) -> Array:
         """Groups beyond the sample are many, and their hashes spread them evenly."""
-        turns = self.dealt(block.groups)
-        return np.where(turns >= 0, turns, (block.groups >> np.uint64(1)).astype(np.int64))
+        ranks = self.dealt(block.groups)
+        return np.where(ranks >= 0, ranks, (block.groups >> np.uint64(1)).astype(np.int64))

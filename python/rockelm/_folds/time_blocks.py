@@ -36,9 +36,9 @@ class TimeBlocks(Splits):
     def _has_inner_groups(self) -> bool:
         return len(self.starts) > 1
 
-    def _turns(self, block: Block) -> Array:
+    def _group_ranks(self, block: Block) -> Array:
         periods = self._periods(block)
-        return np.where(periods >= 0, periods, super()._turns(block))
+        return np.where(periods >= 0, periods, super()._group_ranks(block))
 
     def _periods(self, block: Block) -> Array:
         """Return each row's block of time, or -1."""

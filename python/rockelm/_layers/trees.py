@@ -31,7 +31,7 @@ class Binning:
         coded = _core.bin_columns(columns, self.coded_cuts.T, runtime())
         return [features.inputs.bins(self.number_cuts), coded]
 
-    def orders(self, features: Features, signs: Sequence[float] = ()) -> list[_core.Order]:
+    def orders(self, features: Features, signs: Sequence[float] = ()) -> list[_core.ColumnType]:
         """Say what each column's bins mean. `signs` constrain the numbers."""
         n_levels, order = len(features.encoding.tree_level_counts), _core.Order
         by_sign = {0.0: order.numbers, 1.0: order.increasing, -1.0: order.decreasing}

@@ -37,7 +37,7 @@ class _Setup(NamedTuple):
     """All that growing one fold's trees needs beside its rows."""
 
     binning: Binning
-    orders: list[_core.Order]
+    orders: list[_core.ColumnType]
     objective: Objective
     seed: int
 
@@ -47,7 +47,9 @@ class BoostedTrees:
     seed: int = 0
     depth: int = 6
     rate: float = 0.06  # 0.1 had a worse log loss, and saved little time
-    speedup: float = 0.006  # a table that still gains after many trees has little noise, so steps lengthen
+    rate_growth: float = (
+        0.006  # a table that still gains after many trees has little noise, so steps lengthen
+    )
     l2: float = 2.0  # about ten rows of a balanced class: a leaf of fewer mostly keeps to zero
     gain_noise: float = 1.0  # splits that differ by less than chance take turns, which varies the trees
     column_share: float = 0.35  # lets weaker columns be heard, and cuts the time
@@ -71,13 +73,13 @@ class BoostedTrees:
     signs: tuple[int, ...] = ()  # of the monotonic constraint on each number, if there is any
     leaves_one_out = False
 
-    def at_pace(self, factor: float) -> Self:
+    def with_rate_factor(self, factor: float) -> Self:
         """Take steps that are longer by this factor, and as many fewer."""
         most_trees, patience = int(self.most_trees / factor), int(np.ceil(self.patience / factor))
         return replace(
             self,
             rate=factor * self.rate,
-            speedup=factor * self.speedup,
+            rate_growth=factor * self.rate_growth,
             most_trees=most_trees,
             patience=patience,
         )
@@ -146,7 +148,7 @@ class BoostedTrees:
         split_rows = min(int(self.split_share * n_rows) + 1, self.most_split_rows)
         most_cuts = max(split_rows // self.rows_per_cut, self.least_cuts)
         sampling = self.gain_noise, self.column_share, self.by_gain, split_rows, self.leaf_rows, most_cuts
-        return _core.TreeOptions(self.depth, rate, self.speedup, self.l2, *sampling)
+        return _core.TreeOptions(self.depth, rate, self.rate_growth, self.l2, *sampling)
 
 
 @dataclass(frozen=True)

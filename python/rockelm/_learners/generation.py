@@ -70,7 +70,7 @@ class Generation:
         objective = trees.objective
         if self.learns_floor:
             y, plain, weights = (each[held_out] for each in (rows.y, ranking.estimates, rows.weights))
-            objective = objective.with_floor(y, plain, weights)
+            objective = objective.with_noise_floor(y, plain, weights)
         return fold.for_trees(fold.view.encoding.with_generated(formulas, crosses), objective)
 
     def _formulas(

@@ -93,7 +93,7 @@ class KernelRidge:
         )
         pool = CentrePool(TrainingSet(dense, strata, rows.block.weights, classes, classes >= 0), disguise)
         if KINDS[self.kind].reads_targets:
-            response, hessians, _ = fold.view.objective.least_squares(rows.y, rows.guesses)
+            response, hessians, _ = fold.view.objective.least_squares(rows.y, rows.pilot_estimates)
             data = replace(pool.data, X=rows.features.columns(self.squashed), weights=rows.weights * hessians)
             pool = CentrePool(data, response=response)
         seed = seed_for(self.seed, self.kind, self.width, self.power, fold.view.number)

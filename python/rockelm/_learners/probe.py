@@ -28,10 +28,10 @@ class Probe:
         if not reweights:
             return fold
 
-        guide, others = fit.layer, np.delete(np.arange(len(fold.sample.y)), rows)
+        pilot, others = fit.layer, np.delete(np.arange(len(fold.sample.y)), rows)
         estimates = np.empty((len(fold.sample.y), 1))
-        estimates[rows], estimates[others] = fit.left_out, guide(fold.sample.features.take(others))
-        return fold.guided(guide, estimates)
+        estimates[rows], estimates[others] = fit.left_out, pilot(fold.sample.features.take(others))
+        return fold.with_pilot(pilot, estimates)
 
     def _rows(self, fold: Fold) -> Array:
         """Return whole groups, so that the other training rows are out of fold too."""

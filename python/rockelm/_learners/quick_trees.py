@@ -11,7 +11,7 @@ from .._layers.layer import estimates_from
 from .._objectives.objective import Objective
 from .boosted_trees import BoostedTrees
 
-_QUICK = BoostedTrees(rate=0.25, speedup=0, by_gain=0.5, split_share=0.5, most_split_rows=2000)
+_QUICK = BoostedTrees(rate=0.25, rate_growth=0, by_gain=0.5, split_share=0.5, most_split_rows=2000)
 _COLUMNS_PER_TREE = 60
 _TREES_PER_CHECK = 5
 _CHANCE_DEVIATIONS = 2.0
@@ -31,7 +31,7 @@ class QuickTrees:
     objective: Objective
     l2: float
     coded_bins: Array  # which every tree may use
-    orders: list[_core.Order]  # of those
+    orders: list[_core.ColumnType]  # of those
     core: _core.Runtime
 
     def __call__(
@@ -46,7 +46,7 @@ class QuickTrees:
         """Grow on these bins of numbers and candidates. Each tree may use `least_share` of them, or more."""
         rows, ends = self.rows, np.cumsum([numbers.shape[1], candidates.shape[1]])
         bins = [np.asfortranarray(numbers), candidates, self.coded_bins]
-        orders = [_core.Order.numbers] * ends[1] + self.orders
+        orders = [_core.ColumnType.numbers] * ends[1] + self.orders
         share = float(np.clip(_COLUMNS_PER_TREE / len(orders), least_share, 1))
         options = replace(_QUICK, l2=self.l2, column_share=share).options(len(rows.y))
         stopping = _core.StoppingRule(n_trees, _TREES_PER_CHECK, n_trees, 0)

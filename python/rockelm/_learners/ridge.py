@@ -20,7 +20,7 @@ from .._objectives.objective import Objective
 FIRST_RIDGE = 0.3  # in units of one row's weight: the best is usually within a step or two of it
 _RIDGE_STEP = 4.0  # the leave-one-out error is flat within this factor of the best ridge
 # A stiffer fit is nearly the mean, whose leave-one-out values fall as the row's own target rises. Their
-# order would then be worse than chance, and the link can flatten a fit just as well.
+# order would then be worse than chance, and the calibration can flatten a fit just as well.
 _MOST_RIDGE_PER_ROW = 0.01
 _CENTRE_JITTER = 1e-6  # keeps the penalty definite where centres nearly coincide
 _NODE_VARIANCE = 0.25  # of a step or a sigmoid. Summed over nodes, it plays the part of a kernel's 1.
@@ -69,7 +69,7 @@ class RidgeWalk:
         columns = rows.features.columns(self.squashed)
         hidden = _core.HiddenRows(columns, nodes.compiled, self.single_precision, True, core)
         groups = pd.factorize(view.splits.inner_groups(rows.block))[0].astype(np.int64)
-        response, hessians, link = view.objective.least_squares(rows.y, rows.guesses)
+        response, hessians, link = view.objective.least_squares(rows.y, rows.pilot_estimates)
         problem = hidden, response.T, rows.weights * hessians, groups, _penalty(nodes)
         fit = _core.tune_ridge(
             *problem, self.start, 1 if self.is_fixed else _RIDGE_STEP, self.scores_rows, core
@@ -120,7 +120,7 @@ def _moments(
         hidden = _core.HiddenRows(
             view.features.columns(squashed)[rows], nodes.compiled, single, False, runtime()
         )
-        response, hessians, _ = objective.least_squares(view.y, view.guesses)
+        response, hessians, _ = objective.least_squares(view.y, view.pilot_estimates)
         return hidden.moments(response[rows].T, (weights * hessians)[rows])
 
     return [each for pair in side_by_side(of_fold, range(len(jobs))) for each in pair]

@@ -48,7 +48,7 @@ class LogLoss:
             _core.BinomialLoss(self.floor) if n_classes == 2 else _core.MultinomialLoss(n_classes, self.floor)
         )
 
-    def adapted(self, y: Array, weights: Array) -> Self:
+    def fitted_to(self, y: Array, weights: Array) -> Self:
         return self
 
     def conversion_to(self, other: Self) -> tuple[float, float]:
@@ -57,7 +57,7 @@ class LogLoss:
     def standardised(self, y: Array) -> Array:
         return y
 
-    def signal(self, y: Array, weights: Array) -> Array:
+    def encoding_target(self, y: Array, weights: Array) -> Array:
         return standard_scores(unmirrored(self.response(y)), weights)
 
     def response(self, y: Array) -> Array:
@@ -66,10 +66,10 @@ class LogLoss:
     def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
         return LeastSquares(self.response(y))
 
-    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+    def reweighted_at(self, y: Array, estimates: Array, weights: Array) -> Self:
         return self
 
-    def with_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
+    def with_noise_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
         """The floor is how often a row has one of the labels that are least likely, less a standard error."""
         if self.robustness == 0:
             return self
@@ -81,12 +81,12 @@ class LogLoss:
         most = min(_MOST_RANDOM / len(self.names), _MOST_OF_A_CLASS * np.average(is_label, 0, weights).min())
         return replace(self, floor=float(min(surely, most)))
 
-    def factors(self, y: Array, estimates: Array) -> Array:
+    def robust_weights(self, y: Array, estimates: Array) -> Array:
         return np.ones(len(y))
 
     def calibrate(self, rows: EstimatedRows) -> Calibrated:
         sample, judge = rows.sample, LabelJudge.fit(rows, self.names, self.class_factors)
-        judge, noise = replace(judge, link=self._link(judge, sample)), judge.noise
+        judge, noise = replace(judge, calibrator=self._calibrator(judge, sample)), judge.noise
         evident = min(1.0, _ROBUSTNESS_PER_NOISE * min(noise.rate, _two_way_rate(noise.matrix)))
         robustness = evident if self.robustness is None else self.robustness
 
@@ -102,13 +102,13 @@ class LogLoss:
             scores, judge.rate(sample), can_judge, robustness, noise.matrix, threshold, reliability
         )
         trust = partial(_trust, judge, robustness) if robustness >= _NEGLIGIBLE_ROBUSTNESS else None
-        return Calibrated(judge.link, assessment, replace(judge, threshold=threshold), trust=trust)
+        return Calibrated(judge.calibrator, assessment, replace(judge, threshold=threshold), trust=trust)
 
-    def _link(self, judge: LabelJudge, sample: Estimated) -> Calibration:
+    def _calibrator(self, judge: LabelJudge, sample: Estimated) -> Calibration:
         """A knock-out rule looks like errors that run one way, so undoing those needs the user's word."""
         if judge.errors_run_one_way and self.robustness != 0:
             return judge.true_class_calibration(sample)
-        recorded = judge.calibration
+        recorded = judge.recorded_calibration
         return replace(recorded, bias=recorded.bias + judge.noise.offsets) if self.robustness else recorded
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .._audit.audit import verdicts_of
-from .._audit.checks import CheckedNoise, Doubts
+from .._audit.checks import CheckedNoise, RowScores
 from .._audit.classes import LabelNoise, fit_label_noise
 from .._common.rows import LocalBlocks
 from .._common.types import Array
@@ -22,9 +22,9 @@ _ONE_SIDED = 2.5  # standard errors, by which the corrections into a class outnu
 class LabelJudge:
     names: Array
     class_factors: Array  # what class_weight multiplied each class's weights by
-    calibration: Calibration  # to the recorded labels
+    recorded_calibration: Calibration  # to the recorded labels
     noise: LabelNoise
-    link: Calibration  # to what users get
+    calibrator: Calibration  # to what users get
     checks: CheckedNoise | None = None
     corrections: Array | None = None  # the number of checked rows, by recorded and true label
     threshold: float = 0.5
@@ -43,25 +43,25 @@ class LabelJudge:
     def _with_checks(self, checked: Estimated, sample: Estimated) -> Self:
         """The audit is asked what it makes of the labels that those rows had."""
         labels, count = checked.recorded.astype(np.intp), len(self.names)
-        before = self._doubts(replace(checked, y=labels))
+        before = self._row_scores(replace(checked, y=labels))
         corrections = np.bincount(labels * count + checked.y, minlength=count**2).reshape(count, count)
-        checks = CheckedNoise.fit(before, labels != checked.y, self._doubts(sample), count)
+        checks = CheckedNoise.fit(before, labels != checked.y, self._row_scores(sample), count)
         return replace(self, checks=checks, corrections=corrections)
 
-    def _doubts(self, rows: Estimated) -> Doubts:
-        probabilities = _recorded(self.calibration, self.class_factors, rows)
+    def _row_scores(self, rows: Estimated) -> RowScores:
+        probabilities = _recorded(self.recorded_calibration, self.class_factors, rows)
         own = probabilities[np.arange(len(rows)), rows.y]
-        return Doubts(self.noise.judge(probabilities, rows.y)[0], own, rows.y)
+        return RowScores(self.noise.judge(probabilities, rows.y)[0], own, rows.y)
 
     def quality_and_rivals(self, rows: Estimated) -> tuple[Array, Array]:
         """Return the chance that each label is right, and the likeliest other class."""
-        probabilities = _recorded(self.calibration, self.class_factors, rows)
+        probabilities = _recorded(self.recorded_calibration, self.class_factors, rows)
         if self.checks is None or self.corrections is None:
             quality, rivals = self.noise.judge(probabilities, rows.y)
         else:
             merits = probabilities * (1 + self.corrections[rows.y])
             merits[np.arange(len(rows)), rows.y] = -1
-            quality, rivals = self.checks.quality(self._doubts(rows)), merits.argmax(axis=1)
+            quality, rivals = self.checks.quality(self._row_scores(rows)), merits.argmax(axis=1)
         return np.where(rows.is_checked, 1, quality), rivals
 
     def __call__(self, rows: Estimated) -> Findings:
@@ -69,7 +69,7 @@ class LabelJudge:
         limits = self.noise.likely_below, self.noise.possible_below
         verdicts = verdicts_of(quality, *(self.checks.limits(limits) if self.checks else limits))
         return Findings(
-            self.link.responses(rows.estimates), quality, np.where(verdicts, rivals, rows.y), verdicts
+            self.calibrator.responses(rows.estimates), quality, np.where(verdicts, rivals, rows.y), verdicts
         )
 
     def rate(self, sample: Estimated) -> float:
@@ -103,7 +103,7 @@ class LabelJudge:
         return np.asarray(rows.weights / self.class_factors[rows.y])
 
     def predicted(self, rows: Estimated) -> Predicted:
-        return Predicted(self.link.responses(rows.estimates), rows.y, self.plain_weights(rows))
+        return Predicted(self.calibrator.responses(rows.estimates), rows.y, self.plain_weights(rows))
 
     def scores(self, rows: Estimated, found: Findings) -> Scores:
         predicted = Predicted(found.predictions, rows.y, self.plain_weights(rows))

@@ -48,7 +48,7 @@ class BoundedDeviance(BoundedSquares):
     def compile(self) -> _core.TreeObjective:
         return _core.TweedieLoss(self.power)
 
-    def adapted(self, y: Array, weights: Array) -> Self:
+    def fitted_to(self, y: Array, weights: Array) -> Self:
         sizes = np.maximum(np.sign(self.spread) * y, 0)
         high = self._bulk_range(sizes, weights)[1]
         mean = float(np.average(np.minimum(sizes, high), weights=weights)) or 1.0
@@ -68,22 +68,24 @@ class BoundedDeviance(BoundedSquares):
         means = self.level * estimates[:, 0] + _LEAST_TARGET
         return LeastSquares((np.log(means) + y / means - 1)[:, None], means ** (2 - self.power), self.link)
 
-    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+    def reweighted_at(self, y: Array, estimates: Array, weights: Array) -> Self:
         """A fit to logs falls short of the mean, and a step from there would overshoot."""
-        closer = super().around(y, estimates, weights)
-        factors = closer.factors(y, estimates)
+        closer = super().reweighted_at(y, estimates, weights)
+        factors = closer.robust_weights(y, estimates)
         means = estimates[:, 0] + _LEAST_TARGET
         shares = weights * factors * means / variances(means, self.power)
         level = float(np.sum(shares * y) / np.sum(shares * means))
         return replace(closer, level=level, ceiling=_ceiling(y[factors > _TRUSTED]))
 
-    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
+    def _calibrator(
+        self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool
+    ) -> Rescaling:
         """A shift would swamp the small predictions, so there is only a factor."""
         quality = partial(self._quality, noise if self.is_bounded else replace(noise, rate=0.0))
         plain = Rescaling(self.spread, 0.0, float(np.sign(self.spread)))
-        link = with_total(plain, rows.blocks, self.bounded, quality, can_judge, self._keeps_total)
-        warn_of_what_is_set_aside(link, rows.blocks)
-        return link
+        calibrator = with_total(plain, rows.blocks, self.bounded, quality, can_judge, self._keeps_total)
+        warn_of_what_is_set_aside(calibrator, rows.blocks)
+        return calibrator
 
 
 @dataclass(frozen=True)
@@ -96,25 +98,31 @@ class StatedDeviance(BoundedDeviance):
     def _keeps_total(self) -> bool:
         return not (self.is_bounded or self.drops_typos)
 
-    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
+    def _calibrator(
+        self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool
+    ) -> Rescaling:
         """A model partly remembers its training rows, which under a log link raises their total."""
-        link, weights = super()._link(rows, drawn, noise, can_judge), rows.sample.weights
-        ratio = np.sum(weights * link(rows.in_sample())) / np.sum(weights * link(rows.sample.estimates))
-        return replace(link, slope=float(link.slope * np.clip(ratio, 1 - _BALANCE, 1 + _BALANCE) / ratio))
+        calibrator, weights = super()._calibrator(rows, drawn, noise, can_judge), rows.sample.weights
+        ratio = np.sum(weights * calibrator(rows.in_sample())) / np.sum(
+            weights * calibrator(rows.sample.estimates)
+        )
+        return replace(
+            calibrator, slope=float(calibrator.slope * np.clip(ratio, 1 - _BALANCE, 1 + _BALANCE) / ratio)
+        )
 
     def _audit(
-        self, drawn: Estimated, link: Rescaling, noise: ValueNoise, can_judge: bool
+        self, drawn: Estimated, calibrator: Rescaling, noise: ValueNoise, can_judge: bool
     ) -> tuple[Quality, bool]:
-        model = DevianceNoise.fit(*self._amounts(link, drawn), self.power)
-        return partial(self._plausibility, link, model), True
+        model = DevianceNoise.fit(*self._amounts(calibrator, drawn), self.power)
+        return partial(self._plausibility, calibrator, model), True
 
-    def _plausibility(self, link: Rescaling, model: DevianceNoise, rows: Estimated) -> Array:
-        return model.quality(*self._amounts(link, rows))
+    def _plausibility(self, calibrator: Rescaling, model: DevianceNoise, rows: Estimated) -> Array:
+        return model.quality(*self._amounts(calibrator, rows))
 
-    def _amounts(self, link: Rescaling, rows: Estimated) -> tuple[Array, Array, Array]:
+    def _amounts(self, calibrator: Rescaling, rows: Estimated) -> tuple[Array, Array, Array]:
         return (
             np.maximum(self.standardised(rows.y), _LEAST_TARGET),
-            link(rows.estimates) / self.spread,
+            calibrator(rows.estimates) / self.spread,
             rows.weights,
         )
 

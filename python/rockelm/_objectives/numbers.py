@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._audit.audit import NOT_LISTED, verdicts_of
-from .._audit.checks import CheckedNoise, Doubts
+from .._audit.checks import CheckedNoise, RowScores
 from .._audit.numbers import LIKELY_BELOW, POSSIBLE_BELOW, columns_can_judge
 from .._common.rows import Blocks, LocalBlocks, Sums
 from .._common.types import Array
@@ -73,7 +73,7 @@ class BoundedSquares:
     def compile(self) -> _core.TreeObjective:
         return _core.SquaredError()
 
-    def adapted(self, y: Array, weights: Array) -> Self:
+    def fitted_to(self, y: Array, weights: Array) -> Self:
         centre = float(quantiles_of(y, weights, [0.5])[0])
         ends = self._bulk_range(y, weights)
         below, above = max(centre - ends[0], 0), max(ends[1] - centre, 0)
@@ -97,7 +97,7 @@ class BoundedSquares:
         """Return the targets in their own units, but no larger than `standardised` lets them be."""
         return self.centre + self.spread * self.standardised(y)
 
-    def signal(self, y: Array, weights: Array) -> Array:
+    def encoding_target(self, y: Array, weights: Array) -> Array:
         return standard_scores(self.least_squares(y, None).response, weights)
 
     def response(self, y: Array) -> Array:
@@ -107,18 +107,18 @@ class BoundedSquares:
     def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
         return LeastSquares(self.response(y))
 
-    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+    def reweighted_at(self, y: Array, estimates: Array, weights: Array) -> Self:
         if not self.is_bounded:
             return self
         return replace(self, bulk=(-np.inf, np.inf), noise=self.noise_of(y, estimates, weights))
 
-    def with_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
+    def with_noise_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
         return self
 
     def noise_of(self, y: Array, estimates: Array, weights: Array) -> ValueNoise:
         return ValueNoise.fit(y, estimates[:, 0], weights, self.power, -self.centre / self.spread)
 
-    def factors(self, y: Array, estimates: Array) -> Array:
+    def robust_weights(self, y: Array, estimates: Array) -> Array:
         """The width follows the local scale, and is wider on a skewed side."""
         if self.noise is None:
             return np.ones(len(y))
@@ -136,19 +136,19 @@ class BoundedSquares:
         noise = noise if has_rows else replace(noise, rate=0.0)
         y, estimates = self.standardised(rows.sample.y), rows.sample.estimates[:, 0]
         can_judge = has_rows and columns_can_judge(y, estimates, rows.sample.weights)
-        link = self._link(rows, drawn, noise, can_judge)
-        quality, can_judge = self._audit(drawn, link, noise, can_judge)
-        judge = _ValueJudge(self, link, noise.scale, quality).with_checks(rows)
+        calibrator = self._calibrator(rows, drawn, noise, can_judge)
+        quality, can_judge = self._audit(drawn, calibrator, noise, can_judge)
+        judge = _ValueJudge(self, calibrator, noise.scale, quality).with_checks(rows)
         can_judge |= bool(judge.checks)
         scores, rate = judge.scores_and_rate(rows.blocks.keep(judge.judged))
         intervals, reliability = judge.intervals_and_reliability(drawn)
         assessment = Assessment(
             scores, rate, can_judge, self._robustness_under(noise), reliability=reliability
         )
-        return Calibrated(judge.link, assessment, judge, intervals)
+        return Calibrated(judge.calibrator, assessment, judge, intervals)
 
     def _audit(
-        self, drawn: Estimated, link: Rescaling, noise: ValueNoise, can_judge: bool
+        self, drawn: Estimated, calibrator: Rescaling, noise: ValueNoise, can_judge: bool
     ) -> tuple[Quality, bool]:
         """Return each row's chance of being right, and whether any row can be listed."""
         return partial(self._quality_beside_spread, noise, can_judge), can_judge
@@ -157,14 +157,20 @@ class BoundedSquares:
         quality = noise.quality(self.standardised(rows.y), rows.estimates[:, 0], rows.spreads)
         return quality if can_judge else 1 - _LEAST_DOUBT * (1 - quality)
 
-    def _link(self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool) -> Rescaling:
+    def _calibrator(
+        self, rows: EstimatedRows, drawn: Estimated, noise: ValueNoise, can_judge: bool
+    ) -> Rescaling:
         if not (self.is_bounded and noise.rate):
             return Rescaling(self.spread, self.centre, _common_sign(drawn.y))
         quality = partial(self._quality, noise)
-        link = replace(self._line(rows, noise), sign=_common_sign(drawn.y[quality(drawn) > 0.5]))
-        link = with_total(link, rows.blocks, self.bounded, quality, can_judge) if link.sign else link
-        warn_of_what_is_set_aside(link, rows.blocks)
-        return link
+        calibrator = replace(self._line(rows, noise), sign=_common_sign(drawn.y[quality(drawn) > 0.5]))
+        calibrator = (
+            with_total(calibrator, rows.blocks, self.bounded, quality, can_judge)
+            if calibrator.sign
+            else calibrator
+        )
+        warn_of_what_is_set_aside(calibrator, rows.blocks)
+        return calibrator
 
     def _quality(self, noise: ValueNoise, rows: Estimated) -> Array:
         return np.where(rows.is_checked, 1, noise.quality(self.standardised(rows.y), rows.estimates[:, 0]))
@@ -190,7 +196,7 @@ class BoundedSquares:
 @dataclass(frozen=True)
 class _ValueJudge:
     objective: BoundedSquares
-    link: Rescaling
+    calibrator: Rescaling
     scale: LocalScale
     quality: Quality
     checks: CheckedNoise | None = None
@@ -199,16 +205,16 @@ class _ValueJudge:
         """The audit is asked what it makes of the values that the checked rows had."""
         if not len(checked := rows.checked()):
             return self
-        before, usual = self._doubts(replace(checked, y=checked.recorded)), self._doubts(rows.sample)
+        before, usual = self._row_scores(replace(checked, y=checked.recorded)), self._row_scores(rows.sample)
         return replace(self, checks=CheckedNoise.fit(before, checked.recorded != checked.y, usual, 1))
 
-    def _doubts(self, rows: Estimated) -> Doubts:
+    def _row_scores(self, rows: Estimated) -> RowScores:
         quality = self.quality(rows)
-        return Doubts(quality, quality, np.zeros(len(rows), np.intp))
+        return RowScores(quality, quality, np.zeros(len(rows), np.intp))
 
     def __call__(self, rows: Estimated) -> Findings:
-        predictions, doubts = self.link(rows.estimates), self._doubts(rows)
-        quality = np.where(rows.is_checked, 1, self.checks.quality(doubts) if self.checks else doubts.quality)
+        predictions, scores = self.calibrator(rows.estimates), self._row_scores(rows)
+        quality = np.where(rows.is_checked, 1, self.checks.quality(scores) if self.checks else scores.quality)
         return Findings(predictions, quality, predictions, verdicts_of(quality, LIKELY_BELOW, POSSIBLE_BELOW))
 
     def scores(self, rows: Estimated, found: Findings) -> Scores:
@@ -232,7 +238,7 @@ class _ValueJudge:
         found, values, estimates = self(rows), self.objective.bounded(rows.y), rows.estimates[:, 0]
         weights = rows.weights * found.quality + 1e-12
         residuals = (values - found.predictions) / (self.scale(estimates) * rows.spreads)
-        is_zero = (rows.y == 0) & bool(self.link.sign)
+        is_zero = (rows.y == 0) & bool(self.calibrator.sign)
         is_whole = bool(np.all(rows.y == np.round(rows.y)))
         intervals = Intervals.fit(self.scale, estimates, residuals, is_zero, weights, is_whole)
         return intervals, Reliability.of(Predicted(found.predictions, values, weights))

@@ -44,7 +44,7 @@ class Judge(Protocol):
 
 @dataclass(frozen=True)
 class Assessment:
-    """What they say of the whole table."""
+    """Scores and estimates of the label noise, for the whole table."""
 
     scores: Scores | None  # None in a model from saved format 1, as is the matrix
     noise_rate: float
@@ -59,7 +59,7 @@ class Assessment:
 class Calibrated:
     """The last steps of a fit, which read only out-of-fold estimates."""
 
-    link: Calibration | Rescaling
+    calibrator: Calibration | Rescaling
     assessment: Assessment
     judge: Judge
     intervals: Intervals | None = None
@@ -108,16 +108,16 @@ class Objective(Protocol):
     def compile(self) -> _core.TreeObjective:
         """Return the start, gradient, Hessian and loss that trees use."""
 
-    def adapted(self, y: Array, weights: Array) -> Self:
+    def fitted_to(self, y: Array, weights: Array) -> Self:
         """Return the objective with its statistics taken from these targets alone."""
 
     def conversion_to(self, other: Self) -> tuple[float, float]:
-        """Return the scale and the shift that take estimates to the units of another adapted objective."""
+        """Return the scale and the shift that take estimates to the units of another fitted objective."""
 
     def standardised(self, y: Array) -> Array:
         """Return the targets in the units that the next six methods take."""
 
-    def signal(self, y: Array, weights: Array) -> Array:
+    def encoding_target(self, y: Array, weights: Array) -> Array:
         """Return the targets as centred columns with a total variance of 1, for target encoding."""
 
     def response(self, y: Array) -> Array:
@@ -126,14 +126,14 @@ class Objective(Protocol):
     def least_squares(self, y: Array, estimates: Array | None) -> LeastSquares:
         """Return the working response and the Hessians at the estimates, if there are any yet."""
 
-    def around(self, y: Array, estimates: Array, weights: Array) -> Self:
+    def reweighted_at(self, y: Array, estimates: Array, weights: Array) -> Self:
         """Return the objective that suits these estimates, none of which saw its own row's target."""
 
-    def with_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
+    def with_noise_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
         """Return the objective with the floor that these held-out rows show, if it has one."""
 
-    def factors(self, y: Array, estimates: Array) -> Array:
+    def robust_weights(self, y: Array, estimates: Array) -> Array:
         """Return what each row's weight is multiplied by, given an estimate of it."""
 
     def calibrate(self, rows: EstimatedRows) -> Calibrated:
-        """Fit the link and the noise model, and score the result."""
+        """Fit the calibrator and the noise model, and score the result."""

@@ -17,7 +17,7 @@ _MUCH = 0.1  # of the total: less is within what sampling moves a skewed total b
 
 
 def with_total(
-    link: Rescaling,
+    calibrator: Rescaling,
     blocks: Blocks,
     bounded: Callable[[Array], Array],
     quality: Callable[[Estimated], Array],
@@ -25,29 +25,34 @@ def with_total(
     keeps_all: bool = False,
 ) -> Rescaling:
     """Scale predictions of one sign to the total of the right rows, or of all if their tail is smooth."""
-    counts, targets, predictions, right = blocks.total(partial(_sums_by_doubling, link, bounded, quality))
+    counts, targets, predictions, right = blocks.total(
+        partial(_sums_by_doubling, calibrator, bounded, quality)
+    )
     end = N_BINS if keeps_all else end_of_smooth_tail(counts, can_judge)
     wanted, predicted = (targets[:end].sum(), predictions[:end].sum()) if end else right
     factor = float(wanted / predicted) if wanted > 0 < predicted else 1.0
-    return replace(link, slope=factor * link.slope, shift=factor * link.shift)
+    return replace(calibrator, slope=factor * calibrator.slope, shift=factor * calibrator.shift)
 
 
 @np.errstate(over="ignore")
 def _sums_by_doubling(
-    link: Rescaling, bounded: Callable[[Array], Array], quality: Callable[[Estimated], Array], rows: Estimated
+    calibrator: Rescaling,
+    bounded: Callable[[Array], Array],
+    quality: Callable[[Estimated], Array],
+    rows: Estimated,
 ) -> Sums:
-    y, predicted = link.sign * bounded(rows.y), link.sign * link(rows.estimates)
+    y, predicted = calibrator.sign * bounded(rows.y), calibrator.sign * calibrator(rows.estimates)
     doubling = doublings(y / np.maximum(predicted, 1e-300))
     doubling[predicted == 0] = 0  # a clipped prediction says nothing of the tail
     by_doubling = [np.bincount(doubling, rows.weights * each, N_BINS) for each in (1, y, predicted)]
     return [*by_doubling, np.einsum("ai,i->a", [y, predicted], rows.weights * quality(rows))]
 
 
-def warn_of_what_is_set_aside(link: Rescaling, blocks: Blocks) -> None:
+def warn_of_what_is_set_aside(calibrator: Rescaling, blocks: Blocks) -> None:
     """No table can tell errors from rare large events, so the user must."""
 
     def sums(rows: Estimated) -> Sums:
-        return [np.einsum("ai,i->a", [rows.y - link(rows.estimates), np.abs(rows.y)], rows.weights)]
+        return [np.einsum("ai,i->a", [rows.y - calibrator(rows.estimates), np.abs(rows.y)], rows.weights)]
 
     ((unexplained, total),) = blocks.total(sums)
     if abs(unexplained) > _MUCH * total:

@@ -61,14 +61,14 @@ def _self_tuning(graph: Graph, model: Any, names: list[str]) -> Outputs:
         graph.join(codes) if codes else None,
         predictor.preprocessor.numbers,
     )
-    link = predictor.link
-    n_outputs = len(link.bias) if isinstance(link, Calibration) else 1
+    calibrator = predictor.calibrator
+    n_outputs = len(calibrator.bias) if isinstance(calibrator, Calibration) else 1
     first, *others = (member_estimates(member, inputs, len(codes), n_outputs) for member in predictor.members)
     estimates = sum(others, first)
-    if isinstance(link, Rescaling):
-        return {"prediction": (_values(estimates, link, predictor, numbers).reshape(-1), ["rows"])}
+    if isinstance(calibrator, Rescaling):
+        return {"prediction": (_values(estimates, calibrator, predictor, numbers).reshape(-1), ["rows"])}
 
-    logits, present = _logits(estimates, link), model._present_
+    logits, present = _logits(estimates, calibrator), model._present_
     shift = [0, logit(model.threshold_)] if n_outputs == 2 else 0
     probabilities = logits.op("Softmax") @ np.eye(len(present))[present]
     return {
@@ -87,9 +87,9 @@ def _refuse_words(predictor: Predictor, names: list[str]) -> None:
         )
 
 
-def _values(estimates: Value, link: Rescaling, predictor: Predictor, numbers: list[Value]) -> Value:
-    values = estimates * link.slope + link.shift
-    values = values.replaced(values * link.sign < 0, 0)
+def _values(estimates: Value, calibrator: Rescaling, predictor: Predictor, numbers: list[Value]) -> Value:
+    values = estimates * calibrator.slope + calibrator.shift
+    values = values.replaced(values * calibrator.sign < 0, 0)
     if (trend := predictor.trend) is None:
         return values
     horizons = numbers[trend.axis.number] - trend.axis.end
@@ -97,10 +97,10 @@ def _values(estimates: Value, link: Rescaling, predictor: Predictor, numbers: li
     return values * gains.op("Exp") if trend.multiplies else values + gains
 
 
-def _logits(estimates: Value, link: Calibration) -> Value:
+def _logits(estimates: Value, calibrator: Calibration) -> Value:
     s = estimates.clip(-1e100, 1e100)
-    soft_logs = (link.knee + (s + (s * s + 4 * link.knee**2).op("Sqrt")) / 2).op("Log")
-    return link.slope * s + link.power * soft_logs + link.bias
+    soft_logs = (calibrator.knee + (s + (s * s + 4 * calibrator.knee**2).op("Sqrt")) / 2).op("Log")
+    return calibrator.slope * s + calibrator.power * soft_logs + calibrator.bias
 
 
 def _labels(scores: Value, classes: Array) -> Value:

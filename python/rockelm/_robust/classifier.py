@@ -159,7 +159,7 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
         return log_probabilities if threshold == 0.5 else log_probabilities - [0, logit(threshold)]
 
     def _log_probabilities(self, X: Data) -> Array:
-        table = self._checked(X, keeps_records=True)
+        table = self._validated(X, keeps_records=True)
         return with_absent_classes(self._model_.predict(table), self._present_)
 
     def _class_scores(self, X: Data) -> Array:

@@ -12,7 +12,7 @@ from .._table.frames import position_of
 from .._table.kinds import NumberColumn
 from .._table.kinds.dates import DateColumn, DurationColumn, TimeColumn
 from .._table.reader import Cells, as_frame
-from .._table.swaps import in_play, mixed
+from .._table.swaps import swap_columns, used_columns
 from .estimator import SelfTuning
 
 _ROWS, _QUANTILES, _LEVELS = 500, 30, 15
@@ -25,7 +25,7 @@ def partial_dependence(model: Any, X: Data, column: str | int, label: Any) -> pd
         raise TypeError(
             f"effect needs a RobustELMClassifier or a RobustELMRegressor, not a {type(model).__name__}."
         )
-    table, predictor, names = model._checked(X), model._fitted.predictor, model._names().tolist()
+    table, predictor, names = model._validated(X), model._fitted.predictor, model._names().tolist()
     position, reader, outputs = position_of(column, names, "column"), predictor.reader, _outputs(model, label)
     table = take_rows(table, np.random.default_rng(0).permutation(table.shape[0])[:_MOST_CANDIDATES])
     given = table.iloc[:, position] if isinstance(table, pd.DataFrame) else as_frame(table[:, [position]])[0]
@@ -34,11 +34,13 @@ def partial_dependence(model: Any, X: Data, column: str | int, label: Any) -> pd
     )
 
     rows, others = reader(take_rows(table, slice(_ROWS))), reader(take_rows(table, donors))
-    columns = in_play(reader, rows, others)
+    columns = used_columns(reader, rows, others)
     is_swapped = np.tile(columns == position, (len(rows), 1))
 
     def mean_with(donor: Cells) -> Array:
-        return np.asarray(predictor.responses(mixed(reader, donor, rows, columns, is_swapped)).mean(axis=0))
+        return np.asarray(
+            predictor.responses(swap_columns(reader, donor, rows, columns, is_swapped)).mean(axis=0)
+        )
 
     means = np.array([mean_with(others.take(np.full(len(rows), k))) for k in range(len(donors))])
     return pd.DataFrame(

@@ -7,7 +7,7 @@ from .._common.types import Array
 from .._fit.background import Background
 from .._fit.predictor import Predictor
 from .._table.reader import Cells, Reader
-from .._table.swaps import in_play, mixed
+from .._table.swaps import swap_columns, used_columns
 
 _PARTNERS = 4  # of each background row
 _LEAST_SWAPS, _MOST_SWAPS = 32, 2048  # for each column
@@ -26,7 +26,7 @@ def importances(predictor: Predictor, background: Background, n_columns: int) ->
 def _by_swapping(predictor: Predictor, cells: Cells, weights: Array, n_columns: int) -> Array:
     """Only the swaps that change a cell are tried, so that a rare flag gets its turn in a wide table too."""
     reader, swaps = predictor.reader, np.arange(_PARTNERS * len(cells))
-    columns, rows = in_play(reader, cells), swaps % len(cells)
+    columns, rows = used_columns(reader, cells), swaps % len(cells)
     partners = (rows + 1 + swaps // len(cells)) % len(cells)
     own, others, before = cells.take(rows), cells.take(partners), predictor.responses(cells)[rows]
     shares = weights[rows] * weights[partners] * _differ(reader, own, others, n_columns)
@@ -37,7 +37,7 @@ def _by_swapping(predictor: Predictor, cells: Cells, weights: Array, n_columns: 
         chances = shares[swapped].max(axis=0)
         tried = np.flatnonzero(chances)[: affordable if len(swapped) == 1 else _GROUP_SWAPS]
         kept = np.broadcast_to(~np.isin(columns, swapped), (len(tried), len(columns)))
-        after = predictor.responses(mixed(reader, own.take(tried), others.take(tried), columns, kept))
+        after = predictor.responses(swap_columns(reader, own.take(tried), others.take(tried), columns, kept))
         squares = np.sum(((after - before[tried]) / size) ** 2, axis=1)
         return float(chances.sum() * np.average(squares, weights=chances[tried]))
 

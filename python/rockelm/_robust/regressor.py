@@ -146,7 +146,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
 
     def predict(self, X: Data) -> Array:
         """Return the value of each row."""
-        table = self._checked(X, keeps_records=True)
+        table = self._validated(X, keeps_records=True)
         return self._model_.predict(table)
 
     def predict_interval(self, X: Data, coverage: float = 0.9) -> Array:
@@ -165,7 +165,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
             The lower and the upper ends. The prediction is always between them.
         """
         number(0, 1).check("coverage", coverage)
-        table = self._checked(X, keeps_records=True)
+        table = self._validated(X, keeps_records=True)
         value, low, high = self._model_.predict_quantiles(table, np.array([1 - coverage, 1 + coverage]) / 2).T
         return np.column_stack([np.minimum(low, value), np.maximum(high, value)])
 
@@ -185,7 +185,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
             Where all training targets were whole numbers, so are these.
         """
         list_of(number(0, 1), "a list of numbers between 0 and 1").check("quantiles", quantiles)
-        table = self._checked(X, keeps_records=True)
+        table = self._validated(X, keeps_records=True)
         return self._model_.predict_quantiles(table, np.array(quantiles, float))[:, 1:]
 
     def explain(self, X: Data) -> pd.DataFrame:

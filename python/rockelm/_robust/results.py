@@ -19,7 +19,7 @@ from .._common.types import Array, Data, Table
 from .._common.validation import column_names
 from .._fit.forecast import Forecast
 from .._fit.model import FittedModel
-from .._fit.monitor import spread_rows
+from .._fit.monitor import scattered_rows
 from .._objectives.scores import Scores
 from .._table.drift import SHARES
 from .._table.frames import check_input
@@ -55,7 +55,7 @@ class Results(BaseEstimator):
             bare._model_ = replace(self._model_, forecast=replace(forecast, rows=None))
         return bare
 
-    def _checked(self, X: Data, keeps_records: bool = False) -> Table:
+    def _validated(self, X: Data, keeps_records: bool = False) -> Table:
         if "_model_" not in vars(self):  # scikit-learn's check takes a tenth of a record's time
             check_is_fitted(self)
         return check_input(self, X, reset=False, keeps_records=keeps_records)
@@ -71,7 +71,7 @@ class Results(BaseEstimator):
             any number. ``changed`` says that one of these differs from training's by 0.1 more than chance
             allows. A date that moves on has not changed.
         """
-        table, monitor = spread_rows(self._checked(X), _DRIFT_ROWS), self._model_.monitor
+        table, monitor = scattered_rows(self._validated(X), _DRIFT_ROWS), self._model_.monitor
         if monitor is None:
             raise ValueError("drift needs a model that this release or a later one fitted, on dense input.")
         found = monitor.drift(table, monitor.predictor.preprocessor(table).cells)
@@ -116,7 +116,7 @@ class Results(BaseEstimator):
         return self._model_
 
     def _explain(self, X: Data, label: Any) -> pd.DataFrame:
-        table = self._checked(X)
+        table = self._validated(X)
         outputs = self._outputs(table, label)
         predictor, names = self._model_.predictor, self._names()
         background = kept_part(self._model_.background, "background rows to explain against")
@@ -148,7 +148,7 @@ class Results(BaseEstimator):
             would be without that word. Unlike Shapley values, these do not add up to anything.
         """
         integer(1).check("top", top)
-        table = self._checked(X)
+        table = self._validated(X)
         named = as_frame(table).set_axis(self._names(), axis=1)
         return word_effects(self._model_.predictor, named, self._outputs(table, label), top)
 

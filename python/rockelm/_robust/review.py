@@ -12,7 +12,7 @@ from .. import _core
 from .._audit.audit import Audit
 from .._audit.contradictions import conflicts, contradicting_rows, near_copies
 from .._audit.fingerprint import fingerprint
-from .._audit.oddities import FarCells, far_cells
+from .._audit.oddities import OutlyingCells, outlying_cells
 from .._audit.report import Review
 from .._audit.review_data import ReviewData
 from .._common.runtime import runtime
@@ -89,13 +89,15 @@ def _check_is_training_table(table: Table, audit: Audit) -> None:
         raise ValueError(f"X does not hold the rows that the model audited. {remedy}")
 
 
-def _far_cells(table: Table, reader: Reader, names: Array) -> Iterator[FarCells | None]:
+def _far_cells(table: Table, reader: Reader, names: Array) -> Iterator[OutlyingCells | None]:
     for position, column in enumerate([] if sparse.issparse(table) else reader.all_columns):
         if column.n_numbers and not isinstance(column, IgnoredColumn):
             cells = (
                 table.iloc[:, position] if isinstance(table, pd.DataFrame) else pd.Series(table[:, position])
             )
-            yield far_cells(names[position], np.asarray(column.read(cells).numbers[0], float), cells.array)
+            yield outlying_cells(
+                names[position], np.asarray(column.read(cells).numbers[0], float), cells.array
+            )
 
 
 def _row_hashes(table: Table, reader: Reader) -> Array:

@@ -33,7 +33,7 @@ def to_shap(model: Any, X: Data, label: Any = None) -> Any:
         raise ImportError("to_shap needs shap: pip install shap.") from error
     if not isinstance(model, SelfTuning):
         raise TypeError(f"to_shap needs a self-tuning estimator, not a {type(model).__name__}.")
-    cells, reader = as_frame(model._checked(X)), model._model_.predictor.reader
+    cells, reader = as_frame(model._validated(X)), model._model_.predictor.reader
     if label is None and len(getattr(model, "classes_", [])) == 2:
         label = model.classes_[1]
     explained = model._explain(X, label).to_numpy()

@@ -17,7 +17,7 @@ from .._common.types import Array, Table
 from .._fit.background import Background
 from .._fit.predictor import Predictor
 from .._table.reader import Cells
-from .._table.swaps import in_play, mixed
+from .._table.swaps import swap_columns, used_columns
 
 _EXACT_COLUMNS = 6  # up to here, all coalitions cost no more than sampled ones do at about 30 columns
 _LEAST_REFERENCES, _COALITIONS = 4, 2560  # a wide table gets fewer, for about this many coalitions a row
@@ -69,7 +69,7 @@ def shapley_values(
     references = background.cells.take(background.references)
     is_sparse = sparse.issparse(references.numbers)
     cells = _stored_like(cells, is_sparse)
-    affordable = 0 if is_sparse else _COALITIONS // (2 * max(len(in_play(predictor.reader, cells)), 1))
+    affordable = 0 if is_sparse else _COALITIONS // (2 * max(len(used_columns(predictor.reader, cells)), 1))
     most = max(affordable, _LEAST_REFERENCES)
     step = next(size for size in count(1) if len(references) % size == 0 and len(references) <= most * size)
     few = references.take(np.arange(step // 2, len(references), step))
@@ -92,7 +92,7 @@ def _explained(
     # The columns in play differ from one sparse row to the next.
     for rows in np.arange(len(cells)).reshape(-1, 1 if sparse.issparse(cells.numbers) else len(cells)):
         part = cells.take(rows)
-        columns = in_play(predictor.reader, part, references)
+        columns = used_columns(predictor.reader, part, references)
         if len(columns):
             block = np.ix_(rows, np.arange(outputs.shape[1]), columns)
             values[block] = _values_of(predictor, references, part, outputs[rows], columns)
@@ -127,7 +127,9 @@ def _values_of(
             cells.take(np.repeat(rows, n_coalitions)),
             references.take(np.tile(plan.references, len(rows))),
         )
-        coalitions = mixed(predictor.reader, own, others, columns, np.tile(plan.members, (len(rows), 1)))
+        coalitions = swap_columns(
+            predictor.reader, own, others, columns, np.tile(plan.members, (len(rows), 1))
+        )
         responses = predictor.responses(coalitions).reshape(len(rows), n_coalitions, -1)
         chosen = responses[np.arange(len(rows))[:, None], :, outputs[rows]]
         values.append((chosen.reshape(-1, n_coalitions) @ plan.credit).reshape(len(rows), -1, len(columns)))

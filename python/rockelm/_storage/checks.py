@@ -151,7 +151,7 @@ _KINDS: dict[str, Callable[[Any], bool]] = {
     "column": lambda value: str(name_of(type(value))).endswith(" column"),
     "statistic": lambda value: name_of(type(value)) in ("target encoding", "word scores"),
     "scorer": lambda value: name_of(type(value)) in ("kernel readout", "trees"),
-    "link": lambda value: name_of(type(value)) in ("calibration", "rescaling"),
+    "calibrator": lambda value: name_of(type(value)) in ("calibration", "rescaling"),
 }
 
 

@@ -174,7 +174,7 @@ _RECORDS = COLUMNS | {
         {
             "preprocessor": "preprocessor: preprocessor",
             "members": "members: list l member",
-            "link": "link: link",
+            "link": "calibrator: calibrator",
             "trend": "trend: optional trend",
         },
     ),

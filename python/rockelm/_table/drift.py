@@ -16,9 +16,9 @@ from .reader import Cells, Reader
 _BINS = 20  # of each number, and the commonest levels of each code
 _FALSE_ALARMS = 1e-3  # of ordinary batches, over all their columns
 _CHANGED = 0.1  # of the rows, beyond chance
-_GROSS = {"missing": 0.3, "unseen": 0.3, "out_of_range": 0.25, "shift": 0.45}
+_SEVERE = {"missing": 0.3, "unseen": 0.3, "out_of_range": 0.25, "shift": 0.45}
 _CONTINUOUS = 14  # different cuts. A batch of one month or one shop may well shift a column with fewer.
-SHARES = list(_GROSS)
+SHARES = list(_SEVERE)
 _MISSING, _NEW_LEVEL, _OUT_OF_RANGE, _SHIFT = range(len(SHARES))
 
 
@@ -52,7 +52,7 @@ class ColumnProfiles:
         return cls(cuts, levels, *_tally(cuts, levels, cells, reader), len(cells))
 
     def compare(self, cells: Cells, reader: Reader, blanks: Array, moving: int | None) -> "Drift":
-        """Return the `SHARES` of each of the user's columns, and whether it has `changed`, or is `gross`.
+        """Return the `SHARES` of each of the user's columns, and whether it has `changed`, or is `severe`.
 
         `blanks` has each column's share of empty cells. Dates may move on, as may the column at `moving`.
         """
@@ -63,14 +63,14 @@ class ColumnProfiles:
 
         # By the Dvoretzky-Kiefer-Wolfowitz inequality, for two samples.
         chance = np.sqrt(np.log(2 * len(excess) / _FALSE_ALARMS) / 2 * (1 / len(cells) + 1 / self.n_rows))
-        limits = np.tile(list(_GROSS.values()), (len(excess), 1))
+        limits = np.tile(list(_SEVERE.values()), (len(excess), 1))
         positions, first = np.unique(reader.number_origins, return_index=True)
         # Zeros stay zeros in any unit.
         limits[positions, _OUT_OF_RANGE] *= 1 - self.number_shares[first].max(axis=1)
-        is_gross = excess > np.maximum(limits, chance + limits / 2)
-        is_gross[:, _SHIFT] &= can_shift
-        gross = np.where(is_gross.any(axis=1), np.array(SHARES)[is_gross.argmax(axis=1)], "")
-        return Drift(found, (np.abs(excess) > chance + _CHANGED).any(axis=1), gross)
+        is_severe = excess > np.maximum(limits, chance + limits / 2)
+        is_severe[:, _SHIFT] &= can_shift
+        severe = np.where(is_severe.any(axis=1), np.array(SHARES)[is_severe.argmax(axis=1)], "")
+        return Drift(found, (np.abs(excess) > chance + _CHANGED).any(axis=1), severe)
 
     def _shares(self, new: Tally, reader: Reader, blanks: Array) -> tuple[Array, Array, Array]:
         """Return the new rows' `SHARES`, those of ordinary rows, and which columns are continuous."""
@@ -79,28 +79,28 @@ class ColumnProfiles:
         is_continuous = np.zeros(len(columns), bool)
 
         positions, first = np.unique(reader.number_origins, return_index=True)
-        ours, theirs = self.number_shares[first], new.numbers[first]
+        training, batch = self.number_shares[first], new.numbers[first]
         known = [
-            np.cumsum(each[:, 1:], axis=1) / np.maximum(1 - each[:, :1], 1e-9) for each in (ours, theirs)
+            np.cumsum(each[:, 1:], axis=1) / np.maximum(1 - each[:, :1], 1e-9) for each in (training, batch)
         ]
         shifts = np.abs(known[0] - known[1]).max(axis=1) * np.sqrt(
-            np.maximum(1 - np.maximum(ours, theirs)[:, 0], 0)
+            np.maximum(1 - np.maximum(training, batch)[:, 0], 0)
         )
-        found[positions] = np.column_stack([theirs[:, 0], 0 * shifts, theirs[:, 1] + theirs[:, -1], shifts])
+        found[positions] = np.column_stack([batch[:, 0], 0 * shifts, batch[:, 1] + batch[:, -1], shifts])
         usual[positions] = 0
-        usual[positions, _MISSING] = ours[:, 0]
-        is_continuous[positions] = np.count_nonzero(ours[:, 1:], axis=1) >= _CONTINUOUS
+        usual[positions, _MISSING] = training[:, 0]
+        is_continuous[positions] = np.count_nonzero(training[:, 1:], axis=1) >= _CONTINUOUS
 
         for k, j in enumerate(np.unique(reader.word_origins)):
             found[j] = blanks[j], max(new.wordless[k] - blanks[j], 0), np.nan, np.nan
             usual[j] = self.wordless_shares[k], min(self.wordless_shares[k], 1 - blanks[j]), 0, 0
         for k, j in enumerate(reader.code_origins):
-            column, ours, theirs = columns[j], self.level_shares[k], new.codes[k]
+            column, training, batch = columns[j], self.level_shares[k], new.codes[k]
             assert isinstance(column, CodedColumn)
-            unseen = max(theirs[-1] - blanks[j] * (not column.knows("")), 0)
-            shift = np.fmax(np.abs(ours - theirs)[:-1].max(), found[j, _SHIFT] if column.n_numbers else 0)
+            unseen = max(batch[-1] - blanks[j] * (not column.knows("")), 0)
+            shift = np.fmax(np.abs(training - batch)[:-1].max(), found[j, _SHIFT] if column.n_numbers else 0)
             found[j] = blanks[j], unseen, found[j, _OUT_OF_RANGE], shift
-            usual_blanks = ours[:-1][self.levels[k] == column.code("")].sum()
+            usual_blanks = training[:-1][self.levels[k] == column.code("")].sum()
             usual[j] = usual_blanks, min(column.unseen_share, unseen), 0, 0
         found[[isinstance(each, IgnoredColumn) for each in columns]] = np.nan
         return found, usual, is_continuous
@@ -109,7 +109,7 @@ class ColumnProfiles:
 class Drift(NamedTuple):
     shares: Array  # a row for each of the user's columns
     changed: Array
-    gross: Array  # the first of SHARES that has changed grossly, or ""
+    severe: Array  # the first of SHARES that has changed severely, or ""
 
 
 def _with_margin(cuts: Array) -> Array:
@@ -125,8 +125,8 @@ def _tally(cuts: Array, levels: Array, cells: Cells, reader: Reader) -> Tally:
     numbers = np.bincount((bins + width * np.arange(len(cuts))).ravel(), minlength=width * len(cuts))
     counted = np.column_stack([levels, np.full(len(levels), UNSEEN)])
     codes = [
-        np.bincount(ours + 1, minlength=2 + each.max())[each + 1]
-        for ours, each in zip(cells.codes.T, counted, strict=True)
+        np.bincount(training + 1, minlength=2 + each.max())[each + 1]
+        for training, each in zip(cells.codes.T, counted, strict=True)
     ]
     origins = reader.word_origins
     wordless = [

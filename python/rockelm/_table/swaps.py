@@ -7,14 +7,14 @@ from .._common.types import Array, Table
 from .reader import Cells, Reader
 
 
-def in_play(reader: Reader, *tables: Cells) -> Array:
+def used_columns(reader: Reader, *tables: Cells) -> Array:
     """Return the user's columns that give any cells. Of sparse input, those that some row fills."""
     if all(sparse.issparse(cells.numbers) for cells in tables):
         return np.unique(np.concatenate([cells.numbers.indices for cells in tables]))
     return np.unique(np.r_[reader.number_origins, reader.code_origins, reader.word_origins])
 
 
-def mixed(reader: Reader, first: Cells, second: Cells, columns: Array, from_first: Array) -> Cells:
+def swap_columns(reader: Reader, first: Cells, second: Cells, columns: Array, from_first: Array) -> Cells:
     """Return rows that have `columns[j]` from `first` where ``from_first[:, j]``, and else from `second`."""
 
     def mix(ours: Table, theirs: Table, origins: Array) -> Table:

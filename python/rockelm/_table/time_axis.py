@@ -14,7 +14,9 @@ from .kinds import NumberColumn
 from .kinds.dates import DateColumn, DurationColumn
 from .reader import Cells, Reader
 
-_NO_CLOCK = re.compile(r"birth|geburt|naissance|nacimiento|nascita|expir|(?<![a-z])(?:born|dob)(?![a-z])")
+_BIRTH_OR_EXPIRY = re.compile(
+    r"birth|geburt|naissance|nacimiento|nascita|expir|(?<![a-z])(?:born|dob)(?![a-z])"
+)
 _LIFETIMES = 20 * 365  # days. Dates in no order whose middle 80% span more are most likely births.
 _LEAST_KNOWN = 0.8  # of the rows. A date that fewer have is that of an event, such as a cancellation.
 _STRAY = 0.01  # of the rows at each end, that may have a time far from all others
@@ -87,7 +89,7 @@ class TimeAxis:
         """Take the date that best orders the rows or, if none does, the latest."""
         merits = {}
         for position, column in enumerate(reader.columns):
-            if isinstance(column, DateColumn) and not _NO_CLOCK.search(_words(names[position])):
+            if isinstance(column, DateColumn) and not _BIRTH_OR_EXPIRY.search(_words(names[position])):
                 axis = cls._of(reader, position, cells, False)
                 days = column.origin + axis(cells)[np.argsort(positions)]
                 if len(known := days[~np.isnan(days)]) < _LEAST_KNOWN * len(days) or not axis.span:

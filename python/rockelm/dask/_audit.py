@@ -43,7 +43,7 @@ def _issues(
     auditor, given = model._model_.auditor, model._given(named["y"])
     assert auditor is not None
     groups = hash_groups(named["groups"], len(given)) if "groups" in named else None
-    data = replace(model._recorded_rows(model._checked(X), given), groups=groups, positions=positions)
+    data = replace(model._recorded_rows(model._validated(X), given), groups=groups, positions=positions)
     if "sample_weight" in named:
         data = replace(data, weights=np.asarray(named["sample_weight"], float))
     _, quality, suggested, verdicts = model._named(auditor(auditor.read(data)), given)
