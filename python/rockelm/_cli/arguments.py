@@ -93,7 +93,7 @@ def _training() -> argparse.ArgumentParser:
     add("--drop", **_COLUMNS, help="columns to leave out, such as identifiers")
     add("--categorical", **_COLUMNS, help="columns whose numbers are codes, not amounts")
     add("--keep", **_COLUMNS, help="columns to leave out, but copy to the audit's output")
-    add("--groups", metavar="COLUMN", help="each row's subject, whose rows are held out together")
+    add("--groups", metavar="COLUMN", help="each row's patient or customer, whose rows share a fold")
     add(
         "--time",
         metavar="COLUMN",
@@ -103,7 +103,7 @@ def _training() -> argparse.ArgumentParser:
     add("--decreasing", **_COLUMNS, help="columns that may only lower it")
     add("--loss", choices=_LOSSES, help="of a regression (default auto); it implies --task regression")
     add("--class-weight", choices=["balanced"], help="make every class count alike, however rare")
-    add("--robustness", type=float, metavar="R", help="from 0, which trusts every target, to 1")
+    add("--robustness", type=float, metavar="R", help="how far to down-weight suspect targets, from 0 to 1")
     add(
         "--effort",
         choices=["low", "medium", "high"],
@@ -126,14 +126,16 @@ def _parser() -> argparse.ArgumentParser:
 
     command("demo", "fit, score and audit messy tables, beside boosted trees")
 
-    fit = command("fit", "fit a model, save it and print its held-out scores", _training())
+    fit = command("fit", "fit a model, save it and print its out-of-fold scores", _training())
     fit.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
 
     predict = command("predict", "predict each row's label or value with a saved model", _reading())
     predict.add_argument("model", help="a file from 'rockelm fit' or rockelm.save")
     predict.add_argument("data", help="a CSV, .xlsx or .parquet file with the model's columns, in any order")
     predict.add_argument("--keep", **_COLUMNS, help="columns to copy to the output, such as identifiers")
-    predict.add_argument("--reasons", type=_count, metavar="N", help="add each row's N strongest columns")
+    predict.add_argument(
+        "--reasons", type=_count, metavar="N", help="add the N columns that add most to each row"
+    )
     predict.add_argument(
         "--coverage", type=_share, metavar="SHARE", help="of a regressor's intervals (default 0.9)"
     )

@@ -65,7 +65,8 @@ n_iter_ : int
     The most pairs of multipliers that one solve moved.""",
     "effort_parameters": """\
 effort : "low", "medium" or "high", default="medium"
-    "low" generates no features. "high" has 12 folds, more features to choose from and three sets of trees.
+    "low" takes about half the time, with 2 folds and fewer trees. "high" takes several times as long, with
+    more folds, more generated features to choose from and three sets of trees.
 time_limit : float, default=None
     Seconds. The fit tries each effort in turn, up to `effort`, and keeps the last model that it finishes.
     It warns if even the quickest overruns the limit by a fifth.

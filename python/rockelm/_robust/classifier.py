@@ -39,9 +39,8 @@ class RobustELMClassifier(ScoringClassifier, SelfTuning):
     $effort_parameters
     $learner_parameters
     robustness : float in [0, 1] or "auto", default="auto"
-        How much weight a doubtful row loses. "auto" rises with the rate of errors that run both ways, and
-        spares a table of more than 5,000 rows the refit.
-        A number above 0 also undoes the bias from asymmetric label noise.
+        How much weight a doubtful row loses. "auto" rises with the rate of symmetric label noise, and
+        refits only on up to 5,000 rows. A number above 0 also undoes the bias from asymmetric label noise.
     $categorical_features
     $class_weight
     threshold : float in (0, 1), "f1" or "balanced_accuracy", default=0.5

@@ -129,10 +129,10 @@ class SelfTuning(Results):
         y : array-like of shape (n_samples,)
             The targets, some of which may be wrong.
         sample_weight : array-like of shape (n_samples,), optional
-            A weight of k counts as k copies of the row, which leave a fit together.
+            A weight of k counts as k copies of the row, all in one fold.
         groups : array-like of shape (n_samples,), optional
-            The patient, customer or other subject of each row. A subject's rows leave together in every
-            choice, fold and score, so the model is tuned and calibrated for new subjects.
+            The patient, customer or other subject of each row. A subject's rows share a fold, as in
+            grouped cross-validation, so the model is tuned, calibrated and scored for new subjects.
         checked : array-like, Series, dict or DataFrame, optional
             The confirmed or corrected target of each row that someone looked at, and NaN or None elsewhere.
             A Series or a dict may have only those rows, and a frame is a review's sheet of answers. They are

@@ -32,7 +32,7 @@ class RobustELMRegressor(RegressorMixin, SelfTuning):
     """A regressor for messy tables that tunes itself, gives intervals and finds wrong targets.
 
     It blends gradient-boosted trees with kernel ridge on random hidden layers (extreme learning machines).
-    With ``r`` a row's residual, the objective is the bounded SF loss::
+    With ``r`` a row's residual, the objective is the bounded SF (Geman-McClure) loss::
 
         sum w r^2 / (1 + (r / width)^2) + ridge |coef|^2
 
