@@ -1,9 +1,9 @@
 #include "bindings/common.hpp"
-#include "features/geometry.hpp"
 #include "features/key_index.hpp"
 #include "features/layer.hpp"
 #include "features/relevance.hpp"
 #include "features/statistics.hpp"
+#include "features/whitening.hpp"
 #include "linalg/cholesky.hpp"
 #include "linalg/gram.hpp"
 

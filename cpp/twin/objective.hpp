@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "rows/loss.hpp"
+#include "twin/loss.hpp"
 
 namespace rockelm {
 

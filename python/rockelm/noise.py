@@ -13,8 +13,8 @@ from scipy import sparse
 from sklearn.utils import check_array, check_consistent_length, check_random_state
 
 from ._common.parameters import NON_NEGATIVE, SHARE, one_of
+from ._common.targets import check_labels
 from ._common.types import Array, Data, Seed
-from ._common.validation import check_labels
 from ._table.values import check_values
 
 __all__ = ["add_gaussian_noise", "add_outliers", "corrupt_targets", "flip_labels", "mask_features"]

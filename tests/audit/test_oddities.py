@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import rockelm
-from rockelm._audit.oddities import look_alikes, outlying_rows
+from rockelm._audit.outliers import outlying_rows
+from rockelm._audit.similar_labels import look_alikes
 from rockelm._robust.review import gather
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rockelm import RobustELMClassifier, RobustELMRegressor
-from rockelm._common.rows import LocalSource
+from rockelm._common.blocks import LocalSource
 from rockelm._common.runtime import runtime
 from rockelm._fit.fit import fit_folds, fit_learners
 from rockelm._fit.out_of_fold import OutOfFold

@@ -14,7 +14,7 @@ from sklearn.metrics import log_loss
 
 from rockelm import HiddenLayer, RobustELMClassifier, RobustELMRegressor, _core
 from rockelm._common import rows as blocks
-from rockelm._common.rows import LocalBlocks
+from rockelm._common.blocks import LocalBlocks
 from rockelm._common.runtime import runtime
 from rockelm._fit.blend import blend_weights, error_products
 from rockelm._folds import rows as sampled

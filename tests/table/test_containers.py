@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import BaseEstimator
 
 from rockelm import SFRSTELM, EMImputer
-from rockelm._common.validation import check_labels, check_weights, class_factors
+from rockelm._common.targets import check_labels, check_weights, class_factors
 from rockelm._table.frames import check_input
 from rockelm._table.reader import fit_reader
 from samples import blobs

@@ -19,8 +19,9 @@ from . import pictures
 from .answers import row_numbers
 from .audit import LIKELY
 from .display import as_text
-from .oddities import OutlyingCells, look_alikes
+from .outliers import OutlyingCells
 from .review_data import ReviewData
+from .similar_labels import look_alikes
 
 _KEY_COLUMNS = 7  # that fit beside a row's name and target
 _MOST_CELLS = 100  # in a row's full listing; a wider table is one of measurements that nobody reads

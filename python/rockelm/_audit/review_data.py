@@ -6,7 +6,7 @@ import pandas as pd
 
 from .._common.types import Array
 from .audit import Audit
-from .oddities import OutlyingCells
+from .outliers import OutlyingCells
 
 
 @dataclass(frozen=True)

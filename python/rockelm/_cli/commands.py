@@ -5,18 +5,19 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .._common.atomic_file import check_writable
 from .._onnx import to_onnx
 from .._robust.overview import Overview
 from .._robust.review import gather
 from .._storage.archive import load, save
-from .corrections import checked_targets, protect_corrections
-from .fitting import fitted_model, say_drift, say_findings, say_kinds, say_threshold
+from .corrections import checked_targets
+from .fitting import fitted_model
 from .formats import is_page
 from .inputs import prediction_input, training_input
+from .messages import say_drift, say_findings, say_kinds, say_threshold
+from .overwriting import check_output, protect_corrections
 from .predictions import check_abilities, predictions
 from .sheet import audit_sheet, page_of, with_rows_and_kept
-from .writing import check_table_name, destination, open_descriptor, say, write_table
+from .writing import destination, open_descriptor, say, write_table
 
 _STANDARD_OUTPUT = 1
 _PAGE_ROWS = 100
@@ -24,7 +25,7 @@ _PAGE_ROWS = 100
 
 def run(options: Namespace) -> None:
     if getattr(options, "output", None):
-        _check_output(options)
+        check_output(options)
     commands = {
         "demo": _demo,
         "fit": _fit,
@@ -34,24 +35,6 @@ def run(options: Namespace) -> None:
         "export": _export,
     }
     commands[options.command](options)
-
-
-def _check_output(options: Namespace) -> None:
-    output = options.output
-    if open_descriptor(output) is None:
-        check_writable(output)
-    given = vars(options)
-    inputs = [
-        given.get("data", ""),
-        given.get("model", ""),
-        *given.get("corrections", []),
-        *given.get("votes", []),
-    ]
-    inputs = [path for path in inputs if Path(path).is_file()]
-    if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
-        raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
-    if options.command not in ("fit", "export") and not (options.command == "audit" and is_page(output)):
-        check_table_name(output)
 
 
 def _fit(options: Namespace) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 import numpy as np
 import pandas as pd
 
-from .._audit.oddities import label_key
+from .._audit.similar_labels import label_key
 from .._table.kinds.base import listed, place, quoted, refusal, warn
 from .._table.kinds.numerals import Notation
 from .._table.values import number_cells

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from .. import _core
-from .record import Record
+from .picklable import Picklable
 from .types import Array
 
 
 @dataclass(frozen=True)
-class Lookup(Record):
+class Lookup(Picklable):
     keys: Array  # of 64-bit integers
 
     @cached_property

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from .._audit.audit import Audit, verdicts_of
 from .._audit.fingerprint import fingerprint
 from .._common.base import atomic_fit
+from .._common.blocks import LocalSource
 from .._common.docstrings import with_shared_entries
-from .._common.rows import LocalSource
+from .._common.targets import check_weights, warn_if_misaligned
 from .._common.training_set import take_rows
 from .._common.types import Array, ClassWeight, Data, Seed, Table
-from .._common.validation import check_weights, warn_if_misaligned
 from .._fit.time_limit import Clock
 from .._objectives.objective import Findings
 from .._robust.checked import checked_targets

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from .._common.containers import as_pandas, unmasked
+from .._common.targets import check_labels
 from .._common.types import Array, Data
-from .._common.validation import check_labels
 from .._robust.checked import found_in, positions_by_index
 from .._table.kinds.base import mapped
 from .._table.kinds.spelling import spell

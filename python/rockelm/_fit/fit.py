@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from .. import _core
+from .._common.blocks import LocalBlocks
 from .._common.notices import notify
-from .._common.rows import LocalBlocks
 from .._common.runtime import runtime, side_by_side
 from .._common.stages import stage
 from .._common.types import Array

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._common.rows import Blocks, LocalBlocks, Sums
+from .._common.blocks import Blocks, LocalBlocks, Sums
 from .._common.runtime import side_by_side
 from .._common.sampling import is_drawn
 from .._common.types import Array

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .._common import training_set
+from .._common.blocks import Blocks, LocalBlocks, LocalSource, RowSource, block_slices
 from .._common.lookup import Lookup
-from .._common.rows import Blocks, LocalBlocks, LocalSource, RowSource, block_slices
 from .._common.runtime import working_bytes
 from .._common.sampling import class_chances, drawn_rows
 from .._common.stages import stage

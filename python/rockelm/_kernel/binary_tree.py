@@ -9,9 +9,10 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from .._common.base import ScoringClassifier, atomic_fit, with_absent_classes
+from .._common.targets import check_training_set
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Table
-from .._common.validation import check_table, check_training_set
+from .._common.validation import check_table
 from .._table.scaling import fit_scaling
 from .hyperspheres import QHSVM
 

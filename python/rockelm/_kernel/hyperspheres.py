@@ -10,9 +10,10 @@ from .._common.base import ScoringClassifier, atomic_fit, with_absent_classes
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import number
 from .._common.runtime import reporting_runtime
+from .._common.targets import check_training_set
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data
-from .._common.validation import check_table, check_training_set
+from .._common.validation import check_table
 from .space import KernelSpace
 from .sphere import Side, Sphere, fit_sphere, record_spheres, shares
 

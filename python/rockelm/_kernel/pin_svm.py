@@ -10,8 +10,9 @@ from .._common.base import ScoringClassifier, atomic_fit, with_absent_classes
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import POSITIVE
 from .._common.runtime import reporting_runtime
+from .._common.targets import check_training_set
 from .._common.types import Array, ClassWeight, Data
-from .._common.validation import check_table, check_training_set
+from .._common.validation import check_table
 from .._layers.nodes import Nodes, Readout
 from .space import KernelSpace
 

@@ -10,9 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 from .._common.base import atomic_fit
 from .._common.docstrings import with_shared_entries
 from .._common.runtime import reporting_runtime
+from .._common.targets import check_weights
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data
-from .._common.validation import check_table, check_weights
+from .._common.validation import check_table
 from .space import KernelSpace
 from .sphere import Side, fit_sphere, record_spheres, shares
 

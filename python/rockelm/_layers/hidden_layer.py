@@ -9,9 +9,10 @@ from sklearn.utils.validation import check_is_fitted
 from .. import _core
 from .._common.base import atomic_fit, draw_seed
 from .._common.docstrings import with_shared_entries
+from .._common.targets import MANY_CLASSES, check_weights, label_rows
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._common.validation import MANY_CLASSES, check_table, check_weights, label_rows
+from .._common.validation import check_table
 from .._table.scaling import fit_scaling
 from .kinds import KINDS, STANDALONE_KIND, CentrePool, Linear, NodeSpec
 from .nodes import independent

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from .. import _core
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.runtime import runtime
 from .._common.types import Array
 from .._table.encoding import NO_COLUMNS, Encoding, Features
@@ -74,7 +74,7 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Member(Record):
+class Member(Picklable):
     """One fold's part of a model: ``shift + scale * sum(weight * layer)``, on the fold's own encoding."""
 
     encoding: Encoding

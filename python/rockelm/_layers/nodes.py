@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .. import _core
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Table
@@ -21,7 +21,7 @@ WIDTH_CENTRES = 500
 
 
 @dataclass(frozen=True)
-class Nodes(Record):
+class Nodes(Picklable):
     """The arguments of the core's make_layer, whose header lists the kinds."""
 
     kind: str

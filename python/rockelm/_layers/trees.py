@@ -33,7 +33,7 @@ class Binning:
 
     def orders(self, features: Features, signs: Sequence[float] = ()) -> list[_core.ColumnType]:
         """Say what each column's bins mean. `signs` constrain the numbers."""
-        n_levels, order = len(features.encoding.tree_level_counts), _core.Order
+        n_levels, order = len(features.encoding.tree_level_counts), _core.ColumnType
         by_sign = {0.0: order.numbers, 1.0: order.increasing, -1.0: order.decreasing}
         numbers = [by_sign[sign] for sign in signs or [0] * len(self.number_cuts)]
         return numbers + [

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .. import _core
-from .._common.rows import Job
+from .._common.blocks import Job
 from .._common.runtime import deadline, runtime, seconds_left, side_by_side, working_bytes
 from .._common.stages import stage
 from .._common.types import Array

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .. import _core
-from .._common.rows import Sums
+from .._common.blocks import Sums
 from .._common.runtime import runtime, side_by_side
 from .._common.types import Array
 from .._folds.fold import FoldRows, FoldView

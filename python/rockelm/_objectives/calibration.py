@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from .. import _core
+from .._common.blocks import Blocks, LocalBlocks, Sums, add_sums
 from .._common.notices import notify
-from .._common.rows import Blocks, LocalBlocks, Sums, add_sums
 from .._common.runtime import by_runs, runtime
 from .._common.types import Array
 from .estimated import Estimated, EstimatedRows

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from .._common.rows import Blocks, LocalBlocks
+from .._common.blocks import Blocks, LocalBlocks
 from .._common.types import Array
 
 

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from .._audit.audit import verdicts_of
-from .._audit.checks import CheckedNoise, RowScores
 from .._audit.classes import LabelNoise, fit_label_noise
-from .._common.rows import LocalBlocks
+from .._audit.recalibration import CheckedNoise, RowScores
+from .._common.blocks import LocalBlocks
 from .._common.types import Array
 from .calibration import Calibration
 from .estimated import Estimated, EstimatedRows

@@ -11,10 +11,11 @@ from .._common.types import Array
 from .calibration import Rescaling
 from .deviance_noise import DevianceNoise
 from .estimated import Estimated, EstimatedRows
-from .numbers import BoundedSquares, Quality
+from .numbers import BoundedSquares
 from .objective import LeastSquares
 from .residuals import ValueNoise, variances
 from .totals import warn_of_what_is_set_aside, with_total
+from .value_judge import Quality
 
 POWERS = {"poisson": 1.0, "gamma": 2.0, "tweedie": None}  # of the variance. None leaves it to the user.
 _HEADROOM = 2.0  # times the largest right target, that an estimate may reach

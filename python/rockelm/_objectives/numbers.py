@@ -1,6 +1,5 @@
 """The objective of a regressor, some of whose targets are wrong."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -8,22 +7,16 @@ from typing import Self
 import numpy as np
 
 from .. import _core
-from .._audit.audit import NOT_LISTED, verdicts_of
-from .._audit.checks import CheckedNoise, RowScores
-from .._audit.numbers import LIKELY_BELOW, POSSIBLE_BELOW, columns_can_judge
-from .._common.rows import Blocks, LocalBlocks, Sums
+from .._audit.numbers import columns_can_judge
+from .._common.blocks import Sums
 from .._common.types import Array
 from .calibration import Rescaling
 from .columns import standard_scores
 from .estimated import Estimated, EstimatedRows
-from .intervals import Intervals
-from .objective import Assessment, Calibrated, Findings, LeastSquares
-from .reliability import Reliability
-from .residuals import LocalScale, ValueNoise, at_atom, quantiles_of
-from .scores import Predicted, Scores, deviance_scores, number_scores
+from .objective import Assessment, Calibrated, LeastSquares
+from .residuals import ValueNoise, at_atom, quantiles_of
 from .totals import warn_of_what_is_set_aside, with_total
-
-Quality = Callable[[Estimated], Array]
+from .value_judge import Quality, ValueJudge
 
 _BULK_TAIL = 0.03  # compressed at each end for the first fit: slips of a decimal point are rarely more
 _MOST_BULK_TAIL = 0.1  # of the values beside an atom: more would flatten what little they tell
@@ -138,7 +131,7 @@ class BoundedSquares:
         can_judge = has_rows and columns_can_judge(y, estimates, rows.sample.weights)
         calibrator = self._calibrator(rows, drawn, noise, can_judge)
         quality, can_judge = self._audit(drawn, calibrator, noise, can_judge)
-        judge = _ValueJudge(self, calibrator, noise.scale, quality).with_checks(rows)
+        judge = ValueJudge(self.bounded, self.power, calibrator, noise.scale, quality).with_checks(rows)
         can_judge |= bool(judge.checks)
         scores, rate = judge.scores_and_rate(rows.blocks.keep(judge.judged))
         intervals, reliability = judge.intervals_and_reliability(drawn)
@@ -191,63 +184,6 @@ class BoundedSquares:
         terms = np.array([np.ones(len(y)), estimates, y - estimates])
         weights = rows.weights * (noise.quality(y, estimates) + 1e-300)  # a confirmed outlier is still one
         return [np.einsum("ai,bi->ab", terms * weights, terms)]
-
-
-@dataclass(frozen=True)
-class _ValueJudge:
-    objective: BoundedSquares
-    calibrator: Rescaling
-    scale: LocalScale
-    quality: Quality
-    checks: CheckedNoise | None = None
-
-    def with_checks(self, rows: EstimatedRows) -> Self:
-        """The audit is asked what it makes of the values that the checked rows had."""
-        if not len(checked := rows.checked()):
-            return self
-        before, usual = self._row_scores(replace(checked, y=checked.recorded)), self._row_scores(rows.sample)
-        return replace(self, checks=CheckedNoise.fit(before, checked.recorded != checked.y, usual, 1))
-
-    def _row_scores(self, rows: Estimated) -> RowScores:
-        quality = self.quality(rows)
-        return RowScores(quality, quality, np.zeros(len(rows), np.intp))
-
-    def __call__(self, rows: Estimated) -> Findings:
-        predictions, scores = self.calibrator(rows.estimates), self._row_scores(rows)
-        quality = np.where(rows.is_checked, 1, self.checks.quality(scores) if self.checks else scores.quality)
-        return Findings(predictions, quality, predictions, verdicts_of(quality, LIKELY_BELOW, POSSIBLE_BELOW))
-
-    def scores(self, rows: Estimated, found: Findings) -> Scores:
-        return self.scores_and_rate(LocalBlocks([_judged(rows, found)]))[0]
-
-    def judged(self, rows: Estimated) -> list[Predicted]:
-        return _judged(rows, self(rows))
-
-    def scores_and_rate(self, judged: Blocks) -> tuple[Scores, float]:
-        """A few wrong targets can ruin a square, so R2 is also given without the listed rows."""
-        weight, unlisted, right = judged.total(lambda parts: [part.weights.sum() for part in parts])
-        every_row = judged.keep(lambda parts: parts[0])
-        scores = number_scores(every_row)
-        without = number_scores(judged.keep(lambda parts: parts[1])) if unlisted else scores
-        scores |= {"r2 without suspects": without["r2"]}
-        if power := self.objective.power:
-            scores |= deviance_scores(every_row, power)
-        return scores, float(1 - right / weight)
-
-    def intervals_and_reliability(self, rows: Estimated) -> tuple[Intervals, Reliability]:
-        found, values, estimates = self(rows), self.objective.bounded(rows.y), rows.estimates[:, 0]
-        weights = rows.weights * found.quality + 1e-12
-        residuals = (values - found.predictions) / (self.scale(estimates) * rows.spreads)
-        is_zero = (rows.y == 0) & bool(self.calibrator.sign)
-        is_whole = bool(np.all(rows.y == np.round(rows.y)))
-        intervals = Intervals.fit(self.scale, estimates, residuals, is_zero, weights, is_whole)
-        return intervals, Reliability.of(Predicted(found.predictions, values, weights))
-
-
-def _judged(rows: Estimated, found: Findings) -> list[Predicted]:
-    """Return all the rows, the unlisted ones, and all weighted by their chance of being right."""
-    factors = 1, found.verdicts == NOT_LISTED, found.quality
-    return [Predicted(found.predictions, rows.y, rows.weights * each) for each in factors]
 
 
 def _common_sign(y: Array) -> float:

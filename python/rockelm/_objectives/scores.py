@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 
-from .._common.rows import Blocks, Sums
+from .._common.blocks import Blocks, Sums
 from .._common.types import Array
 
 Scores = dict[str, tuple[float, float]]  # each metric of the model, and of a constant guess

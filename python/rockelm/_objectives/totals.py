@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from .._common.blocks import Blocks, Sums
 from .._common.notices import notify
-from .._common.rows import Blocks, Sums
 from .._common.types import Array
 from .calibration import Rescaling
 from .estimated import Estimated

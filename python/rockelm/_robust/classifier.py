@@ -10,9 +10,9 @@ from scipy.special import logit
 from .._common.base import ScoringClassifier, with_absent_classes
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import number, one_of
+from .._common.targets import check_labels, label_rows
 from .._common.training_set import TrainingSet
 from .._common.types import Array, ClassWeight, Data, Seed, Table
-from .._common.validation import check_labels, label_rows
 from .._fit.plan import Settings
 from .._objectives.classes import LogLoss
 from .._objectives.objective import Findings

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_consistent_length
 from .._audit.audit import Audit
 from .._audit.fingerprint import fingerprint
 from .._common.base import atomic_fit, draw_seed
+from .._common.blocks import LocalSource, RowSource
 from .._common.parameters import (
     COLUMN,
     FROZEN_LAYER,
@@ -23,12 +24,11 @@ from .._common.parameters import (
     list_of,
     one_of,
 )
-from .._common.rows import LocalSource, RowSource
 from .._common.runtime import reporting_runtime
 from .._common.stages import stage, timed_stages
+from .._common.targets import warn_if_misaligned
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table
-from .._common.validation import warn_if_misaligned
 from .._fit.backtest import Backtest
 from .._fit.efforts import EFFORTS, effort_for
 from .._fit.fit import fit

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.base import RegressorMixin
 
+from .._common.blocks import Blocks
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import list_of, number, one_of
-from .._common.rows import Blocks
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed, Table

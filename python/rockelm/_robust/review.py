@@ -12,7 +12,7 @@ from .. import _core
 from .._audit.audit import Audit
 from .._audit.contradictions import conflicts, contradicting_rows, near_copies
 from .._audit.fingerprint import fingerprint
-from .._audit.oddities import OutlyingCells, outlying_cells
+from .._audit.outliers import OutlyingCells, outlying_cells
 from .._audit.report import Review
 from .._audit.review_data import ReviewData
 from .._common.runtime import runtime

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .._common.lookup import Lookup
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.types import Array
 from .kinds.category import UNSEEN
 
@@ -16,7 +16,7 @@ _LEAST_ROWS = 15  # a rarer level's place in a set is mostly noise, and its targ
 
 
 @dataclass(frozen=True)
-class CommonLevels(Record):
+class CommonLevels(Picklable):
     columns: Array  # of codes
     counts: Array  # of each one's common levels
     levels: Array  # their codes, column after column

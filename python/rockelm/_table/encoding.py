@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .. import _core
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.types import Array, Table
 from .common_levels import CommonLevels
 from .formulas import Formulas
@@ -20,7 +20,7 @@ NO_COLUMNS = np.empty((0, 0))  # in place of a form of the cells that nothing re
 
 
 @dataclass(frozen=True)
-class Encoding(Record):
+class Encoding(Picklable):
     """What is added to the numbers. A fold chooses and fits it on its own training rows."""
 
     flagged: Array  # columns of numbers that get a missing indicator

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from .. import _core
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.runtime import runtime
 from .._common.types import Array
 
@@ -16,7 +16,7 @@ NUMBER, GROUP_MEAN, SUM, PRODUCT, RATIO = range(5)
 
 
 @dataclass(frozen=True)
-class Formulas(Record):
+class Formulas(Picklable):
     steps: Array  # a row each: the operation, its left and right operands, and its number of constants
     constants: Array
     outputs: Array  # the steps whose values are features

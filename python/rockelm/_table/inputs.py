@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .. import _core
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.runtime import runtime, working_bytes
 from .._common.types import Array, Table
 from .number_coding import NumberCoding
@@ -19,7 +19,7 @@ _CELLS_PER_CODE = 8  # about what its one-hot columns, or its target encodings, 
 
 
 @dataclass(frozen=True)
-class Preprocessor(Record):
+class Preprocessor(Picklable):
     reader: Reader
     numbers: NumberCoding
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.runtime import runtime
 from .._common.types import Array, Table
 from .gaussian import Gaussian, fit_gaussian
@@ -24,7 +24,7 @@ _EM_TOL, _EM_STEPS = 1e-3, 30  # every step raises the likelihood, so the last i
 
 
 @dataclass(frozen=True)
-class NumberCoding(Record):
+class NumberCoding(Picklable):
     scaling: Scaling
     gaussian: Gaussian | None
     medians: Array  # of the scaled columns, which fill missing values where there is no Gaussian

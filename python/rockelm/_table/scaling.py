@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .. import _core
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.runtime import runtime
 from .._common.types import Array, Table
 
@@ -22,7 +22,7 @@ def _no_matrix() -> Array:
 
 
 @dataclass(frozen=True)
-class Scaling(Record):
+class Scaling(Picklable):
     """The arguments of the core's Scaling, whose header gives the formula."""
 
     offset: Array

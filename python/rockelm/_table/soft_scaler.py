@@ -6,8 +6,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._common.base import atomic_fit
+from .._common.targets import check_weights
 from .._common.types import Array, Data
-from .._common.validation import check_table, check_weights
+from .._common.validation import check_table
 from .scaling import Scaling, fit_scaling
 
 

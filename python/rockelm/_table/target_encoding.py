@@ -9,7 +9,7 @@ import pandas as pd
 
 from .. import _core
 from .._common.lookup import Lookup
-from .._common.record import Record
+from .._common.picklable import Picklable
 from .._common.types import Array
 from .cross_fitting import INNER_FOLDS, CrossFitted, TargetRows
 from .kinds.category import UNSEEN
@@ -35,7 +35,7 @@ def level_keys(cells: Cells, codes: Array, numbers: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class TargetEncoding(Record):
+class TargetEncoding(Picklable):
     """For each level, ``sum(w y) / (sum(w) + prior)`` along up to 3 axes, then ``log(1 + sum(w))``.
 
     A cross has only the means.

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn.utils import check_consistent_length, column_or_1d
 
 from .._common.containers import as_pandas, unmasked
+from .._common.targets import check_weights
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Table
-from .._common.validation import check_weights
 from .kinds import NumberColumn
 from .kinds.numerals import Notation, Numerals
 

@@ -10,9 +10,10 @@ from .. import _core
 from .._common.base import NEVER, ScoringClassifier, atomic_fit, draw_seed, warn_unconverged
 from .._common.parameters import Rule
 from .._common.runtime import reporting_runtime
+from .._common.targets import check_training_set
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, Seed
-from .._common.validation import check_table, check_training_set
+from .._common.validation import check_table
 from .._layers.hidden_layer import HiddenLayer, fitted, layer_for
 from .._layers.kinds import HIDDEN
 from .objective import Objective

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Protocol, TypeAlias
 
 from .. import _core
-from .._common.rows import Sums
+from .._common.blocks import Sums
 from .._common.runtime import runtime
 from .._common.training_set import TrainingSet
 from .._common.types import Array

@@ -10,9 +10,10 @@ from .._common.base import ScoringClassifier, atomic_fit, draw_seed, warn_unconv
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import per_class
 from .._common.runtime import reporting_runtime
+from .._common.targets import check_training_set
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, PerClass, Seed
-from .._common.validation import check_table, check_training_set
+from .._common.validation import check_table
 from .._layers.hidden_layer import fitted, layer_for
 from .._layers.kinds import HIDDEN
 from .imputer import EMImputer

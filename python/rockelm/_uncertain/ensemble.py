@@ -11,9 +11,9 @@ from tqdm.auto import trange
 
 from .._common.base import atomic_fit, draw_seed, warn_unconverged
 from .._common.docstrings import with_shared_entries
+from .._common.targets import check_training_set
 from .._common.training_set import TrainingSet
 from .._common.types import Array, Data, PerClass, Seed
-from .._common.validation import check_training_set
 from .._layers.kinds import HIDDEN
 from .elm import ImputingClassifier, UncertainELM
 from .selection import SelectionProblem

@@ -10,8 +10,9 @@ from .._common.base import atomic_fit, warn_unconverged
 from .._common.docstrings import with_shared_entries
 from .._common.parameters import number, one_of
 from .._common.runtime import reporting_runtime
+from .._common.targets import check_weights
 from .._common.types import Array, Data
-from .._common.validation import check_table, check_weights
+from .._common.validation import check_table
 from .._table.gaussian import fit_gaussian
 
 

@@ -11,11 +11,11 @@ import pandas as pd
 from dask.sizeof import sizeof
 from scipy import sparse
 
-from .._common.rows import Job, Sums, add_sums, joined
+from .._common.blocks import Job, Sums, add_sums, joined
 from .._common.sampling import drawn_rows
+from .._common.targets import check_labels, check_weights, label_rows
 from .._common.training_set import ROWS_OF_EVERY_CLASS, TrainingSet
 from .._common.types import Array, ClassWeight, Data, Table
-from .._common.validation import check_labels, check_weights, label_rows
 from .._table.copies import hash_groups
 from .._table.values import check_values
 from ._pieces import matched, pieces_of, task

@@ -15,8 +15,8 @@ from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.validation import has_fit_parameter
 
 from .._common.containers import as_pandas
+from .._common.targets import check_labels
 from .._common.types import Array, Data
-from .._common.validation import check_labels
 from .._table.frames import position_of
 from .._table.reader import fit_reader
 from .._table.time_axis import TimeAxis

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..._common.record import Record
+from ..._common.picklable import Picklable
 from ..._common.types import Array, Table
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ class Parts(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Column(Record):
+class Column(Picklable):
     """How to read one of the user's columns. The fields are saved, and loading checks their types."""
 
     description: ClassVar[tuple[str, str]]  # the kind and a few words of detail, unless `describe` gives them

@@ -1,4 +1,4 @@
-#include "rows/loss.hpp"
+#include "twin/loss.hpp"
 
 #include <cmath>
 

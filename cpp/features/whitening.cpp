@@ -1,4 +1,4 @@
-#include "features/geometry.hpp"
+#include "features/whitening.hpp"
 
 #include "linalg/cholesky.hpp"
 #include "linalg/gram.hpp"

@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 
-class Record:
+class Picklable:
     """A base for dataclasses with cached properties, which stay out of pickles and copies."""
 
     def __getstate__(self) -> dict[str, Any]:
