@@ -176,7 +176,7 @@ def test_rows_between_two_stray_quotes_are_reported():
         (csv(), "--keep kind", "is the target"),
         (with_cell(7, "length", "inf"), "", "'length' contains infinity in row 7"),
         (with_cell(9, "kind", ""), "", "no label in row 9"),
-        (with_cell(9, "kind", "?"), "", "first in row 9"),
+        (with_cell(9, "kind", "?"), "", "no label in row 9"),
         (csv() + "1,2,north,NA,5\n", "", "row 82 has 5 cells"),
         (csv().encode("cp1252"), "", "--encoding"),
         (csv().replace("site", "kind"), "", "heads two columns"),

@@ -106,16 +106,16 @@ def test_whole_numbers_beside_missing_votes_stay_whole():
 
 def test_the_evidence_is_that_of_full_confusion_matrices():
     _, votes, _ = voted(50)
-    incidence = Votes.read(votes, votes.index)
-    truth = softmax(incidence.counts, axis=1)
+    cast = Votes.read(votes, votes.index)
+    truth = softmax(cast.counts, axis=1)
     ballots = np.stack([votes.to_numpy() == name for name in NAMES], axis=2)
-    found, counts = Annotators.fit(incidence, truth), np.einsum("ik,ial->akl", truth, ballots)
+    found, counts = Annotators.fit(cast, truth), np.einsum("ik,ial->akl", truth, ballots)
     usual = (np.einsum("akk->", counts) + 1) / (counts.sum() + 3)
     odds = found.accuracy / (1 - found.accuracy) * (1 - usual) / usual
     priors = found.crowd * np.where(np.eye(3), odds[:, None, None], 1)
     confusions = counts + 10 * priors / priors.sum(axis=2, keepdims=True)
     confusions /= confusions.sum(axis=2, keepdims=True)
-    assert_allclose(found.evidence(incidence), np.einsum("ial,akl->ik", ballots, np.log(confusions)))
+    assert_allclose(found.evidence(cast), np.einsum("ial,akl->ik", ballots, np.log(confusions)))
 
 
 @pytest.mark.parametrize(

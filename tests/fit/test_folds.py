@@ -94,7 +94,7 @@ def test_a_folds_learners_never_see_its_validation_targets(n_classes, sample_row
     )
     before, after = (candidates(each, splits, objective, plan) for each in (rows, changed))
 
-    assert {each.description["hidden"] for each in before} == set(KINDS)
+    assert {each.description["hidden"] for each in before} == {*KINDS, "grown"}
     for pair in zip(before, after, strict=True):
         assert_array_equal(*predictions(pair, fold, rows.sample.inputs))
         assert not np.allclose(*predictions(pair, fold - 1, rows.sample.inputs))

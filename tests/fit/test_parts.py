@@ -13,7 +13,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import log_loss
 
 from rockelm import HiddenLayer, RobustELMClassifier, RobustELMRegressor, _core
-from rockelm._common import rows as blocks
+from rockelm._common import blocks
 from rockelm._common.blocks import LocalBlocks
 from rockelm._common.runtime import runtime
 from rockelm._fit.blend import blend_weights, error_products

@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, cross_validate
 from threadpoolctl import threadpool_limits
 
 from rockelm import RobustELMClassifier, RobustELMRegressor
-from rockelm._common import rows as blocks
+from rockelm._common import blocks
 from rockelm._folds import rows as sampled
 from samples import blobs, every_kind
 

@@ -53,13 +53,13 @@ def test_numbers_and_categories_build_no_pandas_object(monkeypatch):
     [
         (
             lambda record: {key: cell for key, cell in record.items() if key != "town"},
-            "Picklable 1 lacks the key 'town'",
+            "Record 1 lacks the key 'town'",
         ),
         (lambda record: record | {"amount": "much"}, "'amount'"),
         (lambda record: record | {"amount": np.inf}, "'amount'"),
         (lambda record: record | {"size": ["S"]}, "a list under 'size'"),
         (lambda record: record | {"day": 5}, "'day'"),
-        (lambda record: list(record.values()), "Picklable 1 is a list"),
+        (lambda record: list(record.values()), "Record 1 is a list"),
     ],
 )
 def test_a_bad_record_is_refused_by_its_key(fitted, change, cause):

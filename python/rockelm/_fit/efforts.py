@@ -22,7 +22,7 @@ class Effort:
     on_tiny_tables: "Effort | None" = None
 
 
-_TINY_TABLE = 2000  # rows. Half of so few would teach a fold too little.
+_TINY_TABLE = 2000  # rows. So few are quick to fit, and a fold can spare few of them.
 _MOST_NUMBER_FOLDS = 6  # a regressor's trees run about three times as long as a classifier's
 
 # From the quickest. Only a time limit takes the first.
@@ -44,6 +44,6 @@ EFFORTS = {
 
 def effort_for(name: str, n_rows: int, has_classes: bool) -> Effort:
     effort = EFFORTS[name]
-    if effort.on_tiny_tables and n_rows <= _TINY_TABLE:
-        return effort.on_tiny_tables
+    if n_rows <= _TINY_TABLE:
+        return effort.on_tiny_tables or effort
     return effort if has_classes else replace(effort, n_folds=min(effort.n_folds, _MOST_NUMBER_FOLDS))
