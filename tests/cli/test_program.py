@@ -19,9 +19,9 @@ def test_show_versions_names_the_numerical_stack(capsys):
     assert {"Eigen", "BLAS", "instruction set"} <= lines.keys()
 
 
-def test_the_demo_runs_as_a_program():
+def test_the_demo_runs_as_a_program(tmp_path):
     command = [sys.executable, "-m", "rockelm", "demo"]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    done = subprocess.run(command, capture_output=True, text=True, check=True, cwd=tmp_path)
 
     def figures(model):
         return [float(each) for pair in re.findall(rf"{model} +(\S+) +(\S+)\n", done.stdout) for each in pair]
@@ -34,6 +34,8 @@ def test_the_demo_runs_as_a_program():
     assert figures("boosted trees")[0] > 0.7
     listed, flipped = map(int, re.search(r"lists (\d+) rows to check, and (\d+)", done.stdout).groups())
     assert flipped > listed / 2
+    assert "open rockelm-demo.html" in done.stdout
+    assert f"{listed} " in (tmp_path / "rockelm-demo.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from .. import __version__
 
 _COLUMNS: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "COLUMN"}
 _FILES: dict[str, Any] = _COLUMNS | {"metavar": "FILE"}
+_DEMO_PAGE = "rockelm-demo.html"
 _LOSSES = ("auto", "squared_error", "poisson", "gamma", "tweedie")
 _THRESHOLD_METRICS = ("f1", "balanced_accuracy")
 
@@ -124,7 +125,14 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, parents=parents)
 
-    command("demo", "fit, score and audit messy tables, beside boosted trees")
+    demo = command("demo", "fit, score and audit messy tables, beside boosted trees")
+    demo.add_argument(
+        "-o",
+        "--output",
+        default=_DEMO_PAGE,
+        metavar="PAGE",
+        help=f"the review to write (default {_DEMO_PAGE})",
+    )
 
     fit = command("fit", "fit a model, save it and print its out-of-fold scores", _training())
     fit.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")

@@ -95,7 +95,7 @@ def _compare(options: Namespace) -> None:
     compare_with_peers(training_input(options), options)
 
 
-def _demo(_: Namespace) -> None:
+def _demo(options: Namespace) -> None:
     from .demo import demo
 
-    demo()
+    demo(options.output)

@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 from .._robust.classifier import RobustELMClassifier
 from .._robust.regressor import RobustELMRegressor
+from .._robust.review import review
 from .._twin.smooth import SFRSTELM
 from ..evaluation import compare
 from ..noise import flip_labels
@@ -29,15 +30,16 @@ _ROWS_SHOWN = 3
 _STOP_EARLY: dict[str, Any] = {"early_stopping": True, "max_iter": 1_000, "random_state": _SEED}
 
 
-def demo() -> None:
-    _mixed_table()
+def demo(page: str) -> None:
+    _mixed_table(page)
     _numeric_target()
     _twin_model()
     print("\nThe boosted trees are scikit-learn's HistGradientBoosting, with early stopping.")
     print("These are small tables and one seed. On your own: rockelm compare data.csv --target COLUMN")
+    print(f"\nTo review the suspect labels of the first table, open {page} in a browser.")
 
 
-def _mixed_table() -> None:
+def _mixed_table(page: str) -> None:
     X, truth = subscribers(_TRAINING_ROWS, _SEED)
     X_test, y_test = subscribers(_TEST_ROWS, _SEED + 1)
     _, given = flip_labels(X, truth, _WRONG_LABELS, random_state=_SEED)
@@ -62,6 +64,7 @@ def _mixed_table() -> None:
         f"\nThe audit lists {len(issues)} rows to check, and {issues['flipped'].sum()} of them were flipped."
     )
     _show_scores(issues[:_ROWS_SHOWN].rename_axis(columns="row"))
+    review(model, X, source="generated subscribers").to_html(page)
 
 
 def _trees() -> Any:

@@ -32,7 +32,9 @@ def check_output(options: Namespace) -> None:
     inputs = [path for path in inputs if Path(path).is_file()]
     if Path(output).is_file() and any(Path(output).samefile(path) for path in inputs):
         raise ValueError(f"The output would overwrite the input {output}. Choose another name.")
-    if options.command not in ("fit", "export") and not (options.command == "audit" and is_page(output)):
+    if options.command not in ("demo", "fit", "export") and not (
+        options.command == "audit" and is_page(output)
+    ):
         check_table_name(output)
 
 
