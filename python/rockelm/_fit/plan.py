@@ -59,7 +59,7 @@ NUMBER_TREES = BoostedTrees(
 )
 # The size of a residual is a weak signal, for which few small trees do.
 SPREAD_TREES = BoostedTrees(
-    depth=4, rate=0.2, most_trees=100, patience=1, least_gain=2e-3, refits_leaves=False
+    depth=4, rate=0.2, most_trees=100, patience=1, least_gain=2e-3, reads_formulas=False, refits_leaves=False
 )
 
 
@@ -113,12 +113,11 @@ def make_plan(rows: Rows, objective: Objective, settings: Settings, seed: int) -
     if objective.has_classes:
         size, what = BYTES_PER_ESTIMATE * len(rows.sample) * rows.n_classes, f"{rows.n_classes:,} classes"
         _core.require_memory(size, what, "Merge the rare ones or, if they are amounts, use a regressor.")
-    kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, objective, settings)]
+    effort = effort_for(settings.effort, rows.n_rows, objective.has_classes)
+    kernels = [_fixed(each, rows, settings, seed) for each in _kernels(rows, objective, settings, effort)]
     kernels = list({(each.kind, each.width, each.power): each for each in kernels}.values())
 
-    effort = effort_for(settings.effort, rows.n_rows, objective.has_classes)
-    has_probes = effort.learns_class_relevance or not objective.has_classes
-    probes = _probes(rows, objective, settings, kernels) if has_probes else []
+    probes = _probes(rows, objective, settings, kernels) if effort.tunes_kernels else []
     learns_relevance = any(probe.learns_relevance for probe in probes)
     if not (objective.reweights or rows.is_sampled) and _needs_no_target_encoding(rows):
         kernels = [
@@ -184,11 +183,11 @@ def _probes(rows: Rows, objective: Objective, settings: Settings, kernels: list[
     return first + [Probe(pilot, len(rows.sample)) for pilot in pilots]
 
 
-def _kernels(rows: Rows, objective: Objective, settings: Settings) -> list[KernelRidge]:
+def _kernels(rows: Rows, objective: Objective, settings: Settings, effort: Effort) -> list[KernelRidge]:
     if settings.frozen:
         return [KernelRidge(settings.frozen.kind, frozen=settings.frozen)]
     if not settings.kinds:
-        return _usual_kernels(rows, objective)
+        return _usual_kernels(rows, objective, effort)
     refused = [kind for kind in settings.kinds if kind == TREES or KINDS[kind].dense_only]
     if rows.preprocessor.numbers.sparse and refused:
         raise ValueError(f"hidden={refused[0]!r} needs dense input. Use 'rbf' or 'laplace'.")
@@ -200,11 +199,11 @@ def _kernels(rows: Rows, objective: Objective, settings: Settings) -> list[Kerne
     return plain + [replace(each, power=POWER) for each in plain if each.kind in ("rbf", "laplace")]
 
 
-def _usual_kernels(rows: Rows, objective: Objective) -> list[KernelRidge]:
+def _usual_kernels(rows: Rows, objective: Objective, effort: Effort) -> list[KernelRidge]:
     if rows.preprocessor.numbers.sparse:
         return SPARSE_KERNELS
     is_wide = rows.preprocessor.n_columns > WIDE_TABLE
-    usual = SMALL_KERNELS if rows.n_rows <= SMALL_TABLE else LARGE_KERNELS
+    usual = SMALL_KERNELS if rows.n_rows <= SMALL_TABLE and effort.tunes_kernels else LARGE_KERNELS
     usual = usual if objective.has_classes else [*usual, LINEAR]
     if is_wide or rows.n_rows < FEW_ROWS_PER_COLUMN * rows.preprocessor.n_columns:
         usual = [*usual, SPARSE_LINEAR]

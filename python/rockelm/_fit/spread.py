@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import _core
+from .._common.runtime import side_by_side
 from .._common.stages import stage
 from .._common.types import Array
 from .._folds.fold import Fold
@@ -50,6 +51,6 @@ def fit_spread(
         return Fold(replace(fold.view, objective=BoundedSquares(robustness=0)), rows, (1.0, 0.0))
 
     of_sample = folds.rows.only_the_sample() if folds.rows.is_sampled else folds.rows
-    candidate = learner.fit(Folds(of_sample, list(map(retargeted, folds.folds))), core)
+    candidate = learner.fit(Folds(of_sample, side_by_side(retargeted, folds.folds)), core)
     unmasked = Folds(of_sample, [replace(fold, conversion=(1.0, 0.0)) for fold in folds.folds])
     return replace(candidate, estimates=unmasked.out_of_fold(candidate.layers))
