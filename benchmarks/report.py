@@ -41,7 +41,7 @@ def markdown(table: pd.DataFrame) -> str:
 
 
 def pages() -> list[Path]:
-    return [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+    return [*sorted(DOCS.parent.glob("*.md")), *sorted(DOCS.glob("*.md"))]
 
 
 def marked_tables(page: Path) -> dict[str, str]:

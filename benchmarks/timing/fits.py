@@ -127,7 +127,7 @@ class Impute(Slow):
     params, param_names, repeat = list(imputers), ["imputer"], 1
 
     def setup(self, _: str) -> None:
-        self.X, self.whole = gaussian_with_missing(20_000, 50, 0.2)
+        self.X, self.whole = gaussian_with_missing(10_000, 50, 0.2)
 
     def time_fill(self, name: str) -> None:
         self.imputers[name]().fit_transform(self.X)

@@ -67,8 +67,8 @@ class TenMillion(Slow):
     params, param_names, timeout = (MODELS, ["memory map", "Parquet"]), ["model", "source"], 3600
 
     def setup_cache(self) -> dict[tuple[str, str], tuple[float, float]]:
-        _write_ten_million()
-        sources = {"memory map": _from_memory_map, "Parquet": _from_parquet}
+        write_ten_million()
+        sources = {"memory map": from_memory_map, "Parquet": from_parquet}
         return {(name, source): fit(name) for name in MODELS for source, fit in sources.items()}
 
     def track_seconds(self, figures: Any, name: str, source: str) -> float:
@@ -79,7 +79,7 @@ class TenMillion(Slow):
         return figures[name, source][1]
 
 
-def _write_ten_million() -> None:
+def write_ten_million() -> None:
     X, y, *_ = clusters(10_000_000)
     np.save("X.npy", X), np.save("y.npy", y)
     Path("parts").mkdir()
@@ -93,26 +93,26 @@ def _target(name: str, labels: Any, column: Any) -> Any:
     return labels + column / 100 if "Regressor" in name else labels
 
 
-def _measured(call: Callable[[], object], processes: list[int]) -> tuple[float, float]:
+def measured(call: Callable[[], object], processes: list[int]) -> tuple[float, float]:
     start = time.perf_counter()
     megabytes = private_megabytes(call, processes)
     return time.perf_counter() - start, megabytes
 
 
-def _from_memory_map(name: str) -> tuple[float, float]:
+def from_memory_map(name: str) -> tuple[float, float]:
     model, X = getattr(rockelm, name)(random_state=0), np.load("X.npy", mmap_mode="r")
     y = _target(name, np.load("y.npy"), X[:, 0])
-    return _measured(lambda: model.fit(X, y), [os.getpid()])
+    return measured(lambda: model.fit(X, y), [os.getpid()])
 
 
-def _from_parquet(name: str) -> tuple[float, float]:
+def from_parquet(name: str) -> tuple[float, float]:
     """A worker that dies fails the benchmark."""
     import dask.dataframe as dd
 
     with two_workers() as client:
         table, workers = dd.read_parquet("parts"), client.run(os.getpid)
         model, y = getattr(rockelm, name)(random_state=0), _target(name, table["y"], table["x0"])
-        figures = _measured(lambda: rockelm.dask.fit(model, table.drop(columns="y"), y), [*workers.values()])
+        figures = measured(lambda: rockelm.dask.fit(model, table.drop(columns="y"), y), [*workers.values()])
         if client.run(os.getpid) != workers:
             raise RuntimeError("A worker was restarted.")
         return figures
