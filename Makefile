@@ -10,7 +10,7 @@ SETTINGS := -Cbuild-dir=build/release -Ccmake.define.ROCKELM_WERROR=$(if $(WERRO
 READING_TESTS := $(patsubst %,tests/cli/test_%.py,reading workbooks parquet formats) \
 	$(patsubst %,tests/table/test_%.py,reader frames containers) tests/storage/test_awkward_values.py
 
-.PHONY: demo test test-oldest lint docs bench papers quality sanitize test-arm dist
+.PHONY: demo test test-oldest lint hooks docs bench papers quality sanitize test-arm dist
 
 demo: .venv/package
 	$(BIN)/rockelm demo
@@ -27,6 +27,9 @@ lint: .venv/package .venv/group-test .venv/group-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	find cpp -name '*.[ch]pp' | xargs $(BIN)/clang-format --dry-run --Werror
+
+hooks: .venv/group-lint .venv/group-hooks
+	$(BIN)/pre-commit install
 
 # The site is build/site/index.html.
 docs: .venv/package .venv/group-docs

@@ -64,14 +64,16 @@ def stage_page(page: Path, root: Path, site: Path) -> None:
 
 
 def stage_manual(root: Path, site: Path) -> None:
-    pages = sorted((root / "docs").glob("*.md"))
-    for page in [root / "README.md", *pages]:
+    readme = root / "README.md"
+    pages = sorted({*root.glob("*.md"), *root.glob("docs/*.md")} - {readme})
+    for page in [readme, *pages]:
         stage_page(page, root, site)
 
     # A page's last link is its row in the README's table. Pages without one come last.
     front = (site / "index.md").read_text("utf-8")
-    places = {page.stem: front.rfind(f"](docs/{page.name}") for page in pages}
-    order = "".join(f"docs/{name}\n" for name in sorted(places, key=lambda n: (places[n] < 0, places[n])))
+    names = [page.relative_to(root).with_suffix("") for page in pages]
+    places = {name: front.rfind(f"]({name}.md") for name in names}
+    order = "".join(f"{name}\n" for name in sorted(places, key=lambda n: (places[n] < 0, places[n])))
     write(site / "index.md", f"{front}\n```{{toctree}}\n:hidden:\n\n{order}api/index\n```\n")
 
 
