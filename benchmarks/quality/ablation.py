@@ -20,7 +20,7 @@ _FOR_TREES = ["formulas", "crosses", "sets of common levels", "the refit of the 
 
 
 def _variants(base: type, steps: list[str]) -> dict[str, Any]:
-    steps = ["boosted trees", "kernel ridge", "column relevance", *steps]
+    steps = ["boosted trees", "the ELMs", "column relevance", *steps]
     return {"all steps": base(random_state=0)} | {step: without(step, base, random_state=0) for step in steps}
 
 
@@ -63,14 +63,14 @@ def _on_tables(scope: Scope, task: str, models: dict[str, Any]) -> pd.DataFrame:
 def ablation_tables(scope: Scope) -> Results:
     models = _variants(
         RobustELMClassifier,
-        [*_FOR_TREES, "the floor for wrong labels", "pairs of categories", "numeric codes"],
+        [*_FOR_TREES, "the trees' bounded loss", "pairs of categories", "numeric codes"],
     )
     yield "ablation-tables", _changes(_on_tables(scope, "classification", models), "change in AUC, points")
 
 
 def ablation_regression(scope: Scope) -> Results:
     models = _variants(
-        RobustELMRegressor, [*_FOR_TREES, "the linear model", "the second probe", "the pilot fit"]
+        RobustELMRegressor, [*_FOR_TREES, "the linear model", "the second fit for relevance", "the pilot fit"]
     )
     models["the bounded loss"] = RobustELMRegressor(robustness=0, random_state=0)
     yield "ablation-regression", _changes(_on_tables(scope, "regression", models), "change in R², points")

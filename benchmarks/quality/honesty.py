@@ -64,5 +64,5 @@ def honesty(scope: Scope) -> Results:
         found = pd.DataFrame(Parallel(-1)(delayed(_trial)(task, name) for name in names(scope, task)))
         agreements[task] = found.pop("agreement").agg(["median", "min"])
         gaps[metric] = {title: f"{gap.mean():+.2f} ± {gap.sem():.2f}" for title, gap in found.items()}
-    yield "out-of-fold-scores", pd.DataFrame(gaps).rename_axis("`cv_scores_` less the test score, points")
+    yield "out-of-fold-scores", pd.DataFrame(gaps).rename_axis("`cv_scores_` minus the test score, points")
     yield "importances", pd.DataFrame(agreements).map("{:.2f}".format).rename_axis("rank correlation")

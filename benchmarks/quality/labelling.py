@@ -34,7 +34,7 @@ def _voted(name: str, title: str) -> dict[str, float | str]:
         "the majority's accuracy": (majority == truth).mean(),
         "the consensus's accuracy": (found["label"] == truth).mean(),
         "its mean quality": found["quality"].mean(),
-        "the gap between those two, on one set": abs(
+        "mean absolute gap between those two": abs(
             found["quality"].mean() - (found["label"] == truth).mean()
         ),
         "new rows, trained on the majority": from_majority.score(test, truth[test.index]),

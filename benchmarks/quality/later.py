@@ -69,6 +69,6 @@ def later_rows(scope: Scope) -> Results:
         "the same, at worst": by_setting["error"].max().map("{:.2f}".format),
         "promised error, over the real one": ratios["promise"].map("{:.2f}".format),
         "coverage of 90% intervals, %": by_setting["coverage"].mean().map("{:.0f}".format),
-        "the same, at least": by_setting["coverage"].min().map("{:.0f}".format),
+        "the same, on the worst table": by_setting["coverage"].min().map("{:.0f}".format),
     }
     yield "later-rows", pd.DataFrame(table).T.rename_axis("`time_column`")

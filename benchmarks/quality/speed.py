@@ -74,7 +74,7 @@ def growth(scope: Scope) -> Results:
     tenfold = self_tuning.Tenfold
     costs = {each: _in_new_process(_fit_cost, tenfold, each) for each in scope.some(tenfold.params)}
     table = pd.DataFrame(costs, ["fit, s", "memory added, MB"]).map(_two_digits)
-    yield "growth", table.rename_axis("ten times the")
+    yield "growth", table.rename_axis("tenfold")
 
     timed = partial(_case_seconds, self_tuning.Threads, "time_fit", repeats=1)
     rows = {

@@ -103,7 +103,7 @@ class Tenfold(Slow):
     """A table of 30,000 rows, 20 columns, 50 levels and 3 classes, with ten times as many of one of those."""
 
     usual = {"rows": 30_000, "columns": 20, "levels": 50, "classes": 3}
-    params, param_names, repeat = ["nothing", *usual], ["tenfold"], 1
+    params, param_names, repeat = ["none", *usual], ["tenfold"], 1
 
     def setup(self, tenfold: str) -> None:
         self.data = mixed(

@@ -147,19 +147,19 @@ def interval_width(model, X, y):
 # The table, and an error that the default stays under only by this step.
 NEEDS = {
     "boosted trees": (narrow_spikes, 0.05),
-    "kernel ridge": (slanted_wave, 0.25),
+    "the ELMs": (slanted_wave, 0.25),
     "the kernel on ranks": (stripes_on_a_log_scale, 0.16),
     "the whitened kernel": (small_difference_of_like_columns, 0.135),
     "the linear model": (sum_of_skewed_columns, 0.02),
     "the sparse linear model": (few_columns_among_hundreds, 0.6),
     "formulas": (ratio_of_like_columns, 0.03),
     "crosses": (rows_that_recur_in_part, 0.52),
-    "the floor for wrong labels": (flipped_thresholds, 0.057),
+    "the trees' bounded loss": (flipped_thresholds, 0.057),
     "sets of common levels": (slope_for_each_store, 0.2),
     "the refit of the leaves": (staircases, 0.32),
     "the trees without formulas": (noisy_steps, 0.49),
     "column relevance": (useless_columns, 0.35),
-    "the second probe": (product_among_useless_columns, 0.28),
+    "the second fit for relevance": (product_among_useless_columns, 0.28),
     "missing indicators": (informative_absence, 0.1),
     "pairs of categories": (interacting_categories, 0.035),
     "numeric codes": (product_codes, 0.05),
@@ -169,9 +169,9 @@ NEEDS = {
 }
 
 
-MEASURES = {"the model of the spread": interval_width, "the floor for wrong labels": probability_error}
+MEASURES = {"the model of the spread": interval_width, "the trees' bounded loss": probability_error}
 # Generated features also learn these small, clean tables, though not all the real ones that need the step.
-MENDED_BY_GENERATION = {"kernel ridge", "the second probe", "pairs of categories", "numeric codes"}
+MENDED_BY_GENERATION = {"the ELMs", "the second fit for relevance", "pairs of categories", "numeric codes"}
 
 
 @pytest.mark.parametrize("step", WITHOUT)
