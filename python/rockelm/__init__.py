@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ._uncertain.ensemble import SelectiveEnsemble as SelectiveEnsemble
     from ._uncertain.imputer import EMImputer as EMImputer
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Names load on first use, so that a program pays only for the models it runs.
 _EXPORTS = {
