@@ -69,8 +69,6 @@ def ablation_tables(scope: Scope) -> Results:
 
 
 def ablation_regression(scope: Scope) -> Results:
-    models = _variants(
-        RobustELMRegressor, [*_FOR_TREES, "the linear model", "the pilot fit"]
-    )
+    models = _variants(RobustELMRegressor, [*_FOR_TREES, "the linear model", "the pilot fit"])
     models["the bounded loss"] = RobustELMRegressor(robustness=0, random_state=0)
     yield "ablation-regression", _changes(_on_tables(scope, "regression", models), "change in R², points")
