@@ -28,10 +28,7 @@ def _seconds(call: Callable[[], object], repeats: int = _REPEATS) -> float:
 def _case_seconds(case: type, method: str, *parameters: Any, repeats: int = _REPEATS) -> float:
     benchmark = case()
     benchmark.setup(*parameters)
-    seconds = _seconds(partial(getattr(benchmark, method), *parameters), repeats)
-    if hasattr(benchmark, "teardown"):
-        benchmark.teardown(*parameters)
-    return seconds
+    return _seconds(partial(getattr(benchmark, method), *parameters), repeats)
 
 
 def _fit_cost(case: type, parameter: str) -> tuple[float, float]:

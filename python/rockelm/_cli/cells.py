@@ -29,11 +29,9 @@ def training_cells(column: pd.Series, notation: Notation, options: Namespace) ->
         return numerals.read(notation)[0]
     # Several spellings of a missing value, such as "None" beside empty cells, may each mean something else.
     # Free text and identifiers have no levels to keep them apart, and prediction would clear them.
-    missing, is_category = (
-        missing_words(column, options),
-        column.nunique() <= max(MANY_LEVELS, len(column) / 4),
-    )
-    are_levels = len(missing) + column.hasnans > 1 and (is_category or is_listed)
+    missing = missing_words(column, options)
+    most_levels = max(MANY_LEVELS, len(column) / 4)
+    are_levels = len(missing) + column.hasnans > 1 and (is_listed or column.nunique() <= most_levels)
     return _replaced(unified(column), dict.fromkeys([] if are_levels else missing))
 
 

@@ -123,23 +123,23 @@ class CrowdClassifier(RobustELMClassifier):
         table = check_input(self, X, reset=True)
         has_all_rows = isinstance(votes, pd.DataFrame) and len(votes) == table.shape[0] and not is_long(votes)
         index = index_of(table.shape[0], X, votes if has_all_rows else None)
-        incidence, weights = Votes.read(votes, index), check_weights(sample_weight, len(index))
+        cast, weights = Votes.read(votes, index), check_weights(sample_weight, len(index))
         hashes = None if groups is None else hash_groups(groups, len(index))
-        allowed, n_votes = _allowed_classes(checked, index, incidence.classes), incidence.counts.sum(axis=1)
+        allowed, n_votes = _allowed_classes(checked, index, cast.classes), cast.counts.sum(axis=1)
         is_checked: Array = allowed.sum(axis=1) == 1
         weights = weights * ((n_votes > 0) | is_checked)
 
-        truth = np.where(is_checked[:, None], allowed, incidence.counts / np.maximum(n_votes, 1)[:, None])
+        truth = np.where(is_checked[:, None], allowed, cast.counts / np.maximum(n_votes, 1)[:, None])
         for sharpness, limited in zip(_SHARPNESS, (clock.halved(), clock), strict=True):
-            p = self._fit_soft_labels(table, incidence.classes, truth, weights, hashes, limited)
+            p = self._fit_soft_labels(table, cast.classes, truth, weights, hashes, limited)
             logs = np.log(np.maximum(p, 1e-6))
             priors = np.where(
                 allowed, sharpness * logs - (sharpness - 1) * np.log(p.mean(axis=0) + 1e-6), -np.inf
             )
-            annotators = fit_annotators(incidence, priors, truth)
-            truth = softmax(priors + annotators.evidence(incidence), axis=1)
+            annotators = fit_annotators(cast, priors, truth)
+            truth = softmax(priors + annotators.evidence(cast), axis=1)
 
-        self._keep(incidence, annotators, truth, index, fingerprint(table, len(index)))
+        self._keep(cast, annotators, truth, index, fingerprint(table, len(index)))
         self._cv_predictions_ = p
         clock.warn_if_late()
         return self
@@ -162,16 +162,16 @@ class CrowdClassifier(RobustELMClassifier):
         return np.asarray(self._named(findings, labels).predictions[np.unique(rows, return_index=True)[1]])
 
     def _keep(
-        self, incidence: Votes, annotators: Annotators, truth: Array, index: pd.Index, checksum: int
+        self, cast: Votes, annotators: Annotators, truth: Array, index: pd.Index, checksum: int
     ) -> None:
         second, first = np.argsort(truth, axis=1, kind="stable")[:, -2:].T
-        self._n_votes_ = incidence.counts.sum(axis=1).astype(np.int64)
+        self._n_votes_ = cast.counts.sum(axis=1).astype(np.int64)
         quality = calibrated_quality(truth, self._n_votes_)
         verdicts = verdicts_of(quality, _LIKELY_BELOW, _POSSIBLE_BELOW)
         self._audit_ = Audit(
             index, first, np.where(verdicts, second, first), quality, verdicts, checksum, len(index)
         )
-        described = annotators.describe(incidence)
+        described = annotators.describe(cast)
         self._annotator_names_ = described.index
         self._annotators_ = {name: described[name].to_numpy() for name in described}
         matrix = annotators.crowd[np.ix_(self._present_, self._present_)]

@@ -32,7 +32,7 @@ class Predictor:
 
     def outputs(self, inputs: Inputs) -> Array:
         outputs = self.calibrator(self.estimates(inputs))
-        return self.with_trend(outputs[:, None], inputs.cells)[:, 0] if self.trend else outputs
+        return self.trend(outputs[:, None], inputs.cells)[:, 0] if self.trend else outputs
 
     def with_trend(self, values: Array, cells: Cells) -> Array:
         return self.trend(values, cells) if self.trend else values

@@ -47,9 +47,8 @@ class BoostedTrees:
     seed: int = 0
     depth: int = 6
     rate: float = 0.06  # 0.1 had a worse log loss, and saved little time
-    rate_growth: float = (
-        0.006  # a table that still gains after many trees has little noise, so steps lengthen
-    )
+    # A table that still gains after many trees has little noise, so steps lengthen.
+    rate_growth: float = 0.006
     l2: float = 2.0  # about ten rows of a balanced class: a leaf of fewer mostly keeps to zero
     gain_noise: float = 1.0  # splits that differ by less than chance take turns, which varies the trees
     column_share: float = 0.35  # lets weaker columns be heard, and cuts the time

@@ -19,7 +19,7 @@ _CHANGED = 0.1  # of the rows, beyond chance
 _SEVERE = {"missing": 0.3, "unseen": 0.3, "out_of_range": 0.25, "shift": 0.45}
 _CONTINUOUS = 14  # different cuts. A batch of one month or one shop may well shift a column with fewer.
 SHARES = list(_SEVERE)
-_MISSING, _NEW_LEVEL, _OUT_OF_RANGE, _SHIFT = range(len(SHARES))
+_MISSING, _, _OUT_OF_RANGE, _SHIFT = range(len(SHARES))
 
 
 class Tally(NamedTuple):
@@ -125,8 +125,8 @@ def _tally(cuts: Array, levels: Array, cells: Cells, reader: Reader) -> Tally:
     numbers = np.bincount((bins + width * np.arange(len(cuts))).ravel(), minlength=width * len(cuts))
     counted = np.column_stack([levels, np.full(len(levels), UNSEEN)])
     codes = [
-        np.bincount(training + 1, minlength=2 + each.max())[each + 1]
-        for training, each in zip(cells.codes.T, counted, strict=True)
+        np.bincount(column + 1, minlength=2 + each.max())[each + 1]
+        for column, each in zip(cells.codes.T, counted, strict=True)
     ]
     origins = reader.word_origins
     wordless = [

@@ -26,6 +26,11 @@ _SECOND = np.timedelta64(1, "s")
 _HOW_TO_SETTLE = "Convert it with pandas.to_datetime(column, dayfirst=...), or write it as 2024-12-31."
 
 
+def _month(seconds: Array) -> Array:
+    months = np.nan_to_num(seconds // DAY).astype(np.int64).astype("M8[D]").astype("M8[M]").astype(np.int64)
+    return np.where(np.isnan(seconds), np.nan, months % 12 + 1)
+
+
 def _day_of_year(seconds: Array) -> Array:
     """Count as in a leap year, so that a fixed holiday always has the same number."""
     days = np.nan_to_num(seconds // DAY).astype(np.int64).astype("M8[D]")
@@ -37,9 +42,7 @@ def _day_of_year(seconds: Array) -> Array:
 # From seconds since 1970 on the wall clock. That year began on a Thursday, and Monday is 0.
 _PARTS: dict[str, Callable[[Array], Array]] = {
     "days": lambda seconds: seconds / DAY,
-    "month": lambda seconds: (
-        np.searchsorted(_DAYS_BEFORE_MONTH, _day_of_year(seconds)) + 0 * seconds
-    ),  # or NaN
+    "month": _month,
     "weekday": lambda seconds: (seconds // DAY + 3) % 7,
     "hour": lambda seconds: seconds % DAY / 3600,
     "day_of_year": _day_of_year,
