@@ -4,6 +4,7 @@
 #include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
+#include "bindings/aligned.hpp"
 #include "features/table.hpp"
 #include "linalg/runtime.hpp"
 

@@ -22,7 +22,7 @@ Table::IntegerArray as_integers(const py::array& array) {
   const bool wide = py::isinstance<py::array_t<std::int64_t, py::array::c_style>>(array);
   require(wide || py::isinstance<py::array_t<std::int32_t, py::array::c_style>>(array),
           "Sparse indices must be contiguous 32- or 64-bit integers.");
-  return {array.data(), wide};
+  return {static_cast<const char*>(array.data()), wide};
 }
 
 Table as_sparse_table(py::handle source) {

@@ -6,9 +6,6 @@
 
 namespace rockelm {
 
-template <class Scalar>
-using Contiguous = py::array_t<Scalar, py::array::c_style>;
-
 // Each block is rows by columns, with its columns contiguous.
 using BinBlocks = std::vector<py::array_t<Byte, py::array::f_style>>;
 BinColumns columns_of(const BinBlocks& blocks);

@@ -10,24 +10,28 @@ namespace rockelm {
 struct Table {
   using Reader = void (*)(const char* source, Index step, Index count, double* out);
 
+  // The caller's arrays may be unaligned.
+  template <class Scalar>
+  static Scalar load(const char* source) {
+    Scalar value;
+    std::memcpy(&value, source, sizeof value);
+    return value;
+  }
+
   template <class Scalar>
   static void read(const char* source, Index step, Index count, double* out) {
     const auto read_by = [&](auto stride) {
-      for (Index j = 0; j < count; ++j) {
-        Scalar value;
-        std::memcpy(&value, source + j * stride, sizeof value);  // the source may be unaligned
-        out[j] = double(value);
-      }
+      for (Index j = 0; j < count; ++j) out[j] = double(load<Scalar>(source + j * stride));
     };
     step == sizeof(Scalar) ? read_by(std::integral_constant<Index, sizeof(Scalar)>()) : read_by(step);
   }
 
   struct IntegerArray {
-    const void* data = nullptr;
+    const char* data = nullptr;
     bool wide = false;
 
     Index operator[](Index i) const {
-      return wide ? static_cast<const std::int64_t*>(data)[i] : static_cast<const std::int32_t*>(data)[i];
+      return wide ? load<std::int64_t>(data + 8 * i) : load<std::int32_t>(data + 4 * i);
     }
   };
 
