@@ -3,11 +3,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <fstream>
 #include <future>
 #include <mutex>
 #include <queue>
+#include <utility>
 
 #include "linalg/singles.hpp"
 
@@ -18,7 +20,44 @@ constexpr std::chrono::milliseconds kPollInterval{100};  // a contended poll cos
 
 struct Cancelled {};
 
-thread_local const Runtime* enclosing = nullptr;  // whose threaded loop this thread is working for
+// A loop that runs on several threads. It shares them with the loops that its tasks start.
+class Loop {
+ public:
+  static inline thread_local Loop* current = nullptr;  // that this thread is working for
+
+  explicit Loop(int threads) : own_idle_(threads - 1), idle_(outer_ ? outer_->idle_ : own_idle_) {}
+
+  bool is_outermost() const { return !outer_; }
+  bool is_cancelled() const { return cancelled_ || (outer_ && outer_->is_cancelled()); }
+
+  bool take_thread() {
+    int idle = idle_;
+    while (idle > 0 && !idle_.compare_exchange_weak(idle, idle - 1)) continue;
+    return idle > 0;
+  }
+  void return_thread() { ++idle_; }
+
+  // The first exception cancels the loop, and is kept for its caller.
+  template <class Step>
+  void run(const Step& step) {
+    Loop* const before = std::exchange(current, this);
+    try {
+      step();
+    } catch (...) {
+      if (!cancelled_.exchange(true)) failure_ = std::current_exception();
+    }
+    current = before;
+  }
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  Loop* const outer_ = current;
+  std::atomic<int> own_idle_, &idle_;
+  std::atomic<bool> cancelled_{false};
+  std::exception_ptr failure_;
+};
 
 double machine_bytes() {
   double bytes = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGE_SIZE));
@@ -57,7 +96,7 @@ const Runtime& Runtime::serial() {
 }
 
 void Runtime::check() const {
-  if (enclosing && enclosing->cancelled_) throw Cancelled();
+  if (Loop::current && Loop::current->is_cancelled()) throw Cancelled();
   if (seconds_ < HUGE_VAL && std::chrono::duration<double>(Clock::now() - built_).count() > seconds_)
     throw OutOfTime();
   if (std::this_thread::get_id() != owner_ || Clock::now() - last_poll_ < kPollInterval) return;
@@ -78,30 +117,27 @@ void Runtime::parallel_for(Index tasks, const std::function<void(Index)>& body) 
       body(task);
     }
   };
-  const Index helpers = std::min<Index>(threads_, tasks) - 1;
-  if (helpers < 1 || enclosing) return work();
+  const Index most_helpers = std::min<Index>(threads_, tasks) - 1;
+  if (most_helpers < 1) return work();
 
-  std::exception_ptr failure;
-  const auto guarded = [&](const auto& step) {
-    enclosing = this;
-    try {
-      step();
-    } catch (...) {
-      if (!cancelled_.exchange(true)) failure = std::current_exception();
-    }
-    enclosing = nullptr;
+  Loop loop(threads_);
+  const auto help = [&] {
+    loop.run(work);
+    loop.return_thread();
   };
-  std::vector<std::future<void>> running;
-  guarded([&] {
-    for (Index i = 0; i < helpers; ++i) running.push_back(std::async(std::launch::async, guarded, work));
+  std::vector<std::future<void>> helpers;
+  loop.run([&] {
+    while (Index(helpers.size()) < most_helpers && loop.take_thread()) {
+      helpers.push_back(std::async(std::launch::async, help));
+    }
     work();
-    for (auto& helper : running) {
+    if (loop.is_outermost()) loop.return_thread();  // an inner loop's caller goes on, and needs its own
+    for (auto& helper : helpers) {
       while (helper.wait_for(kPollInterval) != std::future_status::ready) check();
     }
   });
-  running.clear();  // joins
-  cancelled_ = false;
-  if (failure) std::rethrow_exception(failure);
+  helpers.clear();  // joins
+  loop.rethrow();
 }
 
 void Runtime::parallel_ranges(Index total, Index piece, const std::function<void(Index, Index)>& body) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <functional>
 #include <thread>
@@ -34,8 +33,8 @@ class Runtime {
   // Reports one solver step and the quantity that it compares with its tolerance.
   void report(double residual) const;
 
-  // Runs body(task) for each task in [0, tasks). A call from within a body, through any runtime, runs on
-  // its caller's thread and stops when that loop does.
+  // Runs body(task) for each task in [0, tasks). A call from within a body, through any runtime, gets only
+  // the threads that the outer loop leaves idle, and stops when that loop does.
   void parallel_for(Index tasks, const std::function<void(Index)>& body) const;
 
   // Runs body(first, count) over [0, total) in pieces of `piece`.
@@ -55,7 +54,6 @@ class Runtime {
   std::thread::id owner_ = std::this_thread::get_id();
   const Clock::time_point built_ = Clock::now();
   mutable Clock::time_point last_poll_ = built_;
-  mutable std::atomic<bool> cancelled_{false};
 };
 
 // Refuses a job that needs more than the machine has. The message is `what`, the sizes, then `remedy`.

@@ -1,8 +1,10 @@
+import contextlib
 import multiprocessing
 import os
 import pickle
 import signal
 import threading
+import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,6 +20,7 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 from estimators import ALL, CLASSIFIERS, each, make, output
 from rockelm import _core
 from rockelm._common import runtime
+from rockelm._common.blocks import LocalBlocks
 from rockelm._uncertain.selection import SelectionProblem
 from samples import blobs, every_kind
 
@@ -86,6 +89,52 @@ def test_side_by_side_keeps_the_order_and_the_callers_settings(three_threads):
 
     with config_context(working_memory=7):
         assert runtime.side_by_side(scaled, range(6)) == [0, 7, 14, 21, 28, 35]
+
+
+def test_an_inner_loop_takes_the_idle_threads_and_no_more():
+    core, together, threads = _core.Runtime(5, 1e9, None), threading.Barrier(5, timeout=60), set()
+    both_began, both_ended = (threading.Barrier(2, timeout=60) for _ in range(2))
+
+    def inner(_):
+        together.wait()
+        threads.add(threading.get_ident())
+
+    def outer(task):
+        both_began.wait()
+        core.parallel_for(8, inner) if task else [together.wait() for _ in range(2)]
+        both_ended.wait()
+
+    core.parallel_for(2, outer)
+    assert len(threads) == 4
+
+
+def test_an_inner_loops_error_is_for_its_caller_to_handle():
+    core, finished = _core.Runtime(4, 1e9, None), []
+
+    def outer(task):
+        with contextlib.suppress(ZeroDivisionError):
+            core.parallel_for(9, lambda inner: 1 / (inner - 4))
+            return
+        core.parallel_for(3, lambda _: finished.append(task))
+
+    core.parallel_for(3, outer)
+    assert sorted(finished) == sorted([0, 1, 2] * 3)
+
+
+def test_blocks_are_read_one_at_a_time_and_worked_on_together(three_threads):
+    reading, together = threading.Lock(), threading.Barrier(3, timeout=60)
+
+    def read(part):
+        assert reading.acquire(blocking=False)
+        time.sleep(0.01)
+        reading.release()
+        return part
+
+    def work(block):
+        together.wait()
+        return block
+
+    assert LocalBlocks(list(range(9)), read).map(work) == list(range(9))
 
 
 @pytest.mark.filterwarnings("ignore:Column")

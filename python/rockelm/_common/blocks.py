@@ -1,9 +1,10 @@
 """Training rows behind one seam, whether they are in this process or on Dask's workers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
+from threading import Lock
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -75,18 +76,22 @@ class RowSource(Protocol):
 @dataclass(frozen=True)
 class LocalBlocks:
     parts: list[Any]
-    prepare: Callable[[Any], Any] = lambda part: part  # applied anew on every pass, on the caller's thread
-
-    def _results(self, function: Callable[[Any], Any]) -> Iterator[Any]:
-        at_once = 2 * thread_budget()
-        for first in range(0, len(self.parts), at_once):
-            yield from side_by_side(function, list(map(self.prepare, self.parts[first : first + at_once])))
+    prepare: Callable[[Any], Any] = lambda part: part  # applied anew on every pass
 
     def map(self, function: Callable[[Any], Any]) -> list[Any]:
-        return list(self._results(function))
+        one_at_a_time = Lock()  # reading goes through pandas, which swaps the process's warning filters
+
+        def of_part(part: Any) -> Any:
+            with one_at_a_time:
+                block = self.prepare(part)
+            return function(block)
+
+        return side_by_side(of_part, self.parts)
 
     def total(self, function: Callable[[Any], Sums]) -> Sums:
-        return reduce(add_sums, self._results(function))
+        at_once = 2 * thread_budget()  # a block's sums may be large
+        runs = (self.parts[first : first + at_once] for first in range(0, len(self.parts), at_once))
+        return reduce(add_sums, (sums for run in runs for sums in replace(self, parts=run).map(function)))
 
     def keep(self, function: Callable[[Any], Any]) -> "LocalBlocks":
         return LocalBlocks(self.map(function))

@@ -80,9 +80,9 @@ def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
 def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """Return the function of each item, computed on the core's threads.
 
-    This suits work whose steps are too short to share out, or are NumPy's. Each call then has one thread.
-    The function must not enter ``warnings.catch_warnings``, as much of pandas and scikit-learn does: the
-    filters are the whole process's, and two threads that restore them in turn leave the wrong ones.
+    This suits work whose steps are too short to share out, or are NumPy's. A call's own loops take any idle
+    threads. No two calls may be in ``warnings.catch_warnings``, which much of pandas and scikit-learn enters:
+    the filters are the whole process's, and two threads that restore them in turn leave the wrong ones.
     """
     config, budget, end, results = get_config(), thread_budget(), _DEADLINE.get(), {}
 
