@@ -33,7 +33,7 @@ BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeOptions& op
   for (const BoostingFold& fold : folds) {
     check(fold);
     total_weight += fold.validates.select(fold.weights, 0.f).cast<double>().sum();
-    Trees& trees = growers.emplace_back(fold, options, seed++).trees();
+    Trees& trees = growers.emplace_back(fold, options, seed++, runtime).trees();
     trees.values.reserve(trees.values.size() * (1 + stopping.most_trees));  // untouched pages cost nothing
   }
 
@@ -47,7 +47,6 @@ BoostedFolds boost(const std::vector<BoostingFold>& folds, const TreeOptions& op
     Matrix losses(n_folds, due + 1 - done);
     runtime.take_turns(n_folds, losses.cols(), [&](Index fold, Index step) {
       while (growers[fold].trees().count() <= (done + step) * stopping.trees_per_check) {
-        runtime.check();
         growers[fold].add_tree();
       }
       losses(fold, step) = growers[fold].validation_loss();
@@ -74,13 +73,10 @@ std::vector<Trees> refit_leaves(const std::vector<BoostingFold>& folds, const st
     check(folds[fold]);
     old.check(folds[fold].bins);
     require(old.depth == options.depth, "The trees have another depth than the options.");
-    Grower grower(folds[fold], options, 0);
+    Grower grower(folds[fold], options, 0, runtime);
     grower.trees().sets.assign(old.sets, old.sets + old.n_sets);
     grower.trees().values.reserve(grower.trees().values.size() * old.count);
-    for (Index tree = 1; tree < old.count; ++tree) {
-      runtime.check();
-      grower.add_tree(old.splits + tree * old.depth);
-    }
+    for (Index tree = 1; tree < old.count; ++tree) grower.add_tree(old.splits + tree * old.depth);
     refitted[fold] = std::move(grower.trees());
   });
   return refitted;

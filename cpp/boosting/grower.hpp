@@ -2,6 +2,7 @@
 
 #include "boosting/objectives.hpp"
 #include "boosting/split_search.hpp"
+#include "linalg/runtime.hpp"
 
 namespace rockelm {
 
@@ -28,10 +29,10 @@ struct BoostingFold {
   const TreeObjective& objective;
 };
 
-// Adds trees to one fold's model, on one thread.
+// Adds trees to one fold's model. Passes over the rows take any threads that other folds leave idle.
 class Grower {
  public:
-  Grower(const BoostingFold& fold, const TreeOptions& options, std::uint64_t seed);
+  Grower(const BoostingFold& fold, const TreeOptions& options, std::uint64_t seed, const Runtime& runtime);
 
   void add_tree();
   // With given splits, whose sets of levels are in trees() already.
@@ -46,34 +47,48 @@ class Grower {
   };
 
   struct Drawn {
-    std::uint32_t in_batch;
+    std::uint32_t row, in_batch;
     float chance;
   };
 
+  // Successive tiles of the batch, for one thread. Sums are by chunk, so threads change no bit of them.
+  struct Chunk {
+    std::vector<Tile> tiles;
+    float gradient_size = 0, hessian = 0;  // over its rows and the outputs
+    std::vector<Drawn> drawn;
+    Scores leaf_gradients, leaf_hessians;
+  };
+
+  template <class Visit>
+  void for_each_chunk(Visit visit);
+  void choose_batch();
   void differentiate_batch();
   void add_leaves();
   void draw_sample();
+  void draw_tile(const Tile& tile, float per_gradient, float per_hessian, std::uint64_t phase,
+                 std::vector<Drawn>& drawn) const;
   Eigen::Map<const Eigen::ArrayXf> row_totals(const Scores& terms, const Eigen::ArrayXf& totals) const;
   template <int kWidth>
   float fill_cells();
   std::vector<Index> draw_columns();
-  Scores leaf_values(const Split* splits) const;
+  Scores leaf_values(const Split* splits);
   template <int kOutputs>
-  void fill_leaves(Index first_output, Scores& values, Scores& weights) const;
+  void sum_leaves(Index first_output, Chunk& chunk) const;
 
   const BoostingFold& fold_;
   const TreeObjective& objective_;
   const TreeOptions& options_;
+  const Runtime& runtime_;
   Random random_;
   SplitSearch search_;
   Trees trees_;
 
-  std::vector<Tile> tiles_, batch_;
+  std::vector<Tile> tiles_;
+  std::vector<Chunk> batch_;
   Index batch_rows_ = 0;
   Scores scores_, gradients_, hessians_;           // of all rows, and of the batch
   Eigen::ArrayXf total_gradient_, total_hessian_;  // over the outputs, if there are several
   std::vector<Byte> leaf_of_;
-  std::vector<Drawn> drawn_;  // the sample's rows
   SplitSample sample_;
   Vector past_gains_;
 };

@@ -18,6 +18,7 @@ from rockelm._layers.layer import probabilities
 from rockelm._layers.thresholds import thresholds
 
 L2, RATE = 2.0, 0.3
+SEVERAL_CHUNKS = 270_001  # rows, in chunks of 131,072 that threads share
 EXHAUSTIVE = {
     "rate_growth": 0,
     "gain_noise": 0,
@@ -109,6 +110,21 @@ def test_a_tree_has_the_best_splits_and_newton_leaves(classes, seed):
         assert_allclose(
             values, -RATE * np.bincount(leaf, g[:, k], 8) / (np.bincount(leaf, h[:, k], 8) + L2), atol=1e-4
         )
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+@pytest.mark.parametrize("turns", [1, 2])
+def test_leaves_on_many_rows_are_newton_steps_on_every_few_tiles(classes, turns):
+    bins, y, weights, folds = problem(0, classes, SEVERAL_CHUNKS)
+    sampling = {"split_rows": 9000, "leaf_rows": len(y) // turns + 1}
+    model = grow(bins, y, weights, folds, classes, trees=3, **sampling).folds[0]
+    assert {0, 1} <= set(model.splits[1:, :, 0].ravel())
+    for tree in range(1, 4):
+        in_batch = np.arange(len(y)) // 1024 % turns == tree % turns
+        g, h = derivatives(scores_of(model, bins, tree).T, y, weights * (folds != 0) * in_batch, classes)
+        leaf = leaves_of(bins, model.splits[tree], model.sets)
+        steps = -RATE * np.bincount(leaf, g[:, -1], 8) / (np.bincount(leaf, h[:, -1], 8) + L2)
+        assert_allclose(model.values[tree, -1], steps, atol=1e-4)
 
 
 def first_tree(bins, orders, y, weights, depth, objective, seed=0):
@@ -300,11 +316,12 @@ def test_a_fold_never_sees_its_own_targets():
     assert not np.array_equal(first.folds[1].values, second.folds[1].values)
 
 
-def test_any_number_of_threads_grows_the_same_trees():
-    data, options = problem(3, 4, rows=5000), {"split_rows": 900, "column_share": 0.5, "gain_noise": 1}
-    one, three = (grow(*data, 4, trees=9, core=_core.Runtime(n, 1e9, None), **options) for n in (1, 3))
-    assert one.losses == three.losses
-    for ours, theirs in zip(one.folds, three.folds, strict=True):
+@pytest.mark.parametrize("rows", [5000, SEVERAL_CHUNKS])
+def test_any_number_of_threads_grows_the_same_trees(rows):
+    data, options = problem(3, 4, rows), {"split_rows": 900, "column_share": 0.5, "gain_noise": 1}
+    one, five = (grow(*data, 4, trees=9, core=_core.Runtime(n, 1e9, None), **options) for n in (1, 5))
+    assert one.losses == five.losses
+    for ours, theirs in zip(one.folds, five.folds, strict=True):
         assert_array_equal(ours.splits, theirs.splits)
         assert_array_equal(ours.values, theirs.values)
 
