@@ -100,9 +100,11 @@ def test_export_writes_a_graph_with_the_files_columns(run):
     assert "overwrite" in run("export m -o m", status=1)
 
 
-def test_a_missing_word_in_free_text_is_read_as_in_training(run):
+@pytest.mark.parametrize("copies", [1, 6])
+def test_a_missing_word_in_free_text_is_read_as_in_training(run, copies):
     notes = [f"note {i} about topic {i % 7} and other things" for i in range(200)]
     frame = pd.DataFrame({"note": notes + ["N/A", ""] * 15, "kind": ["a"] * 200 + ["a", "b"] * 15, "one": 1})
+    frame = pd.concat([frame] * copies, ignore_index=True)
     run(FIT, csv(frame))
     expected = rockelm.RobustELMClassifier(random_state=0)
     X = frame.drop(columns="kind").replace({"N/A": None, "": None})

@@ -1,5 +1,6 @@
 """What a whole file says about its cells: its decimal mark, and its words for a missing value."""
 
+import warnings
 from argparse import Namespace
 
 import pandas as pd
@@ -7,8 +8,8 @@ import pandas as pd
 from .._table.kinds import Column, NumberColumn, NumberOrWordColumn
 from .._table.kinds.base import distinct, may_hold_text, refusal, texts_in
 from .._table.kinds.numerals import Notation, Numerals, possible_marks, read_text
-from .._table.kinds.profile import MANY_LEVELS
 from .._table.kinds.spelling import MISSING_WORDS, plain, spell
+from .._table.reader import fit_reader
 from .formats import format_of
 
 _TELLING_ROWS = 200  # enough to show a file's decimal mark
@@ -22,17 +23,30 @@ def file_notation(table: pd.DataFrame, options: Namespace) -> Notation:
     return Notation(likely=marks.pop() if len(marks) == 1 else "." * (table.attrs.get("sep") == ","))
 
 
-def training_cells(column: pd.Series, notation: Notation, options: Namespace) -> pd.Series:
+def training_cells(table: pd.DataFrame, notation: Notation, options: Namespace) -> pd.DataFrame:
+    """Several spellings of a missing value, such as "None" beside empty cells, may each mean something else.
+
+    They stay where they can be levels. Elsewhere prediction will clear them, so training does too.
+    """
+    written = {name: _as_written(table[name], notation, options) for name in table}
+    words = {name: missing_words(column, options) for name, column in written.items()}
+    X = pd.DataFrame({n: _replaced(written[n], dict.fromkeys(words[n])) for n in table}, table.index)
+    if varied := [name for name in table if len(words[name]) + written[name].hasnans > 1]:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the fit gives them
+            kinds = dict(zip(X, fit_reader(X, options.categorical).all_columns, strict=True))
+        for name in varied:
+            if kinds[name].n_levels or X[name].isna().all():
+                X[name] = written[name]
+    return X
+
+
+def _as_written(column: pd.Series, notation: Notation, options: Namespace) -> pd.Series:
     """Numbers are read ahead of the fit, which does not know the file's notation."""
     column, is_listed = column.infer_objects(), column.name in options.categorical
     if may_hold_text(column) and not is_listed and (numerals := Numerals(column)).is_numeric():
         return numerals.read(notation)[0]
-    # Several spellings of a missing value, such as "None" beside empty cells, may each mean something else.
-    # Free text and identifiers have no levels to keep them apart, and prediction would clear them.
-    missing = missing_words(column, options)
-    most_levels = max(MANY_LEVELS, len(column) / 4)
-    are_levels = len(missing) + column.hasnans > 1 and (is_listed or column.nunique() <= most_levels)
-    return _replaced(unified(column), dict.fromkeys([] if are_levels else missing))
+    return unified(column)
 
 
 def prediction_cells(column: pd.Series, kind: Column, notation: Notation, options: Namespace) -> pd.Series:

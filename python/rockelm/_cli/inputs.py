@@ -62,8 +62,7 @@ def training_input(options: Namespace) -> Training:
     ignored = unnamed.difference(left_out + options.categorical).tolist()
     for name in cells[ignored].dropna(axis=1, how="all"):
         warnings.warn(f"Column {int(name.split()[1]) + 1} has no name and is ignored.", stacklevel=1)
-    features = cells.drop(columns=left_out + ignored)
-    X = pd.DataFrame({n: training_cells(features[n], notation, options) for n in features}, cells.index)
+    X = training_cells(cells.drop(columns=left_out + ignored), notation, options)
     warn_of_totals(X.join(cells.drop(columns=X.columns)).join(y if votes is None else []))
     for name in groups:
         refuse_rows(cells[name], cells[name].isna(), "names no group", "Give each a group of its own.")
