@@ -91,7 +91,7 @@ def test_side_by_side_keeps_the_order_and_the_callers_settings(three_threads):
         assert runtime.side_by_side(scaled, range(6)) == [0, 7, 14, 21, 28, 35]
 
 
-def test_an_inner_loop_takes_the_idle_threads_and_no_more():
+def test_an_inner_loop_takes_the_idle_threads():
     core, together, threads = _core.Runtime(5, 1e9, None), threading.Barrier(5, timeout=60), set()
     both_began, both_ended = (threading.Barrier(2, timeout=60) for _ in range(2))
 
@@ -185,11 +185,19 @@ def test_runs_cover_each_row_once_and_in_order(three_threads, monkeypatch, n_row
     assert sorted(seen) == lengths
 
 
-def test_loops_within_side_by_side_stay_on_their_thread(three_threads):
-    def threads_used(_):
-        return set(runtime.side_by_side(lambda _: threading.get_ident(), range(50))) | {threading.get_ident()}
+def test_loops_within_side_by_side_keep_to_its_threads(three_threads):
+    seats = threading.Semaphore(3)
 
-    assert [len(used) for used in runtime.side_by_side(threads_used, range(3))] == [1, 1, 1]
+    def work(_):
+        assert seats.acquire(blocking=False)
+        time.sleep(0.001)
+        seats.release()
+        return 1
+
+    def loops(count):
+        return sum(sum(runtime.side_by_side(work, range(5))) for _ in range(count))
+
+    assert runtime.side_by_side(loops, [1, 20, 2, 9]) == [5, 100, 10, 45]
 
 
 @pytest.mark.parametrize("error", [ValueError, KeyboardInterrupt])
