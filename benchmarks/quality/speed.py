@@ -1,10 +1,10 @@
 """The manual's tables of time and memory, from the cases of the asv suite. They need a quiet machine."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import chdir
 from functools import partial
+from itertools import product
 from multiprocessing import get_context
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -33,11 +33,9 @@ def _case_seconds(case: type, method: str, *parameters: Any, repeats: int = _REP
 
 def _fit_cost(case: type, parameter: str) -> tuple[float, float]:
     """Return the seconds of a case's fit, and the megabytes that it adds."""
-    benchmark, process = case(), [os.getpid()]
+    benchmark = case()
     benchmark.setup(parameter)
-    before = large_data.private_megabytes(lambda: None, process)
-    seconds, peak = large_data.measured(partial(benchmark.time_fit, parameter), process)
-    return seconds, peak - before
+    return large_data.added_cost(partial(benchmark.time_fit, parameter))
 
 
 def _in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -73,12 +71,20 @@ def growth(scope: Scope) -> Results:
     table = pd.DataFrame(costs, ["fit, s", "memory added, MB"]).map(_two_digits)
     yield "growth", table.rename_axis("tenfold")
 
-    timed = partial(_case_seconds, self_tuning.Threads, "time_fit", repeats=1)
-    rows = {
-        target: [timed(target, 1_000_000, n) for n in (1, 2)] for target in scope.some(["classes", "numbers"])
-    }
-    table = pd.DataFrame(rows, ["one thread, s", "two threads, s"]).T
-    yield "threads", table.assign(ratio=table.iloc[:, 0] / table.iloc[:, 1]).rename_axis("target")
+
+def threads(scope: Scope) -> Results:
+    case, found = self_tuning.Threads(), {}
+    targets, efforts, counts = case.params
+    for target, effort in scope.some(list(product(targets, efforts))):
+        case.setup(target)
+        calls = [partial(case.time_fit, target, effort, count) for count in counts]
+        # In turns, so that a slow spell of the machine falls on both.
+        found[target, effort] = np.median(
+            [[_seconds(call, 1) for call in calls] for _ in range(_REPEATS)], axis=0
+        )
+    table = pd.DataFrame(found, ["one thread, s", "two threads, s"]).T
+    ratios = (table.iloc[:, 0] / table.iloc[:, 1]).map("{:.2f}".format)
+    yield "threads", table.assign(ratio=ratios).rename_axis(["target", "effort"])
 
 
 def serving(scope: Scope) -> Results:

@@ -49,3 +49,11 @@ def mixed(rows: int, columns: int = 20, levels: int = 50, classes: int = 2) -> t
     names = np.array([f"level {k}" for k in range(levels)], dtype=object)
     frame = pd.DataFrame({f"x{j}": numbers[j] if j % 5 else names[codes[j // 5]] for j in range(columns)})
     return frame, pd.qcut(signal, classes, labels=False) if classes else signal
+
+
+def notes(y: Array, words: int) -> list[str]:
+    """Return a text for each row. Its words follow Zipf's law, and the first hints at the row's class."""
+    rng = np.random.default_rng(0)
+    ranks = rng.zipf(1.2, (len(y), words))
+    ranks[:, 0] += y
+    return [" ".join(f"w{rank}" for rank in row) for row in ranks.tolist()]

@@ -46,6 +46,13 @@ def private_megabytes(call: Callable[[], object], processes: list[int]) -> float
     return peak / 1024
 
 
+def added_cost(call: Callable[[], object]) -> tuple[float, float]:
+    """Return the seconds that `call` takes, and the megabytes that it adds to this process."""
+    before = private_megabytes(lambda: None, [os.getpid()])
+    seconds, peak = measured(call, [os.getpid()])
+    return seconds, peak - before
+
+
 class Sparse(Slow):
     """50,000 rows of 100,000 columns, with 100 entries each."""
 

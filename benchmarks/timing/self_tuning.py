@@ -1,6 +1,5 @@
 """The self-tuning models on generated mixed tables: fitting, serving, explaining, and how the cost grows."""
 
-import os
 from typing import Any
 
 import pandas as pd
@@ -9,9 +8,9 @@ from threadpoolctl import threadpool_limits
 
 import rockelm
 
-from .data import TEST_ROWS, mixed
+from .data import TEST_ROWS, mixed, notes
 from .fits import Slow
-from .large_data import private_megabytes
+from .large_data import added_cost
 
 _CLASSES = {"classes": 2, "numbers": 0}
 
@@ -100,30 +99,29 @@ class Explain(OnMixedRows):
 
 
 class Tenfold(Slow):
-    """A table of 30,000 rows, 20 columns, 50 levels and 3 classes, with ten times as many of one of those."""
+    """A table with one text column, and ten times the usual number of one thing."""
 
-    usual = {"rows": 30_000, "columns": 20, "levels": 50, "classes": 3}
+    usual = {"rows": 30_000, "columns": 20, "levels": 50, "classes": 3, "words": 8}
     params, param_names, repeat = ["none", *usual], ["tenfold"], 1
 
     def setup(self, tenfold: str) -> None:
-        self.data = mixed(
-            **{name: size * (10 if name == tenfold else 1) for name, size in self.usual.items()}
-        )
+        *sizes, words = (size * (10 if name == tenfold else 1) for name, size in self.usual.items())
+        X, y = mixed(*sizes)
+        self.data = X.assign(note=notes(y, words)), y
 
     def time_fit(self, _: str) -> None:
         _ours(3).fit(*self.data)
 
-    def track_added_megabytes(self, _: str) -> float:
-        before = private_megabytes(lambda: None, [os.getpid()])
-        return private_megabytes(lambda: _ours(3).fit(*self.data), [os.getpid()]) - before
+    def track_added_megabytes(self, tenfold: str) -> float:
+        return added_cost(lambda: self.time_fit(tenfold))[1]
 
 
 class Threads(Slow):
-    params, param_names = (list(_CLASSES), [300_000, 1_000_000], [1, 2]), ["target", "rows", "threads"]
+    params, param_names = (list(_CLASSES), ["low", "medium"], [1, 2]), ["target", "effort", "threads"]
 
-    def setup(self, target: str, rows: int, _: int) -> None:
-        self.data = mixed(rows, classes=_CLASSES[target])
+    def setup(self, target: str, *_: object) -> None:
+        self.data = mixed(1_000_000, classes=_CLASSES[target])
 
-    def time_fit(self, target: str, _: int, threads: int) -> None:
+    def time_fit(self, target: str, effort: str, threads: int) -> None:
         with threadpool_limits(threads):
-            _ours(_CLASSES[target]).fit(*self.data)
+            _ours(_CLASSES[target]).set_params(effort=effort).fit(*self.data)
