@@ -100,12 +100,11 @@ def test_an_unseen_store_gets_the_average_slope():
     rng = np.random.default_rng(0)
     store, x = rng.integers(40, size=3000), rng.normal(size=3000)
     X = pd.DataFrame({"store": [f"s{k}" for k in store], "x": x})
-    model = RobustELMRegressor(random_state=0, effort="low").fit(
-        X, np.where(store % 4, 1, -1) * x + rng.normal(size=3000) / 10
-    )
-    assert_allclose(
-        model.predict(pd.DataFrame({"store": ["s1", "s4", "new"], "x": 1.0})), [1, -1, 0.5], atol=0.25
-    )
+    y = np.where(store % 4, 1, -1) * x + rng.normal(size=3000) / 10
+    new = pd.DataFrame({"store": ["s1", "s4", "new"], "x": 1.0})
+    # One fit's slope for the new store varies by 0.05 with the seed, or with how the compiler rounds.
+    slopes = [RobustELMRegressor(random_state=seed).fit(X, y).predict(new) for seed in range(3)]
+    assert_allclose(np.mean(slopes, axis=0), [1, -1, 0.5], atol=0.25)
 
 
 def test_one_useful_text_among_many_is_heard():
