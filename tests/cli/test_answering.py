@@ -56,6 +56,9 @@ def test_answers_survive_a_reload_and_a_second_audit_lists_them_no_more(run, bro
     card(page, 4).get_by_label("Right as it is").check()
     card(page, 11).locator("[value=suggested]").check()
     card(page, 23).locator("select").select_option(label=LABEL)
+    other_tab = page.context.new_page()  # Chromium stores in another process, which may lag behind a reload
+    other_tab.goto(page.url)
+    other_tab.wait_for_function("() => localStorage.length === 3")
     page.reload()
     assert page.locator("output").inner_text() == "3 of 4 answered."
     assert (page.title(), page.locator("img").count()) == ("Review of the labels in “kind”", 0)
