@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from rockelm._audit.audit import Audit
 from rockelm._audit.contradictions import conflicts, contradicting_rows
@@ -69,3 +70,14 @@ def test_a_fingerprint_survives_a_change_of_form_but_not_of_rows():
         assert fingerprint(other) != known
     rows = sparse.csr_array(np.eye(5))
     assert fingerprint(rows.astype(bool)) == fingerprint(rows) != fingerprint(rows[[1, 0, 2, 3, 4]])
+
+
+def test_a_long_table_s_fingerprint_follows_every_row_and_their_order():
+    rows = np.arange(3 * 2**14, dtype=float)[:, None]
+    known = fingerprint(rows)
+    with threadpool_limits(1):
+        assert fingerprint(rows) == known
+    first, second, third = np.split(rows, 3)
+    assert fingerprint(np.vstack([second, first, third])) != known
+    for changed in (0, 20_000, len(rows) - 1):
+        assert fingerprint(np.where(rows == changed, -1, rows)) != known
