@@ -70,16 +70,16 @@ class Numerals:
     """A column that may hold numbers as text."""
 
     def __init__(self, cells: pd.Series) -> None:
-        self._cells, (self._positions, self._values) = cells, distinct(cells)
+        self._cells, (self.positions, self.values) = cells, distinct(cells)
         # Texts that differ only in their digits are written alike, so one of each shape speaks for all.
-        texts = texts_in(reversed(self._values))
+        texts = texts_in(reversed(self.values))
         joined = "\n".join([text.replace("\n", " ") for text in texts])
         shapes = joined.translate(str.maketrans("23456789", "1" * 8)).replace("10", "11").split("\n")
         self._counts, self._examples = Counter(shapes), dict(zip(shapes, texts, strict=False))
 
     def is_numeric(self) -> bool:
         """Say whether the values are all numbers, or are many and mostly amounts. Codes are neither."""
-        typed = [isinstance(value, REAL) for value in self._values[:-1] if not isinstance(value, str)]
+        typed = [isinstance(value, REAL) for value in self.values[:-1] if not isinstance(value, str)]
         n_values, n_numbers, n_amounts, n_codes = len(typed), sum(typed), sum(typed), 0
         for shape in self._examples:
             marks, count = possible_marks(shape), self._counts[shape]
@@ -98,9 +98,9 @@ class Numerals:
             warn(cells.name, f"mixes the currencies {', '.join(sorted(signs))}, which count alike.")
         are_plain = mark != "," and all(map(NUMERAL.fullmatch, self._examples))  # which is four times quicker
         read: Any = float if are_plain else lambda text: read_text(text, mark or ".", symbols)
-        values = [read(value) if isinstance(value, str) else value for value in self._values]
+        values = [read(value) if isinstance(value, str) else value for value in self.values]
         dtype = float if all(issubclass(kind, REAL | None) for kind in set(map(type, values))) else object
-        return pd.Series(np.fromiter(values, dtype)[self._positions], cells.index, dtype, cells.name), mark
+        return pd.Series(np.fromiter(values, dtype)[self.positions], cells.index, dtype, cells.name), mark
 
     def _decimal_mark(self, notation: Notation) -> str:
         """One "1,5" shows that "1,524" has a decimal comma. Without such a cell, `notation` decides."""

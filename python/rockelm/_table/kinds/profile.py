@@ -40,8 +40,11 @@ class Profile:
     def __init__(self, cells: pd.Series, position: int, table: Profiles, is_listed: bool) -> None:
         self.cells, self.name, self.position, self.table = cells, cells.name, position, table
         self.decimal: str | None = None  # None unless numbers were read from text
-        if may_hold_text(cells) and not is_listed and (numerals := Numerals(cells)).is_numeric():
-            self.cells, self.decimal = numerals.read(Notation())
+        if may_hold_text(cells) and not is_listed:
+            if (numerals := Numerals(cells)).is_numeric():
+                self.cells, self.decimal = numerals.read(Notation())
+            else:
+                self._factorized = numerals.positions, numerals.values
 
     @cached_property
     def _factorized(self) -> tuple[Array, list[Any]]:
