@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit, logit
 
 import rockelm
 from rockelm import RobustELMClassifier, RobustELMRegressor
+from rockelm._objectives.noise_floor import noise_floor
 
 
 def loans(rows=3000):
@@ -138,3 +140,29 @@ def test_clean_labels_of_words_get_no_floor_for_label_noise(has_flag):
     model = RobustELMClassifier(hidden="grown", random_state=0)
     model.fit(X.assign(flag=rng.integers(2, size=1000)) if has_flag else X, y)
     assert max(member.layers[0].floor for member in model._model_.predictor.members) < 0.02
+
+
+def overlapping_classes(rng, rows):
+    """Return columns, and the second class's true probability."""
+    X = rng.normal(size=(rows, 6))
+    return X, expit(X.sum(axis=1))
+
+
+@pytest.mark.parametrize("floor", [0, 0.05, 0.15])
+@pytest.mark.parametrize("sureness", [0.4, 1])
+def test_the_noise_floor_is_the_share_of_flips_however_unsure_the_estimates(floor, sureness):
+    rng = np.random.default_rng(0)
+    _, p = overlapping_classes(rng, 200_000)
+    y = 1 * (rng.random(len(p)) < floor + (1 - 2 * floor) * p)
+    estimates = expit(sureness * logit(p))
+    found = noise_floor(y, np.c_[1 - estimates, estimates], np.ones(len(y)))
+    assert found == pytest.approx(floor, abs=0.015)
+
+
+def test_overlap_of_clean_classes_leaves_sure_rows_sure():
+    rng = np.random.default_rng(0)
+    X, p = overlapping_classes(rng, 40_000)
+    model = RobustELMClassifier(hidden="grown", random_state=0)
+    model.fit(X[:20_000], rng.random(20_000) < p[:20_000])
+    is_sure = p[20_000:] < 0.002
+    assert model.predict_proba(X[20_000:])[is_sure, 1].mean() < 0.016

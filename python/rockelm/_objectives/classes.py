@@ -12,15 +12,13 @@ from .calibration import Calibration
 from .columns import standard_scores, unmirrored
 from .estimated import Estimated, EstimatedRows
 from .label_judge import LabelJudge
+from .noise_floor import noise_floor
 from .objective import Assessment, Calibrated, LeastSquares
 from .reliability import Reliability
 from .scores import RocCurves, class_scores
 
 _ROBUSTNESS_PER_NOISE = 5.0  # full robustness when a fifth of the labels look wrong
 _NEGLIGIBLE_ROBUSTNESS = 0.1  # below it, a refit would change almost nothing
-_UNLIKELY = 0.25  # of the classes that rows do not have: a fair sample, in which few labels are right
-_MOST_RANDOM = 0.5  # of all labels, that may be drawn at random
-_MOST_OF_A_CLASS = 0.7  # the same, of the rarest class's
 
 
 @dataclass(frozen=True)
@@ -70,16 +68,7 @@ class LogLoss:
         return self
 
     def with_noise_floor(self, y: Array, estimates: Array, weights: Array) -> Self:
-        """The floor is how often a row has one of the labels that are least likely, less a standard error."""
-        if self.robustness == 0:
-            return self
-        is_label = self.response(y)
-        is_unlikely = estimates <= np.quantile(estimates, _UNLIKELY * (1 - 1 / len(self.names)))
-        surprises = is_label * is_unlikely
-        rate = np.average(surprises, 0, weights).sum() / np.average(is_unlikely, 0, weights).sum()
-        surely = rate * (1 - 1 / np.sqrt(max(surprises.sum(), 1)))
-        most = min(_MOST_RANDOM / len(self.names), _MOST_OF_A_CLASS * np.average(is_label, 0, weights).min())
-        return replace(self, floor=float(min(surely, most)))
+        return self if self.robustness == 0 else replace(self, floor=noise_floor(y, estimates, weights))
 
     def robust_weights(self, y: Array, estimates: Array) -> Array:
         return np.ones(len(y))
