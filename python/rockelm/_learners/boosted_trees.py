@@ -56,7 +56,8 @@ class BoostedTrees:
     split_share: float = 0.35  # of the rows choose a tree's splits. More cost time, and vary the trees less.
     most_split_rows: int = 20_000
     leaf_rows: int = 1 << 20  # a quarter of this left enough noise in the leaves to lose accuracy
-    # Numbers are compared at one cut for so many of those rows. More were slower, and no more accurate.
+    least_split_share: float = 1 / 16  # of those. Up to it, better splits cost little beside the leaves.
+    # Numbers are compared at one cut for so many split rows. More were slower, and no more accurate.
     rows_per_cut: int = 160
     least_cuts: int = 32
     most_trees: int = 1000
@@ -145,6 +146,7 @@ class BoostedTrees:
     def options(self, n_rows: int) -> _core.TreeOptions:
         rate = self.rate * np.clip(np.sqrt(n_rows / rows.SAMPLE_ROWS), 1, _MOST_RATE_FACTOR)
         split_rows = min(int(self.split_share * n_rows) + 1, self.most_split_rows)
+        split_rows = max(split_rows, int(self.least_split_share * min(n_rows, self.leaf_rows)))
         most_cuts = max(split_rows // self.rows_per_cut, self.least_cuts)
         sampling = self.gain_noise, self.column_share, self.by_gain, split_rows, self.leaf_rows, most_cuts
         return _core.TreeOptions(self.depth, rate, self.rate_growth, self.l2, *sampling)
