@@ -59,7 +59,7 @@ def efforts(scope: Scope) -> Results:
         ax.set(title=f"Predicting {target}", xlabel="seconds to fit and predict", xscale="log")
         ax.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
         ax.set_xticks([0.3, 1, 3, 10])
-        ax.set_xlim(0.6 * means["seconds"].min(), 4 * means["seconds"].max())
+        ax.set_xlim(0.6 * means["seconds"].min(), 6 * means["seconds"].max())
         ax.margins(y=0.15)
     figure.axes[0].set_ylabel("error, over LightGBM's")
     yield "efforts", figure
