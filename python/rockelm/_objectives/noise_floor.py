@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._common.types import Array
+from .._layers.layer import probabilities
 
 _UNLIKELY = 0.25  # of the classes that rows do not have: a fair sample, in which few labels are right
 _MOST_RANDOM = 0.5  # of all labels, that may be drawn at random
@@ -23,8 +24,7 @@ def noise_floor(y: Array, estimates: Array, weights: Array) -> float:
     logs, floors = np.log(estimates + _TINY), highest * _SHARES[:, None]
 
     def log_likelihoods(power: float) -> Array:
-        sharpened = np.exp(power * logs)
-        of_label = sharpened[np.arange(len(y)), y] / sharpened.sum(axis=1)
+        of_label = probabilities(power * logs)[np.arange(len(y)), y]
         return np.asarray(np.sum(weights * np.log(floors + (1 - n_classes * floors) * of_label + _TINY), 1))
 
     return float(floors[np.max([log_likelihoods(power) for power in _POWERS], axis=0).argmax(), 0])
